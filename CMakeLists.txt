@@ -1,0 +1,67 @@
+cmake_minimum_required(VERSION 3.20)
+project(pendula VERSION 0.1.0 LANGUAGES C)
+
+include(CTest)
+include(GNUInstallDirs)
+
+option(PENDULA_WERROR "Treat warnings in the source as errors" OFF)
+option(PENDULA_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_package(OpenCL REQUIRED)
+find_package(OpenMP REQUIRED)
+find_package(PNG REQUIRED)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET cairo libxxhash netcdf yaml-0.1)
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+
+# Values that the host computes feed the kernels, so it too must not contract a*b + c.
+add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra)
+add_compile_definitions(_GNU_SOURCE CL_TARGET_OPENCL_VERSION=120)
+if(PENDULA_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+set(source_warnings -Wconversion -Wshadow -Wstrict-prototypes $<$<BOOL:${PENDULA_WERROR}>:-Werror>)
+
+file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+  kernels/*.h configs/*.yaml)
+add_custom_command(OUTPUT embedded_files.c
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${embedded_files}"
+          -DOUTPUT=embedded_files.c -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  DEPENDS ${embedded_files} cmake/embed.cmake
+  VERBATIM)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS host/*.c analysis/*.c)
+file(GLOB tool_sources CONFIGURE_DEPENDS host/cli/*.c)
+if(tool_sources)
+list(REMOVE_ITEM library_sources ${tool_sources})
+endif()
+
+add_library(libpendula STATIC ${library_sources} embedded_files.c)
+set_target_properties(libpendula PROPERTIES OUTPUT_NAME pendula POSITION_INDEPENDENT_CODE ON)
+target_include_directories(libpendula PUBLIC host/include PRIVATE host . ${RANDOM123_INCLUDE_DIR})
+target_compile_definitions(libpendula PRIVATE PD_VERSION="${PROJECT_VERSION}")
+target_compile_options(libpendula PRIVATE ${source_warnings})
+target_link_libraries(libpendula PUBLIC
+  OpenCL::OpenCL OpenMP::OpenMP_C PNG::PNG PkgConfig::LIBRARIES Threads::Threads ${CMAKE_DL_LIBS} m)
+
+if(tool_sources)
+add_executable(pendula ${tool_sources})
+target_compile_options(pendula PRIVATE ${source_warnings})
+target_link_libraries(pendula PRIVATE libpendula)
+install(TARGETS pendula libpendula)
+endif()
+install(FILES host/include/pendula.h TYPE INCLUDE)
+
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,117 @@
+#include "base/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+static pd_path format_path(const char *first, int first_length, const char *joint, const char *last)
+{
+    pd_path path;
+    if (snprintf(path.text, sizeof path.text, "%.*s%s%s", first_length, first, joint, last) < 0)
+        path.text[0] = '\0';
+    return path;
+}
+
+pd_path pd_path_join(const char *folder, const char *name)
+{
+    const size_t length = strlen(folder);
+    return format_path(folder, (int)length, length && folder[length - 1] != '/' ? "/" : "", name);
+}
+
+pd_path pd_path_beside(const char *file, const char *name)
+{
+    const char *slash = strrchr(file, '/');
+    return format_path(file, slash && name[0] != '/' ? (int)(slash + 1 - file) : 0, "", name);
+}
+
+pd_path pd_path_stem(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path;
+    const char *dot = strrchr(name, '.');
+    return format_path(name, dot && dot != name ? (int)(dot - name) : (int)strlen(name), "", "");
+}
+
+pd_path pd_path_partial(const char *path)
+{
+    static atomic_uint serial;
+    struct timespec now; /* tells apart equal process ids on a shared file system */
+    clock_gettime(CLOCK_REALTIME, &now);
+    char tag[64];
+    snprintf(tag, sizeof tag, "%ld-%lx-%u", (long)getpid(), now.tv_nsec,
+             atomic_fetch_add(&serial, 1));
+    return format_path(path, (int)strlen(path), PD_PARTIAL_MARK, tag);
+}
+
+pd_status pd_file_read(const char *path, size_t limit, pd_text *contents, pd_error *error)
+{
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return pd_fail(error, PD_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
+    char block[1 << 14];
+    size_t total = 0, count = sizeof block;
+    while (count == sizeof block && total <= limit) {
+        count = fread(block, 1, sizeof block, file);
+        pd_text_add_bytes(contents, block, count);
+        total += count;
+    }
+    const int problem = ferror(file) ? errno : 0;
+    fclose(file);
+
+    if (problem)
+        return pd_fail(error, PD_BAD_INPUT, "cannot read %s: %s", path, strerror(problem));
+    if (total > limit)
+        return pd_fail(error, PD_BAD_INPUT, "%s is larger than the limit of %zu MiB", path,
+                       limit >> 20);
+    return contents->failed ? pd_out_of_memory(error) : PD_OK;
+}
+
+static pd_status abandon(const char *partial, const char *path, int problem, pd_error *error)
+{
+    unlink(partial);
+    return pd_fail(error, PD_FAILED, "cannot write %s: %s", path, strerror(problem));
+}
+
+pd_status pd_file_publish(const char *partial, const char *path, pd_error *error)
+{
+    const int file = open(partial, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return abandon(partial, path, errno, error);
+    const int problem = fsync(file) == 0 && rename(partial, path) == 0 ? 0 : errno;
+    close(file);
+    return problem ? abandon(partial, path, problem, error) : PD_OK;
+}
+
+pd_status pd_file_write(const char *path, const void *bytes, size_t count, pd_error *error)
+{
+    const pd_path partial = pd_path_partial(path);
+    FILE *file = fopen(partial.text, "wbxe");
+    if (!file)
+        return abandon(partial.text, path, errno, error);
+    int problem = fwrite(bytes, 1, count, file) == count ? 0 : errno;
+    if (fclose(file) != 0 && !problem)
+        problem = errno;
+    return problem ? abandon(partial.text, path, problem, error)
+                   : pd_file_publish(partial.text, path, error);
+}
+
+int pd_folder_create(const char *path, unsigned mode)
+{
+    pd_path prefix = pd_path_join(path, "");
+    for (char *at = prefix.text; *at; at++) {
+        if (*at != '/' || at == prefix.text)
+            continue;
+        *at = '\0';
+        if (access(prefix.text, F_OK) != 0 && mkdir(prefix.text, mode) != 0 && errno != EEXIST)
+            return errno;
+        *at = '/';
+    }
+    struct stat found;
+    if (stat(path, &found) != 0)
+        return errno;
+    return S_ISDIR(found.st_mode) ? 0 : ENOTDIR;
+}

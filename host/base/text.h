@@ -1,0 +1,36 @@
+/* A growing string, and numbers as text whatever the locale. */
+#ifndef PD_BASE_TEXT_H
+#define PD_BASE_TEXT_H
+
+#include "base/error.h"
+
+/* Starts as {0}. Once memory runs out `failed` stays set, so a writer checks only at its end. */
+typedef struct {
+    char *data;
+    size_t length, capacity;
+    bool failed;
+} pd_text;
+
+void pd_text_add(pd_text *text, const char *string);
+void pd_text_add_bytes(pd_text *text, const void *bytes, size_t count);
+/* Not for floating-point numbers, whose form would follow the locale: use pd_number. */
+void pd_text_print(pd_text *text, const char *format, ...) PD_PRINTF(2, 3);
+/* Adds `string` in double quotes, escaped so that it is valid in both JSON and YAML. */
+void pd_text_add_quoted(pd_text *text, const char *string);
+const char *pd_text_string(const pd_text *text); /* never NULL */
+void pd_text_free(pd_text *text);
+
+typedef struct {
+    char text[40];
+} pd_digits;
+
+/* The shortest decimal form that reads back as exactly `value`; or inf, -inf or nan. */
+pd_digits pd_number(double value);
+/* `value` to so many significant digits, as %g writes it. */
+pd_digits pd_rounded(double value, int digits);
+/* `value` as a hexadecimal floating constant. */
+pd_digits pd_hexadecimal(double value);
+/* strtod in the C locale. */
+double pd_read_number(const char *text, const char **end);
+
+#endif

@@ -1,0 +1,163 @@
+/* The common subset: every difference between C and OpenCL C, and between scalars and vectors.
+ *
+ * Whoever includes this defines PD_LANES (1, 2, 4, 8 or 16) and PD_SINGLE (0 or 1). Tests may also
+ * define PD_QUAD, for one lane of 113-bit numbers.
+ *
+ *   scalar  one number
+ *   real    one number for each lane, and a lane is one member of the ensemble
+ *   mask    a comparison of reals; combine masks with & and |, and negate them with pd_not
+ *   bits    the bit pattern of a real, as unsigned integers
+ *
+ * Kernels use only + - * / sqrt and fma, which IEEE 754 rounds correctly, and nothing is contracted
+ * behind their backs. That is why every device gives the same bits. */
+#ifndef PD_KERNELS_PRELUDE_H
+#define PD_KERNELS_PRELUDE_H
+
+#define PD_PASTE(a, b) a##b
+#define PD_JOIN(a, b) PD_PASTE(a, b)
+
+#ifdef __OPENCL_C_VERSION__ /* ---------------------------------------------------- OpenCL C */
+
+#pragma OPENCL FP_CONTRACT OFF
+#if PD_SINGLE
+#define PD_SCALAR_NAME float
+#define PD_WORD_NAME uint
+#define PD_SIGNED_NAME int
+#else
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define PD_SCALAR_NAME double
+#define PD_WORD_NAME ulong
+#define PD_SIGNED_NAME long
+#endif
+
+#if PD_LANES == 1
+#define PD_WIDE(name) name
+typedef int mask;
+#define pd_any(condition) ((condition) != 0)
+#else
+#define PD_WIDE(name) PD_JOIN(name, PD_LANES)
+typedef PD_WIDE(PD_SIGNED_NAME) mask;
+#define pd_any(condition) any(condition)
+#endif
+
+typedef PD_SCALAR_NAME scalar;
+typedef PD_WORD_NAME word;
+typedef PD_WIDE(PD_SCALAR_NAME) real;
+typedef PD_WIDE(PD_WORD_NAME) bits;
+
+#define PD_GLOBAL __global
+#define PD_TABLE __constant
+#define PD_KERNEL(name)                                                                    \
+    __kernel void name(__global scalar *records, __global const unsigned *slots,           \
+                       __global scalar *exchange, __global int *phases, unsigned capacity, \
+                       unsigned count, unsigned share, unsigned budget)
+#define PD_ITEM ((unsigned)get_global_id(0))
+
+#define pd_splat(x) ((real)(x))
+#define pd_bits_of(x) PD_JOIN(as_, PD_WIDE(PD_WORD_NAME))(x)
+#define pd_real_of(x) PD_JOIN(as_, PD_WIDE(PD_SCALAR_NAME))(x)
+#define pd_choose(condition, a, b) ((condition) ? (a) : (b))
+#define pd_fused fma
+#define pd_sqrt sqrt
+#define pd_abs fabs
+
+#else /* --------------------------------------------------------------------------------- C */
+
+#if defined(PD_QUAD)
+typedef _Float128 scalar;
+typedef unsigned __int128 word;
+#define PD_BUILTIN(name) __builtin_##name##f128
+#elif PD_SINGLE
+typedef float scalar;
+typedef __UINT32_TYPE__ word;
+#define PD_BUILTIN(name) __builtin_##name##f
+#else
+typedef double scalar;
+typedef __UINT64_TYPE__ word;
+#define PD_BUILTIN(name) __builtin_##name
+#endif
+
+#define PD_GLOBAL
+#define PD_TABLE static const
+#define PD_KERNEL(name)                                                              \
+    void name(scalar *records, const unsigned *slots, scalar *exchange, int *phases, \
+              unsigned capacity, unsigned count, unsigned share, unsigned budget, unsigned item)
+#define PD_ITEM item
+
+/* Subtracting zero changes nothing, not even -0, and spreads a scalar over the lanes. */
+#define pd_splat(x) ((x) - (real){0})
+
+#if PD_LANES == 1
+typedef scalar real;
+typedef word bits;
+typedef int mask;
+typedef union {
+    real value;
+    bits pattern;
+} pd_pun;
+
+#define pd_any(condition) ((condition) != 0)
+#define pd_bits_of(x) ((pd_pun){.value = (x)}.pattern)
+#define pd_real_of(x) ((pd_pun){.pattern = (x)}.value)
+#define pd_choose(condition, a, b) ((condition) ? (a) : (b))
+#define pd_fused PD_BUILTIN(fma)
+#define pd_sqrt PD_BUILTIN(sqrt)
+#define pd_abs PD_BUILTIN(fabs)
+#else
+#include "vectors.h"
+#endif
+
+#endif /* ---------------------------------------------------------------------------- both */
+
+#define PD_INLINE static inline __attribute__((always_inline, unused))
+/* For rare work: one copy, however many callers. */
+#define PD_OUTLINE static __attribute__((noinline, unused))
+
+#if defined(__clang__) || defined(__OPENCL_C_VERSION__)
+#define PD_UNROLL _Pragma("unroll")
+#else
+#define PD_UNROLL _Pragma("GCC unroll 128")
+#endif
+/* An unrolled loop, so that the arrays it indexes can live in registers. */
+#define PD_EACH(index, count) \
+    PD_UNROLL                 \
+    for (int index = 0; index < (count); index++)
+
+/* PD_REAL(0.5) is a scalar constant. Its digits need a point or an exponent. */
+#if defined(PD_QUAD)
+#define PD_REAL(digits) digits##f128
+#define PD_EPSILON PD_REAL(0x1p-112)
+#elif PD_SINGLE
+#define PD_REAL(digits) digits##f
+#define PD_EPSILON PD_REAL(0x1p-23)
+#else
+#define PD_REAL(digits) digits
+#define PD_EPSILON PD_REAL(0x1p-52)
+#endif
+#define PD_INFINITY ((scalar)__builtin_inff())
+#define PD_NAN ((scalar)__builtin_nanf(""))
+
+/* Any of a, b and c may be a scalar. */
+#define pd_fma(a, b, c) pd_fused(pd_splat(a), pd_splat(b), pd_splat(c))
+#define pd_select(condition, a, b) pd_choose(condition, pd_splat(a), pd_splat(b))
+#define pd_not(condition) ((condition) == 0)
+
+/* Both give b if either is NaN. */
+PD_INLINE real pd_max(real a, real b)
+{
+    return pd_select(a > b, a, b);
+}
+
+PD_INLINE real pd_min(real a, real b)
+{
+    return pd_select(a < b, a, b);
+}
+
+/* The nearest integer, ties to even, for |x| < 0.5 / PD_EPSILON. Far faster than PoCL's rint. */
+PD_INLINE real pd_round(real x)
+{
+    const scalar shifter = PD_REAL(1.5) / PD_EPSILON;
+    return (x + shifter) - shifter;
+}
+
+#endif
