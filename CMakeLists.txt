@@ -36,8 +36,8 @@ file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR
   kernels/*.h configs/*.yaml)
 add_custom_command(OUTPUT embedded_files.c
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${embedded_files}"
-          -DOUTPUT=embedded_files.c -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
-  DEPENDS ${embedded_files} cmake/embed.cmake
+          -DOUTPUT=embedded_files.c -P ${PROJECT_SOURCE_DIR}/host/base/embed.cmake
+  DEPENDS ${embedded_files} host/base/embed.cmake
   VERBATIM)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS host/*.c analysis/*.c)
