@@ -9,6 +9,9 @@
 
 bool pd_keyword_is(const char *text, const char *keyword);
 
+/* Whether `text` is one of `keywords`. */
+bool pd_keyword_among(const char *text, const char *const *keywords);
+
 /* The entry under `keyword`. NULL if there is none, or if `mapping` is NULL or no mapping. */
 const pd_entry *pd_field(const pd_entry *mapping, const char *keyword);
 
@@ -32,5 +35,8 @@ typedef struct {
 /* "did you mean 'x'?" if one of the `count` known words is close to `word`, and otherwise
  * "choose from a, b, c" (shortened if they are many). */
 pd_hint pd_suggest(const char *word, const char *const *known, size_t count);
+/* Its two parts: the closest word, or NULL if none is close; and "a, b, c". */
+const char *pd_nearest(const char *word, const char *const *known, size_t count);
+pd_hint pd_list_words(const char *const *words, size_t count);
 
 #endif

@@ -1,0 +1,147 @@
+/* Changes to a document from the command line: DOTTED.KEY=VALUE. */
+#include <string.h>
+
+#include "input/encoding.h"
+#include "input/fields.h"
+#include "input/tree.h"
+
+typedef struct {
+    pd_place place;
+    const char *keys[PD_DOCUMENT_MAX_DEPTH];
+    int key_count;
+    pd_entry *value;
+} change;
+
+static pd_status add_key(pd_arena *arena, const char *start, const char *end, change *edit,
+                         pd_error *error)
+{
+    while (start < end && *start == ' ')
+        start++;
+    while (start < end && end[-1] == ' ')
+        end--;
+    if (start == end)
+        return pd_refuse(error, edit->place,
+                         "a key is empty; write names with one dot between them, as in "
+                         "grid.q1.count=256");
+    if (edit->key_count == PD_DOCUMENT_MAX_DEPTH)
+        return pd_refuse(error, edit->place, "the key has more than %d parts; shorten it",
+                         PD_DOCUMENT_MAX_DEPTH);
+    const char *key = pd_arena_copy(arena, start, (size_t)(end - start));
+    if (!key)
+        return pd_out_of_memory(error);
+    edit->keys[edit->key_count++] = key;
+    return pd_check_key(key, edit->place, error);
+}
+
+static pd_status read_value(pd_arena *arena, const char *written, change *edit, pd_error *error)
+{
+    written += strspn(written, " \t");
+    /* The shell has taken the quotes off "run #3", and YAML would drop the rest unseen. */
+    if (!strchr("\"'[{", *written) && (*written == '#' || strstr(written, " #")))
+        return pd_refuse(error, edit->place,
+                         "'#' starts a comment; put the value in two kinds of quotes: '\"%s\"'",
+                         pd_shortened(written).text);
+    pd_text text = {0};
+    pd_text_add(&text, written);
+    const pd_status status = text.failed ? pd_out_of_memory(error)
+                                         : pd_entry_parse(arena, edit->place, &text,
+                                                          edit->key_count, &edit->value, error);
+    pd_text_free(&text);
+    if (status == PD_OK && !edit->value)
+        return pd_refuse(error, edit->place,
+                         "no value follows the '='; give one, or null to remove the key");
+    return status;
+}
+
+static pd_status read_change(pd_arena *arena, const char *setting, change *edit, pd_error *error)
+{
+    if (strstr(setting, PD_UNREADABLE))
+        return pd_refuse(error, edit->place,
+                         "this holds a byte that is not UTF-8, or a control character; retype it");
+    const char *equals = strchr(setting, '=');
+    if (!equals)
+        return pd_refuse(error, edit->place,
+                         "there is no '='; write KEY=VALUE without spaces, as in "
+                         "grid.q1.count=256");
+    for (const char *at = setting; at <= equals;) {
+        const char *end = at + strcspn(at, ".=");
+        PD_TRY(add_key(arena, at, end, edit, error));
+        at = end + 1;
+    }
+    return read_value(arena, equals + 1, edit, error);
+}
+
+/* Elsewhere a key may be a user's name, and M is not m. */
+static bool holds_only_keywords(const change *edit, int level)
+{
+    static const char *const options[] = {"integrator", "picture", NULL};
+    static const char *const ensembles[] = {"grid", "random", NULL};
+    return level == 0 || (level == 1 && pd_keyword_among(edit->keys[0], options)) ||
+           (level == 2 && pd_keyword_among(edit->keys[0], ensembles));
+}
+
+/* The index of the child that the key at `level` names, or the count of children. */
+static size_t find_child(const pd_entry *mapping, const change *edit, int level)
+{
+    for (size_t i = 0; i < mapping->count; i++)
+        if (strcmp(mapping->children[i]->key, edit->keys[level]) == 0)
+            return i;
+    if (holds_only_keywords(edit, level))
+        for (size_t i = 0; i < mapping->count; i++)
+            if (pd_keyword_is(mapping->children[i]->key, edit->keys[level]))
+                return i;
+    return mapping->count;
+}
+
+static void remove_child(pd_entry *mapping, size_t index)
+{
+    mapping->count--;
+    for (size_t i = index; i < mapping->count; i++)
+        mapping->children[i] = mapping->children[i + 1];
+}
+
+static pd_status apply(pd_arena *arena, pd_entry *mapping, const change *edit, int level,
+                       pd_error *error)
+{
+    const size_t index = find_child(mapping, edit, level);
+    pd_entry *old = index < mapping->count ? mapping->children[index] : NULL;
+    const bool is_last = level + 1 == edit->key_count;
+    if (!is_last && old && old->kind == PD_MAPPING)
+        return apply(arena, old, edit, level + 1, error);
+    if (!is_last && old && old->kind != PD_EMPTY)
+        return pd_refuse(error, edit->place,
+                         "'%s' is %s, so it has no key '%s'; set the whole of it, as in %s=%s",
+                         old->key, old->kind == PD_SCALAR ? "a single value" : "a list",
+                         edit->keys[level + 1], old->key,
+                         old->kind == PD_SCALAR ? "VALUE" : "'[FIRST, SECOND]'");
+    if (edit->value->kind == PD_EMPTY) {
+        if (is_last && old)
+            remove_child(mapping, index);
+        return PD_OK;
+    }
+    pd_entry *fresh = is_last ? edit->value : pd_entry_create(arena, PD_MAPPING, edit->place);
+    if (!fresh)
+        return pd_out_of_memory(error);
+    fresh->key = old ? old->key : edit->keys[level];
+    if (!is_last)
+        PD_TRY(apply(arena, fresh, edit, level + 1, error));
+    if (!old)
+        return pd_entry_append(arena, mapping, fresh, error);
+    mapping->children[index] = fresh;
+    return PD_OK;
+}
+
+pd_status pd_document_set(pd_arena *arena, pd_entry *root, const char *setting, pd_error *error)
+{
+    static const char option[] = "--set ";
+    pd_text text = {0};
+    pd_text_add(&text, option);
+    pd_add_readable(&text, setting, strlen(setting));
+    const char *source = text.failed ? NULL : pd_arena_copy(arena, text.data, text.length);
+    pd_text_free(&text);
+    if (!source)
+        return pd_out_of_memory(error);
+    change edit = {.place.source = source};
+    PD_TRY(read_change(arena, source + strlen(option), &edit, error));
+    return apply(arena, root, &edit, 0, error);
+}

@@ -1,0 +1,293 @@
+#include "input/syntax.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "input/encoding.h"
+
+#define DIGITS "0123456789"
+#define HEX_DIGITS DIGITS "abcdefABCDEF"
+
+/* ---- Mending ---- */
+
+static unsigned long escaped_unit(const char *at)
+{
+    char digits[5] = "";
+    if (at[0] != '\\' || at[1] != 'u' || strnlen(at, 6) < 6)
+        return 0;
+    memcpy(digits, at + 2, 4);
+    return strspn(digits, HEX_DIGITS) == 4 ? strtoul(digits, NULL, 16) : 0;
+}
+
+/* JSON escapes a character beyond U+FFFF as two surrogates, and YAML as one \U. */
+static void join_surrogates(pd_text *text)
+{
+    char *out = text->data;
+    for (const char *at = text->data; *at;) {
+        const unsigned long high = escaped_unit(at);
+        const unsigned long low = high >> 10 == 0xD800 >> 10 ? escaped_unit(at + 6) : 0;
+        if (low >> 10 == 0xDC00 >> 10) {
+            out += snprintf(out, 11, "\\U%08lX", 0x10000 + ((high & 0x3FF) << 10 | (low & 0x3FF)));
+            at += 12;
+            continue;
+        }
+        if (at[0] == '\\' && at[1])
+            *out++ = *at++;
+        *out++ = *at++;
+    }
+    *out = '\0';
+    text->length = (size_t)(out - text->data);
+}
+
+void pd_syntax_mend(pd_text *text)
+{
+    const char *first = text->data + strspn(text->data, " \t\n");
+    const bool is_json = first[0] == '{' && first[1 + strspn(first + 1, " \t\n")] == '"';
+    if (is_json)
+        join_surrogates(text);
+    /* Tabs are harmless where the indentation means nothing. */
+    for (char *line = text->data; *line; line += *line == '\n') {
+        const size_t indent = strspn(line, " \t");
+        if (is_json || strchr("#\n", line[indent]))
+            memset(line, ' ', indent);
+        line += strcspn(line, "\n");
+    }
+}
+
+/* ---- Positions ---- */
+
+static void step(pd_cursor *cursor)
+{
+    cursor->line += *cursor->at == '\n';
+    cursor->column = *cursor->at == '\n' ? 0 : cursor->column + 1;
+    do
+        cursor->at++;
+    while (pd_continues_character(*cursor->at));
+}
+
+static void step_until(pd_cursor *cursor, const char *stops)
+{
+    while (!strchr(stops, *cursor->at))
+        step(cursor);
+}
+
+static void step_over_space(pd_cursor *cursor)
+{
+    while (*cursor->at && strchr(" \t\n", *cursor->at))
+        step(cursor);
+}
+
+void pd_cursor_seek(pd_cursor *cursor, yaml_mark_t mark)
+{
+    while (*cursor->at && (cursor->line < mark.line ||
+                           (cursor->line == mark.line && cursor->column < mark.column)))
+        step(cursor);
+}
+
+void pd_cursor_enter_scalar(pd_cursor *cursor, yaml_scalar_style_t style)
+{
+    while (*cursor->at && strchr("&!#", *cursor->at)) {
+        step_until(cursor, *cursor->at == '#' ? "\n" : " \t\n");
+        step_over_space(cursor);
+    }
+    if (style == YAML_LITERAL_SCALAR_STYLE || style == YAML_FOLDED_SCALAR_STYLE) {
+        step_until(cursor, "\n");
+        step_over_space(cursor);
+    } else if (style != YAML_PLAIN_SCALAR_STYLE && *cursor->at) {
+        step(cursor);
+    }
+}
+
+pd_place pd_place_within(pd_place origin, size_t line, size_t column)
+{
+    return origin.line ? (pd_place){origin.source, (int)line + 1, (int)column + 1} : origin;
+}
+
+/* ---- What libyaml refuses ---- */
+
+pd_status pd_syntax_check_pair(const char *start, pd_place place, pd_error *error)
+{
+    const char *end = start;
+    while (pd_is_letter(*end) || (end > start && *end && strchr(DIGITS "_-", *end)))
+        end++;
+    const char *sign = end + strspn(end, " ");
+    if (end == start || !(*sign == '=' || (*sign == ':' && !strchr(" \t\n\\", sign[1]))))
+        return PD_OK;
+    const char *value = sign + 1 + strspn(sign + 1, " ");
+    const char *stops = *value && strchr("{[", *value) ? "\n" : ",}]\n";
+    return pd_refuse(error, place, "a key needs a colon and a space after it; write '%s: %s'",
+                     pd_excerpt_of(start, (size_t)(end - start)).text,
+                     pd_excerpt_of(value, strcspn(value, stops)).text);
+}
+
+typedef struct {
+    const char *problem; /* a part of libyaml's wording */
+    const char *context; /* likewise, or NULL for any */
+    bool blame_context;  /* the fault lies where the construct began, not where libyaml gave up */
+    const char *advice;
+} remedy;
+
+static const remedy remedies[] = {
+    {"expected ',' or ']'", NULL, true,
+     "this '[' is not closed; end the list with ']', and put commas between its items"},
+    {"expected ',' or '}'", NULL, true,
+     "this '{' is not closed; end it with '}', and put commas between its 'key: value' pairs"},
+    {"unexpected", "quoted scalar", true, "this quote is never closed; add the closing one"},
+    {"", "quoted scalar", false,
+     "in double quotes a backslash starts an escape; write the text in 'single quotes'"},
+    {"expected ':'", NULL, true,
+     "expected 'key: value'; add the colon, or start the line with '#' if it is a comment"},
+    {"unexpected ':'", NULL, false, "a key needs a colon and a space after it; add the space"},
+    {"mapping values", NULL, false,
+     "this colon cannot start a value; give each key its own line, aligned with the keys beside "
+     "it, and put quotes around text that holds ': '"},
+    {"sequence entries", NULL, false,
+     "'- ' starts a list item; give it its own line, or remove the space after a minus sign"},
+    {"expected key", NULL, false,
+     "this does not fit the lines above; indent it exactly as the keys beside it, and if a value "
+     "goes on after a quote or a bracket, put all of it in quotes"},
+    {"expected '-'", NULL, false,
+     "this does not fit the list above; start each item with '- ', all indented alike"},
+    {"node content", NULL, false,
+     "a value is missing here; look for a doubled comma, or a bracket that is stray or not closed"},
+    {"document start", NULL, false,
+     "this follows the end of the contents; look for a stray bracket, or for a line that is "
+     "indented less than the first"},
+    {"cannot start any token", NULL, false,
+     "a value cannot start with this character; put the value in quotes"},
+    {"", "alias", true, "'*' starts an alias; put the value in quotes"},
+    {"", "anchor", true, "'&' starts an anchor; put the value in quotes"},
+    {"", "block scalar", true, "'|' and '>' start a block of text; put the value in quotes"},
+    {"", "directive", true, "'%' starts a directive; start a comment with '#'"},
+};
+
+static const remedy *find_remedy(const yaml_parser_t *parser)
+{
+    for (const remedy *known = remedies; known < remedies + PD_COUNT(remedies); known++)
+        if (strstr(parser->problem, known->problem) &&
+            (!known->context || (parser->context && strstr(parser->context, known->context))))
+            return known;
+    return NULL;
+}
+
+static pd_cursor cursor_at(const char *text, yaml_mark_t mark)
+{
+    pd_cursor cursor = {text, 0, 0};
+    pd_cursor_seek(&cursor, mark);
+    return cursor;
+}
+
+/* `key:value` reads as text that runs on into the next line, so libyaml stumbles only there. */
+static pd_status check_lines_above(const char *text, size_t last_line, pd_place origin,
+                                   pd_error *error)
+{
+    pd_cursor cursor = {text, 0, 0};
+    for (step_over_space(&cursor); *cursor.at && cursor.line <= last_line;
+         step_over_space(&cursor)) {
+        const pd_place place = pd_place_within(origin, cursor.line, cursor.column);
+        PD_TRY(pd_syntax_check_pair(cursor.at, place, error));
+        step_until(&cursor, "\n");
+    }
+    return PD_OK;
+}
+
+pd_status pd_syntax_explain(const yaml_parser_t *parser, const char *text, pd_place origin,
+                            pd_error *error)
+{
+    if (parser->error == YAML_MEMORY_ERROR || !parser->problem)
+        return pd_out_of_memory(error);
+    const pd_cursor fault = cursor_at(text, parser->problem_mark);
+    pd_place place = pd_place_within(origin, fault.line, fault.column);
+    if (*fault.at == '\t')
+        return pd_refuse(error, place, "YAML cannot be indented with a tab; type spaces instead");
+    const remedy *known = find_remedy(parser);
+    if (!known)
+        return pd_refuse(error, place, "this is not valid YAML: %s", parser->problem);
+    const yaml_mark_t mark = known->blame_context ? parser->context_mark : parser->problem_mark;
+    if (strstr(known->advice, "colon"))
+        PD_TRY(check_lines_above(text, mark.line, origin, error));
+    place = pd_place_within(origin, mark.line, mark.column);
+    return pd_refuse(error, place, "%s", known->advice);
+}
+
+/* ---- What libyaml accepts, but not as the writer meant ---- */
+
+static pd_status check_parentheses(const char *start, const char *end, pd_place place,
+                                   pd_error *error)
+{
+    long open = 0;
+    const char *at = start;
+    for (; at < end; at++)
+        open += (*at == '(') - (*at == ')');
+    if (open <= 0 || end[strspn(end, " \t")] != ',')
+        return PD_OK;
+    for (; !strchr("]}\n", *at) && (open > 0 || *at != ','); at++)
+        open += (*at == '(') - (*at == ')');
+    if (open > 0)
+        return pd_refuse(error, place,
+                         "'%s' lacks a ')'; add it, and put the expression in quotes if it "
+                         "holds a comma",
+                         pd_excerpt_of(start, (size_t)(end - start)).text);
+    while (at[-1] == ' ')
+        at--;
+    return pd_refuse(error, place,
+                     "inside [...] and {...} a comma ends the item; put the expression in "
+                     "quotes: \"%s\"",
+                     pd_excerpt_of(start, (size_t)(at - start)).text);
+}
+
+/* Whether the latest scalar ends in a whole number, and only a comma parts it from the digits at
+ * `start`. */
+static bool could_be_fraction(const pd_flow *flow, const char *start)
+{
+    if (!flow->last || start - flow->last_end != 1 || *flow->last_end != ',')
+        return false;
+    const char *whole = flow->last_end;
+    while (whole > flow->last && pd_is_digit(whole[-1]))
+        whole--;
+    if (whole == flow->last_end || !pd_is_digit(*start) || start[strspn(start, DIGITS)] == '.')
+        return false;
+    return whole == flow->last || !(pd_is_letter(whole[-1]) || whole[-1] == '.');
+}
+
+static pd_status refuse_decimal_comma(const pd_flow *flow, pd_error *error)
+{
+    const size_t before = strcspn(flow->doubt, ",");
+    const char *fraction = flow->doubt + before + 1;
+    const pd_excerpt left = pd_excerpt_of(flow->doubt, before);
+    const pd_excerpt right = pd_excerpt_of(fraction, strcspn(fraction, ",]}\n"));
+    return pd_refuse(error, flow->doubt_place,
+                     "'%s,%s' looks like a number with a decimal comma; write %s.%s%s", left.text,
+                     right.text, left.text, right.text,
+                     flow->keyed ? "" : ", or put a space after the comma if these are two items");
+}
+
+pd_status pd_flow_check_scalar(pd_flow *flow, const char *start, const char *end, bool is_key,
+                               pd_place place, pd_error *error)
+{
+    PD_TRY(check_parentheses(start, end, place, error));
+    const bool lacks_value = is_key && end[strspn(end, " \t")] != ':';
+    if (lacks_value)
+        PD_TRY(pd_syntax_check_pair(start, place, error));
+    const bool joined = (lacks_value || !flow->keyed) && could_be_fraction(flow, start);
+    if (joined) {
+        flow->doubt = flow->last;
+        flow->doubt_place = place;
+        const bool has_leading_zero = start[0] == '0' && pd_is_digit(start[1]);
+        if (flow->keyed || has_leading_zero)
+            return refuse_decimal_comma(flow, error);
+    }
+    flow->has_tight_run |= joined && flow->last_was_joined;
+    flow->has_spaced_comma |= end[0] == ',' && strchr(" \t\n", end[1]);
+    flow->last = start;
+    flow->last_end = end;
+    flow->last_was_joined = joined;
+    return PD_OK;
+}
+
+pd_status pd_flow_check_list(const pd_flow *flow, pd_error *error)
+{
+    if (flow->doubt && flow->has_spaced_comma && !flow->has_tight_run)
+        return refuse_decimal_comma(flow, error);
+    return PD_OK;
+}

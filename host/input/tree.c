@@ -1,0 +1,106 @@
+#include "input/tree.h"
+
+#include <string.h>
+
+#include "input/encoding.h"
+
+pd_entry *pd_entry_create(pd_arena *arena, pd_entry_kind kind, pd_place place)
+{
+    pd_entry *entry = pd_arena_take(arena, 1, sizeof *entry);
+    if (entry)
+        *entry = (pd_entry){.kind = kind, .place = place, .key_place = place, .text = ""};
+    return entry;
+}
+
+/* The room for children is at least their count, rounded up to a power of two. */
+pd_status pd_entry_append(pd_arena *arena, pd_entry *parent, pd_entry *child, pd_error *error)
+{
+    const size_t count = parent->count;
+    if ((count & (count - 1)) == 0) {
+        pd_entry **grown = pd_arena_take(arena, count ? 2 * count : 1, sizeof(pd_entry *));
+        if (!grown)
+            return pd_out_of_memory(error);
+        for (size_t i = 0; i < count; i++)
+            grown[i] = parent->children[i];
+        parent->children = grown;
+    }
+    parent->children[parent->count++] = child;
+    return PD_OK;
+}
+
+pd_status pd_check_key(const char *key, pd_place place, pd_error *error)
+{
+    if (!*key)
+        return pd_refuse(error, place, "a key is empty; give it a name");
+    if (strlen(key) > PD_DOCUMENT_MAX_KEY_BYTES)
+        return pd_refuse(error, place, "the key '%s' is longer than %d bytes; shorten it",
+                         pd_shortened(key).text, PD_DOCUMENT_MAX_KEY_BYTES);
+    return PD_OK;
+}
+
+pd_status pd_refuse_repeated(const pd_entry *first, const pd_entry *second, pd_error *error)
+{
+    const pd_place one = first->key_place, other = second->key_place;
+    if (one.line && other.line && one.line != other.line)
+        return pd_refuse(error, other, "'%s' is given twice, on lines %d and %d; keep one of them",
+                         second->key, one.line, other.line);
+    if (strcmp(first->key, second->key) != 0)
+        return pd_refuse(error, other, "'%s' is given twice, once as '%s'; keep one spelling",
+                         second->key, first->key);
+    return pd_refuse(error, other, "'%s' is given twice; keep one of them", second->key);
+}
+
+bool pd_means_null(const char *text)
+{
+    static const char *const words[] = {"", "~", "null", "Null", "NULL"};
+    for (size_t i = 0; i < PD_COUNT(words); i++)
+        if (strcmp(text, words[i]) == 0)
+            return true;
+    return false;
+}
+
+static bool is_word_character(char byte)
+{
+    return pd_is_letter(byte) || pd_is_digit(byte) || byte == '_';
+}
+
+static bool needs_quotes(const char *string)
+{
+    if (pd_means_null(string) || !is_word_character(string[string[0] == '-']))
+        return true;
+    for (const char *at = string; *at; at++)
+        if (!is_word_character(*at) && !strchr(".+-*/^", *at) && !(*at == ' ' && at[1]))
+            return true;
+    return false;
+}
+
+static void print_scalar(const char *string, pd_text *text)
+{
+    if (needs_quotes(string))
+        pd_text_add_quoted(text, string);
+    else
+        pd_text_add(text, string);
+}
+
+void pd_document_print(const pd_entry *entry, pd_text *text)
+{
+    if (entry->kind == PD_EMPTY) {
+        pd_text_add(text, "null");
+        return;
+    }
+    if (entry->kind == PD_SCALAR) {
+        print_scalar(entry->text, text);
+        return;
+    }
+    const bool keyed = entry->kind == PD_MAPPING;
+    pd_text_add(text, keyed ? "{" : "[");
+    for (size_t i = 0; i < entry->count; i++) {
+        pd_text_add(text, i ? ", " : "");
+        if (keyed) {
+            print_scalar(entry->children[i]->key, text);
+            pd_text_add(text, ": ");
+        }
+        pd_document_print(entry->children[i], text);
+    }
+    pd_text_add(text, keyed ? "}" : "]");
+}
