@@ -1,0 +1,95 @@
+#include "backend/library.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <ftw.h>
+#include <string.h>
+
+#include "backend/cache.h"
+#include "backend/compiler.h"
+#include "backend/environment.h"
+
+static void *load(const char *path)
+{
+    return dlopen(path, RTLD_NOW | RTLD_LOCAL);
+}
+
+static void *load_cached(const pd_cache_entry *entry)
+{
+    pd_text binary = {0};
+    const bool whole = pd_cache_load(entry, &binary);
+    pd_text_free(&binary);
+    return whole ? load(entry->binary.text) : NULL;
+}
+
+/* Either the cache or the temporary folder may be on a file system that forbids running code. */
+static pd_status store_and_load(const char *library, const pd_cache_entry *entry, void **handle,
+                                pd_error *error)
+{
+    pd_text binary = {0};
+    if (pd_file_read(library, PD_BINARY_LIMIT, &binary, error) == PD_OK &&
+        pd_cache_store(entry, binary.data, binary.length))
+        *handle = load(entry->binary.text);
+    pd_text_free(&binary);
+    if (!*handle)
+        *handle = load(library);
+    if (!*handle)
+        return pd_fail(error, PD_FAILED,
+                       "cannot load the compiled kernels: %s. If that folder is mounted noexec, "
+                       "set PENDULA_CACHE_DIR or TMPDIR to one that is not",
+                       dlerror());
+    return PD_OK;
+}
+
+static pd_status create_workshop(const pd_cache_entry *entry, pd_path *workshop, pd_error *error)
+{
+    const pd_path cache = pd_path_beside(entry->binary.text, ".");
+    const char *const parents[] = {pd_environment("TMPDIR"), "/tmp",
+                                   entry->usable ? cache.text : NULL};
+    for (size_t i = 0; i < PD_COUNT(parents); i++) {
+        if (!parents[i])
+            continue;
+        *workshop = pd_path_join(parents[i], "pendula-XXXXXX");
+        if (mkdtemp(workshop->text))
+            return PD_OK;
+    }
+    return pd_fail(error, PD_FAILED,
+                   "cannot create a folder to compile the kernels in: %s; set TMPDIR to a folder "
+                   "that you can write to",
+                   strerror(errno));
+}
+
+static int remove_found(const char *path, const struct stat *found, int kind, struct FTW *walk)
+{
+    (void)found, (void)kind, (void)walk;
+    (void)remove(path);
+    return 0;
+}
+
+static pd_status compile(const char *compiler, const pd_text *source, const pd_cache_entry *entry,
+                         void **handle, pd_error *error)
+{
+    pd_path workshop;
+    PD_TRY(create_workshop(entry, &workshop, error));
+    const pd_path library = pd_path_join(workshop.text, "kernels.so");
+    pd_status status = pd_compiler_build(compiler, source, library.text, error);
+    if (status == PD_OK)
+        status = store_and_load(library.text, entry, handle, error);
+    nftw(workshop.text, remove_found, 4, FTW_DEPTH | FTW_PHYS);
+    return pd_cache_keep_source(entry, source, status, error);
+}
+
+pd_status pd_library_open(const pd_text *source, void **handle, bool *compiled, pd_error *error)
+{
+    pd_path compiler;
+    PD_TRY(pd_compiler_find(&compiler, error));
+    pd_text recipe = {0};
+    pd_compiler_identify(compiler.text, &recipe);
+    const pd_path folder = pd_cache_folder();
+    const pd_cache_entry entry = pd_cache_locate(folder.text, source, &recipe);
+    pd_text_free(&recipe);
+
+    *handle = load_cached(&entry);
+    *compiled = !*handle;
+    return *handle ? PD_OK : compile(compiler.text, source, &entry, handle, error);
+}
