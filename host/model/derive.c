@@ -1,0 +1,170 @@
+#include "model/derive.h"
+
+#include <stdlib.h>
+
+#include "model/walk.h"
+
+static pd_node one_minus_square(pd_graph *graph, pd_node x)
+{
+    return pd_mul(graph, pd_sub(graph, PD_ONE, x), pd_add(graph, PD_ONE, x));
+}
+
+static pd_node power_partial(pd_graph *graph, pd_node node, pd_node a, pd_node b, int which)
+{
+    if (which == 1)
+        return pd_mul(graph, node, pd_call(graph, PD_LOG, a));
+    return pd_mul(graph, b, pd_apply(graph, PD_POW, a, pd_sub(graph, b, PD_ONE), PD_ZERO));
+}
+
+/* The derivative of a smooth node by its first or second operand. */
+static pd_node partial(pd_graph *graph, pd_node node, int which)
+{
+    const pd_node a = graph->at[node].operand[0], b = graph->at[node].operand[1];
+    const pd_operation operation = graph->at[node].operation;
+    switch (operation) {
+    case PD_ADD:
+        return PD_ONE;
+    case PD_SUB:
+        return pd_literal(graph, which ? -1 : 1);
+    case PD_NEG:
+        return pd_literal(graph, -1);
+    case PD_MUL:
+        return which ? a : b;
+    case PD_DIV:
+        return pd_mul(graph, which ? pd_neg(graph, node) : PD_ONE, pd_div(graph, PD_ONE, b));
+    case PD_POW:
+        return power_partial(graph, node, a, b, which);
+    case PD_SIN:
+        return pd_call(graph, PD_COS, a);
+    case PD_COS:
+        return pd_neg(graph, pd_call(graph, PD_SIN, a));
+    case PD_TAN:
+        return pd_add_product(graph, PD_ONE, node, node);
+    case PD_ASIN:
+    case PD_ACOS: {
+        const pd_node root = pd_call(graph, PD_SQRT, one_minus_square(graph, a));
+        return pd_div(graph, pd_literal(graph, operation == PD_ASIN ? 1 : -1), root);
+    }
+    case PD_ATAN:
+        return pd_div(graph, PD_ONE, pd_add_product(graph, PD_ONE, a, a));
+    case PD_ATAN2: {
+        const pd_node squares = pd_add_product(graph, pd_mul(graph, a, a), b, b);
+        return pd_div(graph, which ? pd_neg(graph, a) : b, squares);
+    }
+    case PD_EXP:
+        return node;
+    case PD_LOG:
+        return pd_div(graph, PD_ONE, a);
+    case PD_SQRT:
+        return pd_scale(graph, 0.5, pd_div(graph, PD_ONE, node));
+    case PD_TANH:
+        return one_minus_square(graph, node);
+    default:
+        return PD_ZERO;
+    }
+}
+
+/* What an operand contributes. A square has one operand twice, and is counted once, doubled. */
+static pd_node weight(pd_graph *graph, pd_node node, int which)
+{
+    const pd_vertex vertex = graph->at[node];
+    if (vertex.operation == PD_MUL && vertex.operand[0] == vertex.operand[1])
+        return which ? PD_ZERO : pd_scale(graph, 2, vertex.operand[0]);
+    return partial(graph, node, which);
+}
+
+static bool branches(const pd_graph *graph, pd_node node)
+{
+    return graph->at[node].operation >= PD_ABS;
+}
+
+/* A branch chooses between derivatives, so that a NaN on the side not taken does no harm. */
+static pd_node branch_change(pd_graph *graph, pd_node node, const pd_node change[3])
+{
+    const pd_node a = graph->at[node].operand[0], b = graph->at[node].operand[1];
+    switch (graph->at[node].operation) {
+    case PD_ABS:
+        return pd_apply(graph, PD_IF, a, change[0], pd_neg(graph, change[0]));
+    case PD_MIN:
+        return pd_apply(graph, PD_IF, pd_sub(graph, b, a), change[0], change[1]);
+    case PD_MAX:
+        return pd_apply(graph, PD_IF, pd_sub(graph, a, b), change[0], change[1]);
+    default:
+        return pd_apply(graph, PD_IF, a, change[1], change[2]);
+    }
+}
+
+static pd_node chain_rule(pd_graph *graph, pd_node node, const pd_node change[3], void *context)
+{
+    const pd_direction *direction = context;
+    const pd_vertex vertex = graph->at[node];
+    if (vertex.operation == PD_INPUT && direction->along[vertex.kind])
+        return direction->along[vertex.kind][vertex.index];
+    if (branches(graph, node))
+        return branch_change(graph, node, change);
+    pd_node sum = PD_ZERO;
+    for (int i = 0; i < 2; i++)
+        if (change[i] != PD_ZERO)
+            sum = pd_add_product(graph, sum, weight(graph, node, i), change[i]);
+    return sum;
+}
+
+void pd_differentiate(pd_graph *graph, const pd_node *roots, size_t count,
+                      const pd_direction *direction, pd_node *derivatives)
+{
+    pd_direction own = *direction;
+    for (size_t i = 0; i < count; i++)
+        derivatives[i] = roots[i];
+    pd_rewrite(graph, derivatives, count, chain_rule, &own);
+}
+
+static void forward_gradient(pd_graph *graph, pd_node root, pd_input_kind kind, int count,
+                             pd_node *gradient)
+{
+    for (int i = 0; i < count; i++) {
+        pd_node unit[PD_MAX_COORDINATES] = {PD_ZERO};
+        unit[i] = PD_ONE;
+        pd_direction direction = {0};
+        direction.along[kind] = unit;
+        pd_differentiate(graph, &root, 1, &direction, &gradient[i]);
+    }
+}
+
+/* One sweep from the root down yields every derivative, for about the cost of the root itself. */
+static void reverse_gradient(pd_graph *graph, const pd_walk *walk, pd_input_kind kind,
+                             pd_node *gradient)
+{
+    pd_node *adjoint = pd_per_node(graph, sizeof *adjoint);
+    if (!adjoint)
+        return;
+    adjoint[walk->order[walk->count - 1]] = PD_ONE;
+    for (pd_node i = walk->count - 1; i >= 0; i--) {
+        const pd_node node = walk->order[i];
+        const pd_vertex vertex = graph->at[node];
+        if (vertex.operation == PD_INPUT && vertex.kind == kind)
+            gradient[vertex.index] = adjoint[node];
+        for (int which = 0; which < 2; which++) {
+            const pd_node operand = vertex.operand[which];
+            if (pd_depends(graph, operand, PD_ON(kind)))
+                adjoint[operand] = pd_add_product(graph, adjoint[operand], adjoint[node],
+                                                  weight(graph, node, which));
+        }
+    }
+    free(adjoint);
+}
+
+void pd_gradient(pd_graph *graph, pd_node root, pd_input_kind kind, int count, pd_node *gradient)
+{
+    for (int i = 0; i < count; i++)
+        gradient[i] = PD_ZERO;
+    pd_walk walk = pd_walk_from(graph, &root, 1);
+    bool smooth = true;
+    for (pd_node i = 0; i < walk.count; i++)
+        if (branches(graph, walk.order[i]) && pd_depends(graph, walk.order[i], PD_ON(kind)))
+            smooth = false;
+    if (!smooth)
+        forward_gradient(graph, root, kind, count, gradient);
+    else if (walk.count > 0)
+        reverse_gradient(graph, &walk, kind, gradient);
+    pd_walk_free(&walk);
+}

@@ -1,0 +1,35 @@
+/* The language of expressions: from text to a node of the graph, and back. */
+#ifndef PD_MODEL_EXPRESSION_H
+#define PD_MODEL_EXPRESSION_H
+
+#include "base/text.h"
+#include "model/graph.h"
+
+enum { PD_MAX_NESTING = 200, PD_MAX_EXPRESSION_BYTES = 1 << 20 };
+
+/* The names that an expression may use. A name whose node is PD_NO_NODE is defined further on. */
+typedef struct {
+    const char **names;
+    pd_node *nodes;
+    size_t count;
+} pd_scope;
+
+/* The position of `name` in the scope, or -1. */
+int pd_scope_find(const pd_scope *scope, const char *name);
+
+/* Whether `text` has the form of a name, and whether the language keeps it for itself. */
+bool pd_is_name(const char *text);
+bool pd_is_builtin(const char *name);
+
+/* `place` is that of the first character of `text`. */
+pd_status pd_parse_expression(pd_graph *graph, const pd_scope *scope, const char *text,
+                              pd_place place, pd_node *node, pd_error *error);
+
+/* Parses comparisons joined by `and` and `or`, into a margin that is positive where they hold. */
+pd_status pd_parse_condition(pd_graph *graph, const pd_scope *scope, const char *text,
+                             pd_place place, pd_node *margin, pd_error *error);
+
+/* Appends text that parses to `node` again. Shared subexpressions are written out each time. */
+void pd_print_expression(const pd_graph *graph, const pd_scope *scope, pd_node node, pd_text *text);
+
+#endif

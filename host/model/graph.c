@@ -1,0 +1,216 @@
+#include "model/graph.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { FIRST_CAPACITY = 64, LARGEST_EXPANDED_POWER = 16 };
+
+/* ---- One node for each distinct vertex ---- */
+
+static uint64_t pattern_of(double value)
+{
+    uint64_t pattern;
+    memcpy(&pattern, &value, sizeof pattern);
+    return pattern;
+}
+
+static bool same_vertex(const pd_vertex *a, const pd_vertex *b)
+{
+    return a->operation == b->operation && a->kind == b->kind && a->index == b->index &&
+           pattern_of(a->value) == pattern_of(b->value) &&
+           memcmp(a->operand, b->operand, sizeof a->operand) == 0;
+}
+
+static pd_node *find_bucket(const pd_graph *graph, const pd_vertex *vertex)
+{
+    const int parts[] = {(int)vertex->operation, (int)vertex->kind,  vertex->index,
+                         vertex->operand[0],     vertex->operand[1], vertex->operand[2]};
+    uint64_t hash = pattern_of(vertex->value);
+    for (size_t i = 0; i < PD_COUNT(parts); i++)
+        hash = (hash ^ (hash >> 32) ^ (uint64_t)parts[i]) * 0x9e3779b97f4a7c15U;
+
+    for (size_t probe = (size_t)(hash >> 32);; probe++) {
+        pd_node *bucket = &graph->table[probe & (2 * (size_t)graph->capacity - 1)];
+        if (*bucket == PD_NO_NODE || same_vertex(&graph->at[*bucket], vertex))
+            return bucket;
+    }
+}
+
+static bool grow(pd_graph *graph, pd_node capacity)
+{
+    pd_vertex *vertices = realloc(graph->at, (size_t)capacity * sizeof *vertices);
+    if (!vertices)
+        return false;
+    graph->at = vertices;
+    pd_node *table = malloc(2 * (size_t)capacity * sizeof *table);
+    if (!table)
+        return false;
+    free(graph->table);
+    graph->table = table;
+    graph->capacity = capacity;
+    for (pd_node bucket = 0; bucket < 2 * capacity; bucket++)
+        table[bucket] = PD_NO_NODE;
+    for (pd_node node = 0; node < graph->count; node++)
+        *find_bucket(graph, &vertices[node]) = node;
+    return true;
+}
+
+static pd_node intern(pd_graph *graph, pd_vertex vertex)
+{
+    if (!graph->failed && graph->count == graph->capacity)
+        graph->failed = graph->capacity == PD_MAX_NODES || !grow(graph, 2 * graph->capacity);
+    if (graph->failed)
+        return PD_ZERO;
+    pd_node *bucket = find_bucket(graph, &vertex);
+    if (*bucket == PD_NO_NODE) {
+        graph->at[graph->count] = vertex;
+        *bucket = graph->count++;
+    }
+    return *bucket;
+}
+
+bool pd_graph_init(pd_graph *graph)
+{
+    *graph = (pd_graph){0};
+    return grow(graph, FIRST_CAPACITY) && pd_literal(graph, 0) == PD_ZERO &&
+           pd_literal(graph, 1) == PD_ONE;
+}
+
+void pd_graph_free(pd_graph *graph)
+{
+    free(graph->at);
+    free(graph->table);
+    *graph = (pd_graph){0};
+}
+
+pd_node pd_literal(pd_graph *graph, double value)
+{
+    return intern(graph, (pd_vertex){.operation = PD_NUMBER, .value = value == 0 ? 0 : value});
+}
+
+pd_node pd_input(pd_graph *graph, pd_input_kind kind, int index)
+{
+    return intern(graph, (pd_vertex){
+                             .operation = PD_INPUT,
+                             .kind = kind,
+                             .index = index,
+                             .depends = PD_ON(kind),
+                         });
+}
+
+static pd_node plain(pd_graph *graph, pd_operation operation, pd_node a, pd_node b, pd_node c)
+{
+    const unsigned depends = graph->at[a].depends | graph->at[b].depends | graph->at[c].depends;
+    return intern(graph,
+                  (pd_vertex){.operation = operation, .operand = {a, b, c}, .depends = depends});
+}
+
+/* ---- Simplification. Signs move outwards, so that x, -x and their multiples share nodes. ---- */
+
+/* Replaces -x or a negative number by its opposite, and says whether it did. */
+static bool strip_sign(pd_graph *graph, pd_node *node)
+{
+    const pd_vertex vertex = graph->at[*node];
+    if (vertex.operation != PD_NEG && !(vertex.operation == PD_NUMBER && vertex.value < 0))
+        return false;
+    *node = vertex.operation == PD_NEG ? vertex.operand[0] : pd_literal(graph, -vertex.value);
+    return true;
+}
+
+static pd_node with_sign(pd_graph *graph, bool negative, pd_node node)
+{
+    if (!negative)
+        return node;
+    const pd_vertex vertex = graph->at[node];
+    if (vertex.operation == PD_NUMBER)
+        return pd_literal(graph, -vertex.value);
+    return vertex.operation == PD_NEG ? vertex.operand[0]
+                                      : plain(graph, PD_NEG, node, PD_ZERO, PD_ZERO);
+}
+
+static pd_node sum(pd_graph *graph, pd_node a, pd_node b, bool subtract)
+{
+    const bool minus_a = strip_sign(graph, &a);
+    const bool minus_b = strip_sign(graph, &b) != subtract;
+    const pd_node first = a < b ? a : b, second = a < b ? b : a;
+    if (first == PD_ZERO)
+        return with_sign(graph, a < b ? minus_b : minus_a, second);
+    if (a == b && minus_a != minus_b)
+        return PD_ZERO;
+    const pd_node size = plain(graph, minus_a == minus_b ? PD_ADD : PD_SUB, first, second, PD_ZERO);
+    return with_sign(graph, a < b ? minus_a : minus_b, size);
+}
+
+static pd_node product(pd_graph *graph, pd_operation operation, pd_node a, pd_node b)
+{
+    const bool minus_a = strip_sign(graph, &a), minus_b = strip_sign(graph, &b);
+    if (operation == PD_MUL && a > b) {
+        const pd_node later = a;
+        a = b;
+        b = later;
+    }
+    if (a == PD_ZERO)
+        return PD_ZERO;
+    const pd_node size = b == PD_ONE ? a
+                         : a == PD_ONE && operation == PD_MUL
+                             ? b
+                             : plain(graph, operation, a, b, PD_ZERO);
+    return with_sign(graph, minus_a != minus_b, size);
+}
+
+/* Small whole and half powers become products and a root: faster, and plainly polynomial. */
+static pd_node power(pd_graph *graph, pd_node base, pd_node exponent)
+{
+    const double value = graph->at[exponent].value, size = fabs(value);
+    if (!pd_is(graph, exponent, PD_NUMBER) || !(size <= LARGEST_EXPANDED_POWER) ||
+        2 * size != floor(2 * size))
+        return plain(graph, PD_POW, base, exponent, PD_ZERO);
+
+    pd_node result = size == floor(size) ? PD_ONE : plain(graph, PD_SQRT, base, PD_ZERO, PD_ZERO);
+    for (int rest = (int)size; rest > 0; rest /= 2) {
+        if (rest % 2)
+            result = product(graph, PD_MUL, result, base);
+        if (rest > 1)
+            base = product(graph, PD_MUL, base, base);
+    }
+    return value < 0 ? product(graph, PD_DIV, PD_ONE, result) : result;
+}
+
+pd_node pd_apply(pd_graph *graph, pd_operation operation, pd_node a, pd_node b, pd_node c)
+{
+    if (pd_is(graph, a, PD_NUMBER) && pd_is(graph, b, PD_NUMBER) && pd_is(graph, c, PD_NUMBER))
+        return pd_literal(graph, pd_operate(operation, graph->at[a].value, graph->at[b].value,
+                                            graph->at[c].value));
+    switch (operation) {
+    case PD_ADD:
+    case PD_SUB:
+        return sum(graph, a, b, operation == PD_SUB);
+    case PD_MUL:
+    case PD_DIV:
+        return product(graph, operation, a, b);
+    case PD_NEG:
+        return with_sign(graph, true, a);
+    case PD_POW:
+        return power(graph, a, b);
+    case PD_SIN:
+    case PD_TAN:
+    case PD_ASIN:
+    case PD_ATAN:
+    case PD_TANH: {
+        const bool negative = strip_sign(graph, &a);
+        return with_sign(graph, negative, plain(graph, operation, a, b, c));
+    }
+    case PD_COS:
+    case PD_ABS:
+        strip_sign(graph, &a);
+        break;
+    case PD_IF:
+        if (pd_is(graph, a, PD_NUMBER) || b == c)
+            return graph->at[a].value > 0 ? b : c;
+        break;
+    default:
+        break;
+    }
+    return plain(graph, operation, a, b, c);
+}

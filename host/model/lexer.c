@@ -1,0 +1,83 @@
+#include "model/lexer.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+typedef struct {
+    const char *written, *usual;
+    pd_token_kind kind;
+} spelling;
+
+static const spelling spellings[] = {
+    {"**", "^", PD_TOKEN_SYMBOL}, {"<=", "<=", PD_TOKEN_SYMBOL}, {">=", ">=", PD_TOKEN_SYMBOL},
+    {"−", "-", PD_TOKEN_SYMBOL},  {"×", "*", PD_TOKEN_SYMBOL},   {"·", "*", PD_TOKEN_SYMBOL},
+    {"≤", "<=", PD_TOKEN_SYMBOL}, {"≥", ">=", PD_TOKEN_SYMBOL},  {"π", "pi", PD_TOKEN_NAME},
+    {"°", "deg", PD_TOKEN_NAME},
+};
+
+static const char digits[] = "0123456789";
+static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_";
+
+static bool among(char character, const char *set)
+{
+    return character != '\0' && strchr(set, character) != NULL;
+}
+
+static const char *skip_spaces(const char *at)
+{
+    static const char no_break_space[] = "\xc2\xa0";
+    for (;;) {
+        at += strspn(at, " \t\r\n");
+        if (strncmp(at, no_break_space, 2) != 0)
+            return at;
+        at += 2;
+    }
+}
+
+static pd_token cut(pd_token_kind kind, const char *start, size_t length)
+{
+    pd_token token = {.kind = kind, .start = start, .end = start + length};
+    memcpy(token.text, start, length < sizeof token.text ? length : sizeof token.text - 1);
+    return token;
+}
+
+static pd_token number(const char *at)
+{
+    /* strtod would also take 0x10, which is no number here. */
+    if (at[0] == '0' && among(at[1], "xX"))
+        return cut(PD_TOKEN_NUMBER, at, 1);
+    const char *end = NULL;
+    const double value = pd_read_number(at, &end);
+    pd_token token = cut(PD_TOKEN_NUMBER, at, (size_t)(end - at));
+    token.value = value;
+    return token;
+}
+
+pd_token pd_next_token(const char *at)
+{
+    at = skip_spaces(at);
+    if (*at == '\0')
+        return cut(PD_TOKEN_END, at, 0);
+    if (among(at[0], digits) || (at[0] == '.' && among(at[1], digits)))
+        return number(at);
+
+    for (const spelling *other = spellings; other < spellings + PD_COUNT(spellings); other++) {
+        if (strncmp(at, other->written, strlen(other->written)) == 0) {
+            pd_token token = cut(other->kind, other->usual, strlen(other->usual));
+            token.start = at;
+            token.end = at + strlen(other->written);
+            return token;
+        }
+    }
+
+    size_t length = 1;
+    if (among(*at, letters)) {
+        while (among(at[length], letters) || among(at[length], digits))
+            length++;
+        return cut(PD_TOKEN_NAME, at, length);
+    }
+    while ((at[length] & 0xc0) == 0x80) /* the rest of one UTF-8 character */
+        length++;
+    return cut(among(*at, "+-*/^(),<>") ? PD_TOKEN_SYMBOL : PD_TOKEN_STRAY, at, length);
+}

@@ -1,0 +1,364 @@
+/* Recursive descent over
+ *
+ *   condition  = both {"or" both}              both = comparison {"and" comparison}
+ *   comparison = sum {("<" | ">" | "<=" | ">=") sum}  |  "(" condition ")"
+ *   sum        = product {("+" | "-") product}        product = signed {("*" | "/") signed}
+ *   signed     = ("+" | "-") signed  |  atom ["^" signed] ["deg"]
+ *   atom       = number | name | name "(" arguments ")" | "(" sum ")"
+ *
+ * After the first error the parser sees only the end of the text, and so unwinds by itself. */
+#include "model/expression.h"
+
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+#include "input/fields.h"
+#include "model/lexer.h"
+
+typedef struct {
+    pd_graph *graph;
+    const pd_scope *scope;
+    const char *text;
+    pd_place place;
+    pd_token token;
+    int depth;
+    bool failed;
+    pd_error *error;
+} parser;
+
+/* Holds where margin > 0, and if `inclusive` also where it is 0. */
+typedef struct {
+    pd_node margin;
+    bool inclusive;
+} condition;
+
+static pd_place place_of(const parser *p, const pd_token *token)
+{
+    pd_place place = p->place;
+    for (const char *at = p->text; place.column && at < token->start; at++) {
+        if (*at == '\n') {
+            place.line++;
+            place.column = 0;
+        } else if ((*at & 0xc0) != 0x80) {
+            place.column++;
+        }
+    }
+    return place;
+}
+
+static pd_node stop(parser *p)
+{
+    p->failed = true;
+    p->token = (pd_token){.kind = PD_TOKEN_END, .start = p->text, .end = p->text};
+    return PD_ZERO;
+}
+
+#define complain(p, token, ...) \
+    ((p)->failed ? PD_ZERO      \
+                 : (pd_error_set_at((p)->error, place_of(p, token), __VA_ARGS__), stop(p)))
+
+static bool is(const pd_token *token, const char *text)
+{
+    return strcmp(token->text, text) == 0;
+}
+
+static void advance(parser *p)
+{
+    if (!p->failed)
+        p->token = pd_next_token(p->token.end);
+}
+
+static bool accept(parser *p, const char *text)
+{
+    const bool found = is(&p->token, text);
+    if (found)
+        advance(p);
+    return found;
+}
+
+static pd_node unexpected(parser *p, const char *expected)
+{
+    const pd_token *token = &p->token;
+    const bool in_number = token->start > p->text && token->start[-1] >= '0' &&
+                           token->start[-1] <= '9' && *token->end >= '0' && *token->end <= '9';
+    if (token->kind == PD_TOKEN_END)
+        return complain(p, token, "'%.80s' ends too soon; %s should follow", p->text, expected);
+    if (is(token, ",") && in_number)
+        return complain(p, token, "'%.80s' has a decimal comma; write a point, as in 1.5", p->text);
+    if (is(token, ".") && strncasecmp(token->end, "nan", 3) == 0)
+        return complain(p, token, "NaN is not allowed; give a finite number");
+    if (is(token, ".") && strncasecmp(token->end, "inf", 3) == 0)
+        return complain(p, token, "infinity is not allowed; give a finite number");
+    return complain(p, token, "unexpected '%s' in '%.80s'; expected %s", token->text, p->text,
+                    expected);
+}
+
+static void expect(parser *p, const char *text, const char *description)
+{
+    if (!accept(p, text))
+        unexpected(p, description);
+}
+
+static bool descend(parser *p)
+{
+    if (++p->depth > PD_MAX_NESTING)
+        complain(p, &p->token, "the expression nests more than %d deep; name its parts under 'let'",
+                 PD_MAX_NESTING);
+    return !p->failed;
+}
+
+static pd_operation function_named(const char *name)
+{
+    for (pd_operation function = PD_SIN; function < PD_OPERATION_COUNT; function++)
+        if (strcmp(name, pd_operations[function].name) == 0)
+            return function;
+    return PD_NUMBER;
+}
+
+static pd_node parse_sum(parser *p);
+static condition parse_condition(parser *p);
+
+static pd_node parse_call(parser *p, const pd_token *name)
+{
+    const pd_operation function = function_named(name->text);
+    if (function == PD_NUMBER) {
+        const char *known[PD_OPERATION_COUNT - PD_SIN];
+        for (size_t i = 0; i < PD_COUNT(known); i++)
+            known[i] = pd_operations[PD_SIN + i].name;
+        if (pd_scope_find(p->scope, name->text) >= 0)
+            return complain(p, name, "'%s' is no function; to multiply, write %s*(...)", name->text,
+                            name->text);
+        return complain(p, name, "unknown function '%s'; %s", name->text,
+                        pd_suggest(name->text, known, PD_COUNT(known)).text);
+    }
+    const int count = pd_operations[function].operands;
+    const condition first =
+        function == PD_IF ? parse_condition(p) : (condition){parse_sum(p), false};
+    pd_node rest[2] = {PD_ZERO, PD_ZERO};
+    int given = 1;
+    while (given < count && accept(p, ","))
+        rest[given++ - 1] = parse_sum(p);
+    if (given < count ? is(&p->token, ")") : is(&p->token, ","))
+        return complain(p, name, "%s takes %d argument%s", name->text, count, count > 1 ? "s" : "");
+    expect(p, ")", given < count ? "an operator or ','" : "an operator or ')'");
+    if (first.inclusive)
+        return pd_apply(p->graph, PD_IF, pd_neg(p->graph, first.margin), rest[1], rest[0]);
+    return pd_apply(p->graph, function, first.margin, rest[0], rest[1]);
+}
+
+static pd_node look_up(parser *p, const pd_token *name)
+{
+    const pd_scope *scope = p->scope;
+    const int found = pd_scope_find(scope, name->text);
+    if (found >= 0 && scope->nodes[found] != PD_NO_NODE)
+        return scope->nodes[found];
+    if (found >= 0)
+        return complain(p, name,
+                        "'%s' is used before it is defined; each 'let' may use only earlier ones, "
+                        "so move it up, or break the cycle",
+                        name->text);
+    if (strcasecmp(name->text, "pi") == 0)
+        return pd_literal(p->graph, M_PI);
+    if (function_named(name->text) != PD_NUMBER)
+        return complain(p, name, "%s needs parentheses, as in %s(x)", name->text, name->text);
+    if (strcasecmp(name->text, "nan") == 0 || strcasecmp(name->text, "inf") == 0)
+        return complain(p, name, "%s is not allowed; give a finite number", name->text);
+    if (scope->count == 0)
+        return complain(p, name, "'%s' is not a number; write one such as 1.5, 1e-9 or 2*pi/3",
+                        name->text);
+    return complain(p, name, "unknown name '%s'; %s", name->text,
+                    pd_suggest(name->text, scope->names, scope->count).text);
+}
+
+static pd_node parse_atom(parser *p)
+{
+    const pd_token token = p->token;
+    if (accept(p, "(")) {
+        const pd_node inside = parse_sum(p);
+        expect(p, ")", "an operator or ')'");
+        return inside;
+    }
+    if (token.kind != PD_TOKEN_NUMBER && token.kind != PD_TOKEN_NAME)
+        return unexpected(p, "a number, a name or '('");
+    advance(p);
+    if (token.kind == PD_TOKEN_NUMBER)
+        return pd_literal(p->graph, token.value);
+    return accept(p, "(") ? parse_call(p, &token) : look_up(p, &token);
+}
+
+/* Infinities and NaNs would hide in a model until every member failed. */
+static pd_node check_finite(parser *p, const pd_token *token, pd_node node)
+{
+    if (isfinite(p->graph->at[node].value))
+        return node;
+    return complain(p, token,
+                    "'%.80s' is not a finite number here; look for a division by zero, "
+                    "an overflow or a function outside its domain",
+                    p->text);
+}
+
+static pd_node parse_signed(parser *p, bool in_exponent)
+{
+    if (!descend(p))
+        return PD_ZERO;
+    const pd_token first = p->token;
+    pd_node node;
+    if (accept(p, "-")) {
+        node = pd_neg(p->graph, parse_signed(p, in_exponent));
+    } else if (accept(p, "+")) {
+        node = parse_signed(p, in_exponent);
+    } else {
+        node = parse_atom(p);
+        if (accept(p, "^"))
+            node = pd_apply(p->graph, PD_POW, node, parse_signed(p, true), PD_ZERO);
+        if (!in_exponent && accept(p, "deg")) /* dividing first keeps 90 and 180 exact */
+            node = pd_scale(p->graph, M_PI, pd_div(p->graph, node, pd_literal(p->graph, 180)));
+    }
+    p->depth--;
+    return check_finite(p, &first, node);
+}
+
+static pd_node parse_product(parser *p)
+{
+    pd_node node = parse_signed(p, false);
+    for (pd_token sign = p->token; accept(p, "*") || accept(p, "/"); sign = p->token) {
+        const pd_node other = parse_signed(p, false);
+        if (is(&sign, "/") && other == PD_ZERO)
+            return complain(p, &sign, "'%.80s' divides by zero", p->text);
+        node = pd_apply(p->graph, is(&sign, "*") ? PD_MUL : PD_DIV, node, other, PD_ZERO);
+        node = check_finite(p, &sign, node);
+    }
+    const pd_token *next = &p->token;
+    if ((next->kind == PD_TOKEN_NAME && !is(next, "and") && !is(next, "or")) || is(next, "("))
+        return complain(p, next,
+                        "an operator is missing before '%s' in '%.80s'; to multiply, "
+                        "write *",
+                        next->text, p->text);
+    return node;
+}
+
+static pd_node parse_sum(parser *p)
+{
+    pd_node node = parse_product(p);
+    for (pd_token sign = p->token; accept(p, "+") || accept(p, "-"); sign = p->token) {
+        const pd_node other = parse_product(p);
+        node = pd_apply(p->graph, is(&sign, "+") ? PD_ADD : PD_SUB, node, other, PD_ZERO);
+        node = check_finite(p, &sign, node);
+    }
+    return node;
+}
+
+static bool compares(const pd_token *token)
+{
+    return token->text[0] == '<' || token->text[0] == '>';
+}
+
+/* Whether the parenthesis at hand closes a whole comparison, rather than an operand of one. */
+static bool opens_condition(const parser *p)
+{
+    if (!is(&p->token, "("))
+        return false;
+    pd_token token = pd_next_token(p->token.end);
+    for (int open = 1; open > 0 && token.kind != PD_TOKEN_END; token = pd_next_token(token.end))
+        open += is(&token, "(") - is(&token, ")");
+    return token.kind == PD_TOKEN_END || is(&token, "and") || is(&token, "or") || is(&token, ",") ||
+           is(&token, ")");
+}
+
+static condition join(parser *p, pd_operation operation, condition a, condition b)
+{
+    return (condition){pd_apply(p->graph, operation, a.margin, b.margin, PD_ZERO),
+                       a.inclusive && b.inclusive};
+}
+
+static condition parse_comparison(parser *p)
+{
+    condition all = {PD_NO_NODE, false};
+    if (opens_condition(p) && descend(p)) {
+        advance(p);
+        all = parse_condition(p);
+        expect(p, ")", "')'");
+        p->depth--;
+        return all;
+    }
+    pd_node left = parse_sum(p);
+    while (compares(&p->token)) {
+        const pd_token sign = p->token;
+        advance(p);
+        const pd_node right = parse_sum(p), excess = pd_sub(p->graph, left, right);
+        const condition one = {sign.text[0] == '>' ? excess : pd_neg(p->graph, excess),
+                               sign.text[1] == '='};
+        all = all.margin == PD_NO_NODE ? one : join(p, PD_MIN, all, one);
+        left = right;
+    }
+    if (all.margin == PD_NO_NODE)
+        all.margin = unexpected(p, "a comparison with <, >, <= or >=");
+    return all;
+}
+
+static condition parse_both(parser *p)
+{
+    condition all = parse_comparison(p);
+    while (accept(p, "and"))
+        all = join(p, PD_MIN, all, parse_comparison(p));
+    return all;
+}
+
+static condition parse_condition(parser *p)
+{
+    condition any = parse_both(p);
+    while (accept(p, "or"))
+        any = join(p, PD_MAX, any, parse_both(p));
+    return any;
+}
+
+static pd_status parse(parser p, bool is_condition, pd_node *node)
+{
+    if (strlen(p.text) > PD_MAX_EXPRESSION_BYTES)
+        return pd_refuse(p.error, p.place, "the expression is longer than the limit of %d MiB",
+                         PD_MAX_EXPRESSION_BYTES >> 20);
+    p.token = pd_next_token(p.text);
+    *node = is_condition ? parse_condition(&p).margin : parse_sum(&p);
+    if (p.token.kind != PD_TOKEN_END)
+        unexpected(&p, "an operator or the end");
+    if (p.graph->failed)
+        return pd_refuse(p.error, p.place, "the expressions need more than %d operations in all",
+                         PD_MAX_NODES);
+    return p.failed ? PD_BAD_INPUT : PD_OK;
+}
+
+pd_status pd_parse_expression(pd_graph *graph, const pd_scope *scope, const char *text,
+                              pd_place place, pd_node *node, pd_error *error)
+{
+    return parse((parser){graph, scope, text, place, .error = error}, false, node);
+}
+
+pd_status pd_parse_condition(pd_graph *graph, const pd_scope *scope, const char *text,
+                             pd_place place, pd_node *margin, pd_error *error)
+{
+    return parse((parser){graph, scope, text, place, .error = error}, true, margin);
+}
+
+int pd_scope_find(const pd_scope *scope, const char *name)
+{
+    for (size_t i = 0; i < scope->count; i++)
+        if (scope->names[i][0] == name[0] && strcmp(scope->names[i], name) == 0)
+            return (int)i;
+    return -1;
+}
+
+bool pd_is_name(const char *text)
+{
+    const pd_token token = pd_next_token(text);
+    return token.kind == PD_TOKEN_NAME && is(&token, text) && strlen(text) <= PD_MAX_NAME_BYTES;
+}
+
+bool pd_is_builtin(const char *name)
+{
+    static const char *const words[] = {"pi", "deg", "and", "or"};
+    for (size_t i = 0; i < PD_COUNT(words); i++)
+        if (strcmp(name, words[i]) == 0)
+            return true;
+    return function_named(name) != PD_NUMBER;
+}

@@ -1,0 +1,122 @@
+#include "model/tape.h"
+
+#include <stdlib.h>
+
+#include "base/arena.h"
+#include "model/walk.h"
+
+/* The tape holds its cells in this order. */
+typedef enum { NUMBERS, QUANTITIES, FIXED, INPUTS, MOVING, SECTIONS } section;
+
+typedef struct {
+    pd_operation operation;
+    int operand[3]; /* cells; for an input, its kind and index */
+} instruction;
+
+struct pd_tape {
+    pd_arena arena;
+    int start[SECTIONS + 1];
+    instruction *code;
+    double *cell;
+    size_t root_count;
+    int *root_cell;
+    double *results;
+    bool has_run;
+};
+
+static section section_of(const pd_graph *graph, pd_node node)
+{
+    const bool moves = pd_depends(graph, node, PD_MOVING);
+    if (pd_is(graph, node, PD_NUMBER))
+        return NUMBERS;
+    if (pd_is(graph, node, PD_INPUT))
+        return moves ? INPUTS : QUANTITIES;
+    return moves ? MOVING : FIXED;
+}
+
+static void record(pd_tape *tape, const pd_graph *graph, const pd_walk *walk, int *cell_of)
+{
+    int next = 0;
+    for (section part = NUMBERS; part < SECTIONS; part++) {
+        for (pd_node i = 0; i < walk->count; i++) {
+            const pd_node node = walk->order[i];
+            if (section_of(graph, node) != part)
+                continue;
+            const pd_vertex *vertex = &graph->at[node];
+            const pd_node *from = vertex->operand;
+            tape->cell[next] = vertex->value;
+            tape->code[next] =
+                vertex->operation == PD_INPUT
+                    ? (instruction){PD_INPUT, {(int)vertex->kind, vertex->index}}
+                    : (instruction){vertex->operation,
+                                    {cell_of[from[0]], cell_of[from[1]], cell_of[from[2]]}};
+            cell_of[node] = next++;
+        }
+        tape->start[part + 1] = next;
+    }
+}
+
+pd_tape *pd_tape_create(pd_graph *graph, const pd_node *roots, size_t count)
+{
+    pd_tape *tape = calloc(1, sizeof *tape);
+    if (!tape)
+        return NULL;
+    pd_walk walk = pd_walk_from(graph, roots, count);
+    int *cell_of = pd_per_node(graph, sizeof *cell_of);
+    tape->root_count = count;
+    tape->code = pd_arena_take(&tape->arena, (size_t)walk.count, sizeof *tape->code);
+    tape->cell = pd_arena_take(&tape->arena, (size_t)walk.count, sizeof *tape->cell);
+    tape->root_cell = pd_arena_take(&tape->arena, count, sizeof *tape->root_cell);
+    tape->results = pd_arena_take(&tape->arena, count, sizeof *tape->results);
+    if (cell_of && tape->code && tape->cell && tape->root_cell && tape->results) {
+        record(tape, graph, &walk, cell_of);
+        for (size_t i = 0; i < count; i++)
+            tape->root_cell[i] = cell_of[roots[i]];
+    } else {
+        pd_tape_free(tape);
+        tape = NULL;
+    }
+    free(cell_of);
+    pd_walk_free(&walk);
+    return tape;
+}
+
+void pd_tape_free(pd_tape *tape)
+{
+    if (tape)
+        pd_arena_free(&tape->arena);
+    free(tape);
+}
+
+/* Says whether any value changed. */
+static bool load(pd_tape *tape, section part, const pd_inputs *inputs)
+{
+    bool changed = false;
+    for (int i = tape->start[part]; i < tape->start[part + 1]; i++) {
+        const double value = inputs->of[tape->code[i].operand[0]][tape->code[i].operand[1]];
+        changed |= value != tape->cell[i];
+        tape->cell[i] = value + 0.0; /* -0 compares equal to 0, so it must act as 0 too */
+    }
+    return changed;
+}
+
+static void compute(pd_tape *tape, section part)
+{
+    double *cell = tape->cell;
+    for (int i = tape->start[part]; i < tape->start[part + 1]; i++) {
+        const int *from = tape->code[i].operand;
+        cell[i] = pd_operate(tape->code[i].operation, cell[from[0]], cell[from[1]], cell[from[2]]);
+    }
+}
+
+const double *pd_tape_run(pd_tape *tape, const pd_inputs *inputs)
+{
+    if (load(tape, QUANTITIES, inputs) || !tape->has_run)
+        compute(tape, FIXED);
+    tape->has_run = true;
+    load(tape, INPUTS, inputs);
+    compute(tape, MOVING);
+    for (size_t i = 0; i < tape->root_count; i++)
+        tape->results[i] = tape->cell[tape->root_cell[i]];
+    return tape->results;
+}
