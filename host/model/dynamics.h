@@ -1,0 +1,53 @@
+/* Hamilton's equations, derived from a Hamiltonian or a Lagrangian. */
+#ifndef PD_MODEL_DYNAMICS_H
+#define PD_MODEL_DYNAMICS_H
+
+#include "model/switches.h"
+
+/* What a model file says, with its branches frozen. Without a Hamiltonian,
+ *     L = v' mass v / 2 + linear . v - potential. */
+typedef struct {
+    int count;           /* of coordinates */
+    pd_node hamiltonian; /* or PD_NO_NODE */
+    pd_node mass[PD_MAX_COORDINATES][PD_MAX_COORDINATES];
+    pd_node linear[PD_MAX_COORDINATES];
+    pd_node potential;
+    pd_node force[PD_MAX_COORDINATES]; /* applied, generalised */
+    pd_switches switches;
+} pd_mechanics;
+
+/* The motion in some time tau. */
+typedef struct {
+    pd_node dq[PD_MAX_COORDINATES], dp[PD_MAX_COORDINATES];
+    pd_node clock; /* dt / dtau */
+} pd_flow_field;
+
+/* Functions of q, p, t and the modes. */
+typedef struct {
+    int count;
+    pd_node energy;
+    pd_node power; /* dH/dt: by applied forces and explicit time */
+    pd_flow_field physical;
+    /* The flow of K = det M (H - E), whose steps shorten where the mechanism whips, and which needs
+     * no division. Where that would not work or not pay, it is the physical flow. */
+    pd_flow_field transformed;
+    pd_switches switches;
+    pd_node potential; /* PD_NO_NODE for a Hamiltonian, which has no pivots either */
+    pd_node pivot[PD_MAX_COORDINATES]; /* of M = L D L' */
+    pd_node diagonal[PD_MAX_COORDINATES];
+    bool is_conservative; /* no explicit time, forces or switches */
+    bool is_separable;    /* H = T(p) + V(q) */
+} pd_dynamics;
+
+/* Fills in mass, linear and potential. False if the Lagrangian is not quadratic in the rates. */
+bool pd_split_lagrangian(pd_graph *graph, pd_node lagrangian, pd_mechanics *mechanics);
+
+/* Adds inertia * (d place / dt)^2 / 2 to the Lagrangian, for a place that depends on q and t. */
+void pd_add_inertia(pd_graph *graph, pd_node inertia, pd_node place, pd_mechanics *mechanics);
+
+void pd_derive_dynamics(pd_graph *graph, pd_mechanics *mechanics, pd_dynamics *dynamics);
+
+/* `node` with its rates expressed by the momenta. */
+pd_node pd_without_rates(pd_graph *graph, const pd_dynamics *dynamics, pd_node node);
+
+#endif

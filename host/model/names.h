@@ -1,0 +1,13 @@
+/* The names that a model file declares: coordinates, momenta, rates, parameters and `let`. */
+#ifndef PD_MODEL_NAMES_H
+#define PD_MODEL_NAMES_H
+
+#include "model/model.h"
+
+/* Fills in the model's quantities and both of its scopes. */
+pd_status pd_read_names(pd_model *model, const pd_entry *root, pd_error *error);
+
+/* Refuses what has not the form of a name. */
+pd_status pd_check_name(const char *name, pd_place place, pd_error *error);
+
+#endif
