@@ -1,0 +1,221 @@
+/* Listing devices and choosing one. */
+#include "support/check.h"
+
+#include <link.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "backend/backend.h"
+#include "backend/devices.h"
+
+typedef struct {
+    pd_status status;
+    pd_device device, listed[4];
+    size_t listed_count, notes;
+    pd_error said; /* the note or the error */
+    bool loaded_pocl;
+} choice;
+
+static void take_note(void *context, pd_severity severity, const char *message)
+{
+    choice *result = context;
+    result->notes += severity == PD_NOTE;
+    pd_error_set(&result->said, "%s", message);
+}
+
+static void assert_chosen(const choice *result, const char *id, const char *note)
+{
+    assert_int_equal(result->status, PD_OK);
+    assert_string_equal(result->device.id, id);
+    assert_int_equal(result->notes, note ? 1 : 0);
+    assert_contains(result->said.message, note ? note : "");
+    assert_null(strchr(result->said.message, '\n'));
+}
+
+static void assert_refused(const choice *result, pd_status status, const char *reason)
+{
+    assert_int_equal(result->status, status);
+    assert_contains(result->said.message, reason);
+}
+
+/* ---- With real drivers ---- */
+
+static int is_pocl(struct dl_phdr_info *library, size_t size, void *context)
+{
+    (void)size, (void)context;
+    return strstr(library->dlpi_name, "libpocl") != NULL;
+}
+
+/* Drivers read the environment once, so each choice is made in a child. The result lasts until
+ * the next call. */
+static const choice *choose(const char *vendors, const char *pocl_devices, const char *request)
+{
+    static choice *result;
+    if (!result)
+        result =
+            mmap(NULL, sizeof *result, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    assert_true(result != MAP_FAILED);
+    *result = (choice){0};
+    const pid_t child = fork();
+    if (child == 0) {
+        setenv("OCL_ICD_VENDORS", vendors, 1);
+        setenv("POCL_DEVICES", pocl_devices, 1);
+        const pd_listener listener = {take_note, result};
+        result->status = pd_device_choose(request, true, &listener, &result->device, &result->said);
+        result->loaded_pocl = dl_iterate_phdr(is_pocl, NULL);
+        result->listed_count = pd_devices_list(result->listed, PD_COUNT(result->listed));
+        _exit(0);
+    }
+    int status = -1;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+    return result;
+}
+
+static const choice *choose_with_pocl(const char *request)
+{
+    return choose("pocl.icd", "pthread pthread", request);
+}
+
+static void the_list_has_the_cpu_and_then_opencl(void **state)
+{
+    (void)state;
+    static const char *const ids[] = {"cpu", "opencl:0", "opencl:1"};
+    const choice *result = choose_with_pocl("cpu");
+    assert_int_equal(result->listed_count, PD_COUNT(ids));
+    for (size_t i = 0; i < PD_COUNT(ids); i++) {
+        const pd_device *device = &result->listed[i];
+        assert_string_equal(device->id, ids[i]);
+        assert_string_equal(device->platform, i == 0 ? "OpenMP" : "Portable Computing Language");
+        assert_string_equal(device->type, "cpu");
+        assert_true(device->name[0] && device->driver[0] && device->has_double);
+        assert_true(device->compute_units >= 1 && device->memory_bytes >= 1 << 28);
+    }
+    result = choose("pocl.icd", "pthread pthread pthread pthread pthread", "cpu");
+    assert_int_equal(result->listed_count, PD_COUNT(result->listed));
+    assert_int_equal(pd_devices_list(NULL, 0), 0);
+}
+
+static void the_cpu_does_not_touch_opencl(void **state)
+{
+    (void)state;
+    assert_chosen(choose_with_pocl("cpu"), "cpu", NULL);
+    assert_false(choose_with_pocl("cpu")->loaded_pocl);
+    assert_true(choose_with_pocl("opencl")->loaded_pocl);
+}
+
+static void opencl_devices_count_from_zero(void **state)
+{
+    (void)state;
+    assert_chosen(choose_with_pocl("auto"), "cpu", "no GPU");
+    assert_chosen(choose_with_pocl("opencl"), "opencl:0", NULL);
+    assert_chosen(choose_with_pocl("opencl:1"), "opencl:1", NULL);
+    assert_refused(choose_with_pocl("opencl:2"), PD_BAD_INPUT, "the last is opencl:1");
+    assert_refused(choose_with_pocl("opencl:18446744073709551616"), PD_BAD_INPUT, "no such device");
+}
+
+static void without_a_platform_only_the_cpu_works(void **state)
+{
+    (void)state;
+    const pd_path empty = scratch_path("");
+    assert_chosen(choose(empty.text, "", "auto"), "cpu", "no OpenCL platform");
+    assert_refused(choose(empty.text, "", "opencl"), PD_FAILED, "apt install pocl-opencl-icd");
+    assert_refused(choose(empty.text, "", "opencl:0"), PD_FAILED, "--device cpu");
+    assert_int_equal(choose(empty.text, "", "cpu")->listed_count, 1);
+}
+
+static void a_platform_without_devices_is_explained(void **state)
+{
+    (void)state;
+    assert_chosen(choose("pocl.icd", "none", "auto"), "cpu", "no GPU");
+    assert_refused(choose("pocl.icd", "none", "opencl"), PD_FAILED, "has no device");
+}
+
+static void misspelt_requests_are_refused(void **state)
+{
+    (void)state;
+    static const char *const requests[] = {"", "gpu", "opencl:", "opencl:-1", "opencl:0x", "cpu:0"};
+    for (size_t i = 0; i < PD_COUNT(requests); i++)
+        assert_refused(choose_with_pocl(requests[i]), PD_BAD_INPUT, "give auto, cpu, opencl");
+    assert_refused(choose_with_pocl("cpu,opencl:0"), PD_BAD_INPUT, "several devices");
+}
+
+/* ---- With imagined machines ---- */
+
+#define DEVICE(number, kind, doubles, units, shares_memory) \
+    {                                                       \
+        .description = {.id = "opencl:" #number,            \
+                        .name = "Model " #number,           \
+                        .type = (kind),                     \
+                        .has_double = (doubles),            \
+                        .compute_units = (units)},          \
+        .integrated = (shares_memory), .megahertz = 1000    \
+    }
+
+/* The result lasts until the next call. */
+static const choice *choose_among(const pd_opencl_inventory *machine, const char *request,
+                                  bool needs_double)
+{
+    static choice result;
+    result = (choice){0};
+    const pd_listener listener = {take_note, &result};
+    result.status = pd_device_choose_among(machine, request, needs_double, &listener,
+                                           &result.device, &result.said);
+    return &result;
+}
+
+static void the_best_gpu_that_can_run_the_study_wins(void **state)
+{
+    (void)state;
+    static const pd_opencl_inventory machine = {
+        .platform_count = 2,
+        .count = 5,
+        .devices = {DEVICE(0, "cpu", true, 256, true), DEVICE(1, "gpu", true, 96, true),
+                    DEVICE(2, "gpu", true, 10, false), DEVICE(3, "gpu", true, 20, false),
+                    DEVICE(4, "gpu", false, 40, false)}};
+    assert_chosen(choose_among(&machine, "auto", true), "opencl:3", NULL);
+    assert_chosen(choose_among(&machine, "opencl", true), "opencl:3", NULL);
+    assert_chosen(choose_among(&machine, "auto", false), "opencl:4", NULL);
+}
+
+static void a_gpu_without_doubles_suggests_single_precision(void **state)
+{
+    (void)state;
+    static pd_opencl_inventory machine = {
+        .platform_count = 2,
+        .count = 2,
+        .devices = {DEVICE(0, "gpu", false, 24, true), DEVICE(1, "cpu", true, 8, true)}};
+    assert_chosen(choose_among(&machine, "auto", true), "cpu", "precision: single");
+    assert_chosen(choose_among(&machine, "auto", false), "opencl:0", NULL);
+    assert_chosen(choose_among(&machine, "opencl", true), "opencl:1", NULL);
+    assert_refused(choose_among(&machine, "opencl:0", true), PD_BAD_INPUT, "precision: single");
+    machine.count = 1;
+    assert_refused(choose_among(&machine, "opencl", true), PD_BAD_INPUT, "Model 0 has no double");
+}
+
+static void a_broken_driver_is_named(void **state)
+{
+    (void)state;
+    static pd_opencl_inventory machine = {.platform_count = 1};
+    assert_int_equal(pd_opencl_check(-6, "clGetDeviceIDs", &machine.trouble), PD_FAILED);
+    assert_chosen(choose_among(&machine, "auto", true), "cpu", "CL_OUT_OF_HOST_MEMORY");
+    assert_refused(choose_among(&machine, "opencl", true), PD_FAILED, "clGetDeviceIDs failed");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_list_has_the_cpu_and_then_opencl),
+        cmocka_unit_test(the_cpu_does_not_touch_opencl),
+        cmocka_unit_test(opencl_devices_count_from_zero),
+        cmocka_unit_test(without_a_platform_only_the_cpu_works),
+        cmocka_unit_test(a_platform_without_devices_is_explained),
+        cmocka_unit_test(misspelt_requests_are_refused),
+        cmocka_unit_test(the_best_gpu_that_can_run_the_study_wins),
+        cmocka_unit_test(a_gpu_without_doubles_suggests_single_precision),
+        cmocka_unit_test(a_broken_driver_is_named),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
