@@ -125,6 +125,16 @@ static pd_status refuse_binary(const char *source, const pd_text *so_far, pd_err
                      "save it as plain text in UTF-8");
 }
 
+/* Text that was pasted from Markdown may bring the ``` lines around it. */
+static void blank_fences(char *text)
+{
+    for (char *at = strstr(text, "```"); at; at = strstr(at + 1, "```")) {
+        const size_t length = 3 + strspn(at + 3, "abcdefghijklmnopqrstuvwxyz");
+        if ((at == text || at[-1] == '\n') && strchr("\n", at[length]))
+            memset(at, ' ', length);
+    }
+}
+
 pd_status pd_decode(const char *source, const char *bytes, size_t length, pd_text *text,
                     pd_error *error)
 {
@@ -144,7 +154,10 @@ pd_status pd_decode(const char *source, const char *bytes, size_t length, pd_tex
             add_character(text, code == '\r' ? '\n' : code);
         after_return = code == '\r';
     }
-    return text->failed ? pd_out_of_memory(error) : PD_OK;
+    if (text->failed)
+        return pd_out_of_memory(error);
+    blank_fences(text->data);
+    return PD_OK;
 }
 
 pd_excerpt pd_excerpt_of(const char *bytes, size_t length)

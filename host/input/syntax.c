@@ -42,12 +42,14 @@ static void join_surrogates(pd_text *text)
 void pd_syntax_mend(pd_text *text)
 {
     const char *first = text->data + strspn(text->data, " \t\n");
-    const bool is_json = first[0] == '{' && first[1 + strspn(first + 1, " \t\n")] == '"';
+    const bool is_json = first[0] == '{' && strchr("\"/", first[1 + strspn(first + 1, " \t\n")]);
     if (is_json)
         join_surrogates(text);
-    /* Tabs are harmless where the indentation means nothing. */
+    /* JSON is often given // comments; and tabs are harmless where indentation means nothing. */
     for (char *line = text->data; *line; line += *line == '\n') {
         const size_t indent = strspn(line, " \t");
+        if ((is_json || indent == 0) && strncmp(line + indent, "//", 2) == 0)
+            line[indent] = '#';
         if (is_json || strchr("#\n", line[indent]))
             memset(line, ' ', indent);
         line += strcspn(line, "\n");
@@ -135,7 +137,7 @@ static const remedy remedies[] = {
     {"unexpected", "quoted scalar", true, "this quote is never closed; add the closing one"},
     {"", "quoted scalar", false,
      "in double quotes a backslash starts an escape; write the text in 'single quotes'"},
-    {"expected ':'", NULL, true,
+    {"find expected ':'", NULL, true,
      "expected 'key: value'; add the colon, or start the line with '#' if it is a comment"},
     {"unexpected ':'", NULL, false, "a key needs a colon and a space after it; add the space"},
     {"mapping values", NULL, false,
@@ -204,7 +206,7 @@ pd_status pd_syntax_explain(const yaml_parser_t *parser, const char *text, pd_pl
     if (!known)
         return pd_refuse(error, place, "this is not valid YAML: %s", parser->problem);
     const yaml_mark_t mark = known->blame_context ? parser->context_mark : parser->problem_mark;
-    if (strstr(known->advice, "colon"))
+    if (strstr(parser->problem, "':'") || strstr(parser->problem, "mapping values"))
         PD_TRY(check_lines_above(text, mark.line, origin, error));
     place = pd_place_within(origin, mark.line, mark.column);
     return pd_refuse(error, place, "%s", known->advice);

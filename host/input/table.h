@@ -6,6 +6,7 @@
 #include "base/text.h"
 
 enum { PD_TABLE_MAX_BYTES = 1 << 30 };
+enum { PD_TABLE_MAX_COLUMNS = 1 << 14 };
 
 typedef struct {
     size_t column_count, row_count; /* neither is 0 */

@@ -32,6 +32,9 @@ pd_status pd_check_key(const char *key, pd_place place, pd_error *error)
 {
     if (!*key)
         return pd_refuse(error, place, "a key is empty; give it a name");
+    if (strpbrk(key, "\t\n"))
+        return pd_refuse(error, place, "the key '%s' holds a tab or a line break; remove it",
+                         pd_shortened(key).text);
     if (strlen(key) > PD_DOCUMENT_MAX_KEY_BYTES)
         return pd_refuse(error, place, "the key '%s' is longer than %d bytes; shorten it",
                          pd_shortened(key).text, PD_DOCUMENT_MAX_KEY_BYTES);

@@ -8,7 +8,7 @@
 pd_entry *pd_entry_create(pd_arena *arena, pd_entry_kind kind, pd_place place);
 pd_status pd_entry_append(pd_arena *arena, pd_entry *parent, pd_entry *child, pd_error *error);
 
-/* Refuses a key that is empty or too long. */
+/* Refuses a key that is empty, too long or not one line. */
 pd_status pd_check_key(const char *key, pd_place place, pd_error *error);
 /* Refuses `second`, whose key repeats that of `first`. */
 pd_status pd_refuse_repeated(const pd_entry *first, const pd_entry *second, pd_error *error);
