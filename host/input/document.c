@@ -92,8 +92,8 @@ static pd_status count_entry(yaml_reader *reader, const pd_entry *entry, int dep
     reader->bytes += strlen(entry->text) + (entry->key ? strlen(entry->key) : 0);
     if (++reader->entries > PD_DOCUMENT_MAX_ENTRIES || reader->bytes > PD_DOCUMENT_MAX_BYTES)
         return pd_refuse(reader->error, event_place(reader),
-                         "with its aliases written out, the file passes the limit of %d entries "
-                         "or %d MiB; put a long list in a CSV file",
+                         "the file, with any aliases written out, has more than %d entries or "
+                         "%d MiB; put a long list in a CSV file",
                          PD_DOCUMENT_MAX_ENTRIES, PD_DOCUMENT_MAX_BYTES >> 20);
     return PD_OK;
 }

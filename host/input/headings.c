@@ -68,9 +68,9 @@ pd_status pd_headings_settle(const pd_cell_reader *reader, pd_column *columns, s
 const char *pd_heading_guess(pd_cell_reader *reader, pd_cell heading)
 {
     /* A unit, as in "q1 (deg)", is not part of the name. */
-    const size_t name_length = strcspn(heading.start.at, " ([/\n");
-    if (name_length > 0 && name_length < heading.length)
-        heading.length = name_length;
+    for (size_t i = 1; i < heading.length; i++)
+        if (strchr(" ([/", heading.start.at[i]))
+            heading.length = i;
     return pd_nearest(pd_cell_text(reader, heading), reader->rules->names,
                       reader->rules->name_count);
 }

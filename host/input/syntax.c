@@ -50,6 +50,9 @@ void pd_syntax_mend(pd_text *text)
         const size_t indent = strspn(line, " \t");
         if ((is_json || indent == 0) && strncmp(line + indent, "//", 2) == 0)
             line[indent] = '#';
+        /* Tags of the user's own have no use, and libyaml takes quadratic time to define them. */
+        if (strncmp(line, "%TAG ", 5) == 0 || strncmp(line, "%TAG\t", 5) == 0)
+            *line = '#';
         if (is_json || strchr("#\n", line[indent]))
             memset(line, ' ', indent);
         line += strcspn(line, "\n");

@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 
-/* Rewrites, within their lines, forms that have one meaning but that libyaml refuses. */
+/* Rewrites, within their lines, forms that have one meaning but that trouble libyaml. */
 void pd_syntax_mend(pd_text *text);
 
 /* A position in terminated UTF-8. As in libyaml's marks, lines and columns count from 0. */

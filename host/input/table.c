@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "input/encoding.h"
+#include "input/fields.h"
 #include "input/layout.h"
 
 /* How the numbers use '.' or ','. */
