@@ -72,7 +72,7 @@ static void other_ways_of_saving_give_the_same_tree(void **state)
     };
     for (size_t i = 0; i < PD_COUNT(files); i++)
         assert_tree(parse(files[i]), "{time: 1, arms: [x, y]}");
-    assert_tree(parse("{\"a\": \"\\ud83d\\ude00 \\\\ud83d\"}"), "{a: \"😀 \\\\ud83d\"}");
+    assert_tree(parse("// note\n{\"a\": \"\\ud83d\\ude00 \\\\ud83d\"}"), "{a: \"😀 \\\\ud83d\"}");
 }
 
 static void utf16_needs_no_mark(void **state)

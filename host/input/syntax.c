@@ -39,10 +39,20 @@ static void join_surrogates(pd_text *text)
     text->length = (size_t)(out - text->data);
 }
 
+static const char *skip_comments(const char *at)
+{
+    at += strspn(at, " \t\n");
+    while (*at == '#' || strncmp(at, "//", 2) == 0) {
+        at += strcspn(at, "\n");
+        at += strspn(at, " \t\n");
+    }
+    return at;
+}
+
 void pd_syntax_mend(pd_text *text)
 {
-    const char *first = text->data + strspn(text->data, " \t\n");
-    const bool is_json = first[0] == '{' && strchr("\"/", first[1 + strspn(first + 1, " \t\n")]);
+    const char *first = skip_comments(text->data);
+    const bool is_json = *first == '{' && *skip_comments(first + 1) == '"';
     if (is_json)
         join_surrogates(text);
     /* JSON is often given // comments; and tabs are harmless where indentation means nothing. */
