@@ -113,12 +113,11 @@ PD_INLINE real pd_log(real x)
     return pd_log_twofold(x).high;
 }
 
-/* Infinity counts as an integer. */
-PD_INLINE mask pd_is_integer(real x)
+PD_INLINE mask pd_has_fraction(real x)
 {
     const scalar sparse = PD_REAL(1.0) / PD_EPSILON; /* from here on, there are only integers */
     const real size = pd_abs(x);
-    return (size >= sparse) | ((size + sparse) - sparse == size);
+    return (size < sparse) & ((size + sparse) - sparse != size);
 }
 
 /* Under 1.5 ulp. As in C, except that pow(NaN, 0) and pow(1, NaN) are NaN. */
@@ -132,10 +131,10 @@ PD_INLINE real pd_pow(real x, real y)
                      ((size == PD_REAL(1.0)) & (pd_abs(y) == PD_INFINITY));
     const real power = pd_select(one, PD_REAL(1.0), pd_exp_twofold(exponent.high, exponent.low));
 
-    const mask integer = pd_is_integer(y);
-    const mask odd = integer & pd_not(pd_is_integer(PD_REAL(0.5) * y));
-    const mask undefined = (x < PD_REAL(0.0)) & (x > -PD_INFINITY) & pd_not(integer);
-    return pd_select(undefined, PD_NAN, pd_select(odd, pd_flip_sign(power, pd_bits_of(x)), power));
+    const mask odd = pd_has_fraction(PD_REAL(0.5) * y); /* if y is an integer */
+    const mask rootless = (x < PD_REAL(0.0)) & (x > -PD_INFINITY);
+    return pd_select(pd_has_fraction(y), pd_select(rootless, PD_NAN, power),
+                     pd_select(odd, pd_flip_sign(power, pd_bits_of(x)), power));
 }
 
 #endif

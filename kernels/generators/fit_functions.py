@@ -107,7 +107,7 @@ def minimax(grid: list[mpf], values: list[mpf], weights: list[mpf], terms: int) 
             for x, value, weight in zip(grid, values, weights, strict=True)
         ]
         if max(map(abs, errors)) <= 1.001 * abs(level):
-            return coefficients
+            return list(coefficients)
         nodes = alternating_peaks(errors, level, terms + 1)
     raise ArithmeticError("the exchange does not converge")
 
