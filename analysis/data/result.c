@@ -1,0 +1,336 @@
+#include "analysis/data/result.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <math.h>
+#include <netcdf.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "analysis/data/utf8.h"
+
+enum { FORMAT_VERSION = 1, NOT_OPEN = -1 };
+
+/* Keeps the first of NetCDF's complaints, and tells whether the call went well. */
+static bool went_well(pd_result *result, int code)
+{
+    if (result->problem == NC_NOERR)
+        result->problem = code;
+    return code == NC_NOERR;
+}
+
+void *pd_result_take(pd_result *result, size_t count, size_t size)
+{
+    void *room = pd_arena_take(&result->arena, count, size);
+    went_well(result, room ? NC_NOERR : NC_ENOMEM);
+    return room;
+}
+
+static char *keep(pd_result *result, const char *text)
+{
+    char *copy = pd_arena_copy(&result->arena, text, strlen(text));
+    if (copy)
+        pd_utf8_repair(copy);
+    went_well(result, copy ? NC_NOERR : NC_ENOMEM);
+    return copy;
+}
+
+pd_status pd_result_check(const pd_result *result, pd_error *error)
+{
+    if (result->problem == NC_NOERR)
+        return PD_OK;
+    if (result->problem == NC_ENOMEM)
+        return pd_out_of_memory(error);
+    return pd_fail(error, PD_BAD_INPUT,
+                   "%s is damaged or is no result (%s); run the study again with --overwrite",
+                   result->path.text, nc_strerror(result->problem));
+}
+
+pd_status pd_result_refuse(const pd_result *result, const char *what, const char *name,
+                           pd_error *error)
+{
+    PD_TRY(pd_result_check(result, error));
+    return pd_fail(error, PD_BAD_INPUT,
+                   "%s is not a result as pendula writes it: the %s '%s' is missing or malformed; "
+                   "give a folder that `pendula run` wrote",
+                   result->path.text, what, name);
+}
+
+/* ---- Attributes ---- */
+
+/* Programs that save a result again may turn its character attributes into strings. */
+static const char *text_attribute(pd_result *result, int owner, const char *name)
+{
+    nc_type type = NC_NAT;
+    size_t length = 0;
+    char *text = NULL, *string = NULL;
+    if (nc_inq_att(result->file, owner, name, &type, &length) != NC_NOERR || length == 0)
+        return "";
+    if (type == NC_CHAR) {
+        text = pd_result_take(result, length + 1, 1);
+        if (text && went_well(result, nc_get_att_text(result->file, owner, name, text)))
+            pd_utf8_repair(text);
+    } else if (type == NC_STRING && length == 1 &&
+               went_well(result, nc_get_att_string(result->file, owner, name, &string))) {
+        text = keep(result, string ? string : "");
+        nc_free_string(1, &string);
+    }
+    return text ? text : "";
+}
+
+static double number_attribute(const pd_result *result, const char *name)
+{
+    size_t length = 0;
+    double value = NAN;
+    const bool found = nc_inq_attlen(result->file, NC_GLOBAL, name, &length) == NC_NOERR &&
+                       length == 1 &&
+                       nc_get_att_double(result->file, NC_GLOBAL, name, &value) == NC_NOERR;
+    return found ? value : NAN;
+}
+
+const char **pd_result_words(pd_result *result, const char *text, size_t *count)
+{
+    const char **words = (const char **)pd_result_take(result, strlen(text) / 2 + 1, sizeof *words);
+    char *copy = keep(result, text), *rest = NULL;
+    *count = 0;
+    if (words && copy)
+        for (char *word = strtok_r(copy, " ", &rest); word; word = strtok_r(NULL, " ", &rest))
+            words[(*count)++] = word;
+    return words;
+}
+
+static pd_status read_attributes(pd_result *result, pd_error *error)
+{
+    const double version = number_attribute(result, "format_version");
+    if (version > FORMAT_VERSION)
+        return pd_fail(error, PD_BAD_INPUT,
+                       "%s has format version %s, and this release reads only version %d; "
+                       "use a newer pendula",
+                       result->path.text, pd_number(version).text, FORMAT_VERSION);
+    if (version != FORMAT_VERSION)
+        return pd_result_refuse(result, "attribute", "format_version", error);
+
+    result->study = text_attribute(result, NC_GLOBAL, "study");
+    result->study_type = text_attribute(result, NC_GLOBAL, "study_type");
+    result->model_name = text_attribute(result, NC_GLOBAL, "model_name");
+    result->coordinates = text_attribute(result, NC_GLOBAL, "coordinates_of_model");
+    result->fixed_values = text_attribute(result, NC_GLOBAL, "fixed_values");
+    result->counted_arms = text_attribute(result, NC_GLOBAL, "counted_arms");
+    result->time_unit = text_attribute(result, NC_GLOBAL, "time_unit");
+    result->precision = text_attribute(result, NC_GLOBAL, "precision");
+    result->method = text_attribute(result, NC_GLOBAL, "method");
+    result->time_limit = number_attribute(result, "time_limit");
+    result->order = number_attribute(result, "order");
+    result->tolerance = number_attribute(result, "tolerance");
+    result->given_step = number_attribute(result, "given_step");
+    if (!result->study_type[0])
+        return pd_result_refuse(result, "attribute", "study_type", error);
+    if (!(result->time_limit > 0 && isfinite(result->time_limit)))
+        return pd_result_refuse(result, "attribute", "time_limit", error);
+    return PD_OK;
+}
+
+/* ---- Variables ---- */
+
+/* Leaves the variable without codes unless they are 0, 1, 2, ..., each with a name. */
+static void read_codes(pd_result *result, pd_variable *variable)
+{
+    size_t name_count = 0, count = 0;
+    variable->code_names =
+        pd_result_words(result, text_attribute(result, variable->id, "flag_meanings"), &name_count);
+    if (nc_inq_attlen(result->file, variable->id, "flag_values", &count) != NC_NOERR ||
+        count != name_count)
+        return;
+    double *codes = pd_result_take(result, count, sizeof *codes);
+    if (!codes || nc_get_att_double(result->file, variable->id, "flag_values", codes) != NC_NOERR)
+        return;
+    for (size_t i = 0; i < count; i++)
+        if (codes[i] != (double)i)
+            return;
+    variable->code_count = count;
+}
+
+static void describe_variable(pd_result *result, int id, pd_variable *variable)
+{
+    char name[NC_MAX_NAME + 1] = "";
+    int rank = 0;
+    *variable = (pd_variable){.result = result, .id = id, .count = 1};
+    if (!went_well(result, nc_inq_var(result->file, id, name, NULL, &rank, NULL, NULL)) ||
+        !went_well(result, rank <= PD_RESULT_MAX_RANK ? NC_NOERR : NC_EMAXDIMS) ||
+        !went_well(result, nc_inq_vardimid(result->file, id, variable->dimensions)))
+        return;
+    variable->rank = rank;
+    for (int i = 0; i < rank; i++) {
+        size_t *length = &variable->lengths[i];
+        went_well(result, nc_inq_dimlen(result->file, variable->dimensions[i], length));
+        if (__builtin_mul_overflow(variable->count, *length, &variable->count))
+            went_well(result, NC_EVARSIZE);
+    }
+    variable->name = keep(result, name);
+    variable->units = text_attribute(result, id, "units");
+    variable->scale = text_attribute(result, id, "scale");
+    read_codes(result, variable);
+}
+
+static pd_status read_variables(pd_result *result, pd_error *error)
+{
+    int count = 0;
+    went_well(result, nc_inq_nvars(result->file, &count));
+    result->variables = pd_result_take(result, (size_t)count, sizeof *result->variables);
+    for (int id = 0; result->variables && id < count; id++)
+        describe_variable(result, id, &result->variables[result->variable_count++]);
+    return pd_result_check(result, error);
+}
+
+pd_variable *pd_result_find(const pd_result *result, const char *name)
+{
+    for (size_t i = 0; i < result->variable_count; i++)
+        if (strcmp(result->variables[i].name, name) == 0)
+            return &result->variables[i];
+    return NULL;
+}
+
+/* `status` has exactly the ensemble's dimensions. */
+static pd_status read_ensemble(pd_result *result, pd_error *error)
+{
+    size_t axis_count = 0;
+    const char **names =
+        pd_result_words(result, text_attribute(result, NC_GLOBAL, "grid_axes"), &axis_count);
+    if (axis_count > PD_RESULT_MAX_AXES)
+        return pd_result_refuse(result, "attribute", "grid_axes", error);
+    pd_variable *status = result->status = pd_result_find(result, "status");
+    if (!status || status->count == 0 || status->code_count == 0 ||
+        (size_t)status->rank < axis_count || (size_t)status->rank > axis_count + 1)
+        return pd_result_refuse(result, "variable", "status", error);
+
+    for (size_t i = 0; i < axis_count; i++) {
+        pd_variable *axis = result->axes[i] = pd_result_find(result, names[i]);
+        if (!axis || axis->rank != 1 ||
+            axis->dimensions[0] != status->dimensions[axis_count - 1 - i])
+            return pd_result_refuse(result, "axis", names[i], error);
+    }
+    result->axis_count = axis_count;
+    result->has_member_dimension = (size_t)status->rank > axis_count;
+    result->members_per_cell = result->has_member_dimension ? status->lengths[axis_count] : 1;
+    result->member_count = status->count;
+    result->cell_count = result->member_count / result->members_per_cell;
+
+    pd_variable *time = pd_result_find(result, "time");
+    result->time = time && time->rank == 1 && time->count > 0 ? time : NULL;
+    return pd_result_check(result, error);
+}
+
+bool pd_variable_has_shape(const pd_variable *variable, pd_shape shape)
+{
+    const pd_variable *status = variable->result->status, *time = variable->result->time;
+    if (memcmp(variable->dimensions, status->dimensions, (size_t)status->rank * sizeof(int)) != 0)
+        return false;
+    if (shape != PD_PER_SAMPLE)
+        return variable->rank == status->rank &&
+               (shape == PD_PER_MEMBER || variable->code_count > 0);
+    return time && variable->rank == status->rank + 1 &&
+           variable->dimensions[status->rank] == time->dimensions[0];
+}
+
+pd_status pd_result_require(const pd_result *result, const char *name, pd_shape shape,
+                            pd_variable **variable, pd_error *error)
+{
+    *variable = pd_result_find(result, name);
+    if (*variable && pd_variable_has_shape(*variable, shape))
+        return PD_OK;
+    return pd_result_refuse(result, "variable", name, error);
+}
+
+bool pd_variable_is_initial(const pd_variable *variable)
+{
+    return variable->result->has_member_dimension &&
+           pd_variable_has_shape(variable, PD_PER_MEMBER) &&
+           strncmp(variable->name, PD_INITIAL_PREFIX, strlen(PD_INITIAL_PREFIX)) == 0;
+}
+
+/* ---- Opening ---- */
+
+pd_status pd_result_open(pd_result *result, const char *folder, pd_error *error)
+{
+    *result = (pd_result){.path = pd_path_join(folder, "result.nc"), .file = NOT_OPEN};
+    /* NetCDF would take a relative path that looks like a URL for one. */
+    char absolute[PATH_MAX];
+    struct stat found;
+    if (!realpath(result->path.text, absolute) || stat(absolute, &found) != 0)
+        return pd_fail(error, PD_BAD_INPUT, "cannot read %s: %s; give the folder of a finished run",
+                       result->path.text, strerror(errno));
+    int file = NOT_OPEN;
+    const int code = S_ISREG(found.st_mode) ? nc_open(absolute, NC_NOWRITE, &file) : NC_ENOTNC;
+    if (code > 0) /* an errno value */
+        return pd_fail(error, PD_BAD_INPUT, "cannot read %s: %s", result->path.text,
+                       strerror(code));
+    if (went_well(result, code))
+        result->file = file;
+    PD_TRY(pd_result_check(result, error));
+    PD_TRY(read_attributes(result, error));
+    PD_TRY(read_variables(result, error));
+    return read_ensemble(result, error);
+}
+
+void pd_result_close(pd_result *result)
+{
+    if (result->file != NOT_OPEN)
+        nc_close(result->file);
+    pd_arena_free(&result->arena);
+}
+
+/* ---- Values ---- */
+
+/* NetCDF reads boxes. Finds the largest that starts at `first` and holds the values that follow
+ * it, but no more than `most`, and returns its size. */
+static size_t next_box(const pd_variable *variable, size_t first, size_t most, size_t *corner,
+                       size_t *sides)
+{
+    size_t size = 1;
+    bool growing = true;
+    for (int i = variable->rank - 1; i >= 0; i--) {
+        const size_t length = variable->lengths[i];
+        corner[i] = first % length;
+        first /= length;
+        const size_t left = length - corner[i];
+        sides[i] = !growing ? 1 : left < most ? left : most;
+        most /= length;
+        size *= sides[i];
+        growing = growing && sides[i] == length;
+    }
+    return size;
+}
+
+static size_t block_length(size_t left)
+{
+    return left < PD_BLOCK_LENGTH ? left : PD_BLOCK_LENGTH;
+}
+
+double pd_value_fetch(pd_variable *variable, size_t index)
+{
+    pd_result *result = variable->result;
+    if (result->problem || !went_well(result, index < variable->count ? NC_NOERR : NC_EEDGE))
+        return NAN;
+    const size_t slot = index / PD_BLOCK_LENGTH % 2, first = index - index % PD_BLOCK_LENGTH;
+    const size_t count = block_length(variable->count - first);
+    if (!variable->blocks[slot].values)
+        variable->blocks[slot].values =
+            pd_result_take(result, block_length(variable->count), sizeof(double));
+    double *values = variable->blocks[slot].values;
+    if (!values)
+        return NAN;
+
+    variable->blocks[slot].count = 0;
+    for (size_t done = 0; done < count;) {
+        size_t corner[PD_RESULT_MAX_RANK] = {0}, sides[PD_RESULT_MAX_RANK] = {0};
+        const size_t size = next_box(variable, first + done, count - done, corner, sides);
+        if (!went_well(result, nc_get_vara_double(result->file, variable->id, corner, sides,
+                                                  values + done)))
+            return NAN;
+        done += size;
+    }
+    variable->blocks[slot].first = first;
+    variable->blocks[slot].count = count;
+    return values[index - first];
+}

@@ -1,0 +1,43 @@
+/* Statistics of more values than fit in memory. */
+#ifndef PD_ANALYSIS_STATISTICS_H
+#define PD_ANALYSIS_STATISTICS_H
+
+#include <math.h>
+
+#include "base/error.h"
+
+/* The values at(context, first), ..., at(context, first + count - 1), which are asked for in that
+ * order, perhaps several times. A NaN stands for no value. */
+typedef struct {
+    double (*at)(const void *context, size_t index);
+    const void *context;
+    size_t first, count;
+} pd_series;
+
+enum { PD_MAX_QUANTILES = 16 };
+
+/* Exact quantiles at ascending `levels` in [0, 1], interpolated linearly between the two nearest
+ * values; NaN if there are no values. `present` receives how many there are. */
+pd_status pd_quantiles(pd_series series, const double *levels, size_t level_count,
+                       double *quantiles, size_t *present, pd_error *error);
+
+/* The bounds of the finite values seen so far. Without any, `least` exceeds `most`. */
+typedef struct {
+    double least, least_positive, most;
+} pd_extent;
+
+#define PD_NO_EXTENT ((pd_extent){INFINITY, INFINITY, -INFINITY})
+
+static inline void pd_extent_add(pd_extent *extent, double value)
+{
+    if (!isfinite(value))
+        return;
+    if (value < extent->least)
+        extent->least = value;
+    if (value < extent->least_positive && value > 0)
+        extent->least_positive = value;
+    if (value > extent->most)
+        extent->most = value;
+}
+
+#endif
