@@ -1,0 +1,42 @@
+/* How a quantity is laid along a side of a figure, and where its ticks go. */
+#ifndef PD_ANALYSIS_AXIS_H
+#define PD_ANALYSIS_AXIS_H
+
+#include "analysis/drawing/label.h"
+
+typedef enum { PD_LINEAR, PD_LOGARITHMIC, PD_LISTED, PD_BLANK } pd_spacing;
+
+typedef struct {
+    pd_label name;
+    const char *unit; /* may be empty */
+    pd_spacing spacing;
+    double from, to;          /* at the left or bottom, and at the other end; either may be less */
+    const double *listed;     /* for PD_LISTED: evenly spaced, whatever their values */
+    size_t listed_count;      /* likewise */
+    pd_angle_unit angle_unit; /* PD_RADIANS shows any quantity as it is */
+} pd_axis;
+
+/* Where `value` lies on a linear or logarithmic axis: 0 at `from` and 1 at `to`. */
+double pd_axis_fraction(const pd_axis *axis, double value);
+
+/* Sets the ends to `least` and `most`, each moved outwards by `margin` times their distance. They
+ * come out apart even if the two are equal, or if `least` is the greater because nothing is known.
+ */
+void pd_axis_cover(pd_axis *axis, double least, double most, double margin);
+
+enum { PD_MAX_LABELS = 12, PD_MAX_TICKS = 128 };
+
+typedef struct {
+    pd_label title; /* with the unit, and any offset or factor that the labels leave out */
+    size_t label_count, minor_count;
+    struct {
+        double fraction;
+        pd_label label;
+    } labelled[PD_MAX_LABELS];
+    double minor[PD_MAX_TICKS];
+} pd_ticks;
+
+/* Round values, no more than `most` of them labelled. `most` runs from 1 to PD_MAX_LABELS. */
+void pd_ticks_choose(const pd_axis *axis, size_t most, pd_ticks *ticks);
+
+#endif

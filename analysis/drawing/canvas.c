@@ -1,0 +1,193 @@
+#include "analysis/drawing/canvas.h"
+
+#include <cairo-pdf.h>
+#include <cairo-svg.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/files.h"
+
+/* Takes over `surface`. Without hinting, text is as wide on any paper as it was measured to be. */
+static void draw_on(pd_canvas *canvas, cairo_surface_t *surface)
+{
+    cairo_destroy(canvas->cairo);
+    canvas->cairo = cairo_create(surface);
+    cairo_surface_destroy(surface);
+
+    cairo_font_options_t *options = cairo_font_options_create();
+    cairo_font_options_set_hint_metrics(options, CAIRO_HINT_METRICS_OFF);
+    cairo_font_options_set_hint_style(options, CAIRO_HINT_STYLE_NONE);
+    cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
+    cairo_set_font_options(canvas->cairo, options);
+    cairo_font_options_destroy(options);
+    cairo_select_font_face(canvas->cairo, "DejaVu Sans", CAIRO_FONT_SLANT_NORMAL,
+                           CAIRO_FONT_WEIGHT_NORMAL);
+}
+
+void pd_canvas_init(pd_canvas *canvas)
+{
+    *canvas = (pd_canvas){.paper.scale = 1};
+    draw_on(canvas, cairo_image_surface_create(CAIRO_FORMAT_RGB24, 1, 1));
+}
+
+void pd_canvas_free(pd_canvas *canvas)
+{
+    cairo_destroy(canvas->cairo);
+    pd_text_free(&canvas->bytes);
+    pd_text_free(&canvas->letters);
+}
+
+static cairo_status_t collect(void *context, const unsigned char *bytes, unsigned count)
+{
+    pd_text *text = context;
+    pd_text_add_bytes(text, bytes, count);
+    return text->failed ? CAIRO_STATUS_NO_MEMORY : CAIRO_STATUS_SUCCESS;
+}
+
+static cairo_surface_t *create_surface(pd_format format, double width, double height,
+                                       pd_text *bytes)
+{
+    if (format == PD_PNG)
+        return cairo_image_surface_create(CAIRO_FORMAT_RGB24, (int)width, (int)height);
+    if (format == PD_SVG) {
+        cairo_surface_t *svg = cairo_svg_surface_create_for_stream(collect, bytes, width, height);
+        cairo_svg_surface_set_document_unit(svg, CAIRO_SVG_UNIT_PT);
+        return svg;
+    }
+    cairo_surface_t *pdf = cairo_pdf_surface_create_for_stream(collect, bytes, width, height);
+    /* A fixed date, so that the same result gives the same bytes. */
+    cairo_pdf_surface_set_metadata(pdf, CAIRO_PDF_METADATA_CREATE_DATE, "2000-01-01T00:00:00Z");
+    return pdf;
+}
+
+static pd_status check(cairo_status_t status, pd_error *error)
+{
+    if (status == CAIRO_STATUS_SUCCESS)
+        return PD_OK;
+    return pd_fail(error, PD_FAILED, "cannot draw a figure: %s", cairo_status_to_string(status));
+}
+
+pd_status pd_canvas_start(pd_canvas *canvas, pd_paper paper, pd_error *error)
+{
+    PD_TRY(check(cairo_status(canvas->cairo), error));
+    if (!(paper.width <= PD_MAX_PIXELS && paper.height <= PD_MAX_PIXELS))
+        return pd_fail(error, PD_BAD_INPUT,
+                       "a figure would be %s by %s pixels, and a side is limited to %d; "
+                       "set a lower picture.dpi, or a picture.size",
+                       pd_number(paper.width).text, pd_number(paper.height).text, PD_MAX_PIXELS);
+    const double pixel = paper.format == PD_PNG ? 1 : PD_POINTS_PER_INCH / paper.dpi;
+    draw_on(canvas, create_surface(paper.format, paper.width * pixel, paper.height * pixel,
+                                   &canvas->bytes));
+    canvas->paper = paper;
+    canvas->has_paper = true;
+    cairo_scale(canvas->cairo, paper.scale * pixel, paper.scale * pixel);
+    pd_canvas_set_colour(canvas, PD_WHITE);
+    cairo_paint(canvas->cairo);
+    return check(cairo_status(canvas->cairo), error);
+}
+
+/* Cairo's RGB24 pixels are pd_colours with a spare top byte, and its rows have no padding. */
+static pd_colour *pixels_of(cairo_surface_t *image)
+{
+    cairo_surface_flush(image);
+    return (pd_colour *)cairo_image_surface_get_data(image);
+}
+
+static pd_status copy_row(const void *context, size_t row, pd_colour *colours, pd_error *error)
+{
+    (void)error;
+    const pd_canvas *canvas = context;
+    const size_t width = (size_t)canvas->paper.width;
+    memcpy(colours, pixels_of(cairo_get_target(canvas->cairo)) + row * width,
+           width * sizeof *colours);
+    return PD_OK;
+}
+
+pd_status pd_canvas_save(pd_canvas *canvas, const char *path, pd_error *error)
+{
+    if (canvas->letters.failed)
+        return pd_out_of_memory(error);
+    PD_TRY(check(cairo_status(canvas->cairo), error));
+    const pd_paper *paper = &canvas->paper;
+    if (paper->format == PD_PNG) {
+        const pd_raster page = {(size_t)paper->width, (size_t)paper->height, copy_row, canvas};
+        return pd_raster_write_png(&page, paper->dpi, path, error);
+    }
+    cairo_surface_t *surface = cairo_get_target(canvas->cairo);
+    cairo_surface_finish(surface);
+    PD_TRY(check(cairo_surface_status(surface), error));
+    return pd_file_write(path, canvas->bytes.data, canvas->bytes.length, error);
+}
+
+void pd_canvas_set_colour(pd_canvas *canvas, pd_colour colour)
+{
+    cairo_set_source_rgb(canvas->cairo, pd_channel(colour, 0) / 255.0,
+                         pd_channel(colour, 1) / 255.0, pd_channel(colour, 2) / 255.0);
+}
+
+static double snap_length(const pd_canvas *canvas, double length)
+{
+    return fmax(1, round(length * canvas->paper.scale)) / canvas->paper.scale;
+}
+
+static pd_box snap(const pd_canvas *canvas, pd_box box)
+{
+    const double scale = canvas->paper.scale;
+    return (pd_box){round(box.x * scale) / scale, round(box.y * scale) / scale,
+                    snap_length(canvas, box.width), snap_length(canvas, box.height)};
+}
+
+void pd_canvas_fill(pd_canvas *canvas, pd_box box, pd_colour colour)
+{
+    box = snap(canvas, box);
+    pd_canvas_set_colour(canvas, colour);
+    cairo_rectangle(canvas->cairo, box.x, box.y, box.width, box.height);
+    cairo_fill(canvas->cairo);
+}
+
+void pd_canvas_frame(pd_canvas *canvas, pd_box inside, double thickness, pd_colour colour)
+{
+    const pd_box box = snap(canvas, inside);
+    const double width = snap_length(canvas, thickness);
+    pd_canvas_set_colour(canvas, colour);
+    cairo_set_line_width(canvas->cairo, width);
+    cairo_rectangle(canvas->cairo, box.x - width / 2, box.y - width / 2, box.width + width,
+                    box.height + width);
+    cairo_stroke(canvas->cairo);
+}
+
+void pd_canvas_clip(pd_canvas *canvas, pd_box box)
+{
+    box = snap(canvas, box);
+    cairo_save(canvas->cairo);
+    cairo_rectangle(canvas->cairo, box.x, box.y, box.width, box.height);
+    cairo_clip(canvas->cairo);
+}
+
+static void paint_image(const pd_canvas *canvas, pd_box box, cairo_surface_t *image)
+{
+    cairo_t *cairo = canvas->cairo;
+    cairo_surface_mark_dirty(image);
+    cairo_save(cairo);
+    cairo_translate(cairo, box.x, box.y);
+    cairo_scale(cairo, 1 / canvas->paper.scale, 1 / canvas->paper.scale);
+    cairo_set_source_surface(cairo, image, 0, 0);
+    cairo_pattern_set_filter(cairo_get_source(cairo), CAIRO_FILTER_NEAREST);
+    cairo_paint(cairo);
+    cairo_restore(cairo);
+}
+
+pd_status pd_canvas_paint(pd_canvas *canvas, pd_box box, const pd_raster *raster, pd_error *error)
+{
+    box = snap(canvas, box);
+    const int width = (int)lround(box.width * canvas->paper.scale);
+    const int height = (int)lround(box.height * canvas->paper.scale);
+    cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_RGB24, width, height);
+    pd_status status = check(cairo_surface_status(image), error);
+    if (status == PD_OK)
+        status = pd_raster_resample(raster, (size_t)width, (size_t)height, pixels_of(image), error);
+    if (status == PD_OK)
+        paint_image(canvas, box, image);
+    cairo_surface_destroy(image);
+    return status;
+}

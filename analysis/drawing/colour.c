@@ -1,0 +1,26 @@
+#include "analysis/drawing/colour.h"
+
+#include <math.h>
+
+pd_colour pd_gradient_colour(pd_gradient gradient, double fraction)
+{
+    const int last = PD_COLORMAP_LENGTH - 1;
+    const int index = fraction >= 1 ? last : fraction > 0 ? (int)(fraction * (last + 1)) : 0;
+    return gradient.map->colours[gradient.reversed ? last - index : index];
+}
+
+pd_colour pd_distinct_colour(size_t index)
+{
+    /* Masataka Okabe and Kei Ito's palette. */
+    static const pd_colour palette[] = {0x0072b2, 0xe69f00, 0x009e73, 0xcc79a7,
+                                        0xd55e00, 0x56b4e9, 0xf0e442};
+    if (index < PD_COUNT(palette))
+        return palette[index];
+
+    /* Then darker ones, whose hues lie a golden angle apart. */
+    const double hue = (double)index * M_PI * (3 - sqrt(5)), mean = 70 + 20 * (double)(index % 4);
+    pd_colour colour = 0;
+    for (int channel = 0; channel < 3; channel++)
+        colour = colour << 8 | (pd_colour)(mean + 65 * cos(hue - channel * 2 * M_PI / 3));
+    return colour;
+}

@@ -1,0 +1,44 @@
+/* Colours for quantities and for categories. */
+#ifndef PD_ANALYSIS_COLOUR_H
+#define PD_ANALYSIS_COLOUR_H
+
+#include "analysis/drawing/axis.h"
+
+typedef uint32_t pd_colour; /* 0xRRGGBB, in sRGB */
+
+enum { PD_BLACK = 0x000000, PD_WHITE = 0xffffff };
+enum { PD_COLORMAP_COUNT = 6, PD_COLORMAP_LENGTH = 256 };
+
+/* Perceptually uniform, from dark to light. */
+typedef struct {
+    const char *name;
+    pd_colour colours[PD_COLORMAP_LENGTH];
+} pd_colormap;
+
+extern const pd_colormap pd_colormaps[PD_COLORMAP_COUNT];
+
+typedef struct {
+    const pd_colormap *map;
+    bool reversed;
+} pd_gradient;
+
+/* A fraction outside [0, 1] gets the nearer end's colour. */
+pd_colour pd_gradient_colour(pd_gradient gradient, double fraction);
+
+/* A gradient laid along an axis: what a colour bar shows. */
+typedef struct {
+    pd_gradient gradient;
+    pd_axis axis;
+    bool clips_below, clips_above; /* whether some values lie beyond that end */
+} pd_colour_scale;
+
+/* For lines and categories. The first seven stay apart for readers who are colour-blind. */
+pd_colour pd_distinct_colour(size_t index);
+
+/* Red, green and blue are channels 0, 1 and 2. */
+static inline unsigned pd_channel(pd_colour colour, int channel)
+{
+    return colour >> (16 - 8 * channel) & 0xff;
+}
+
+#endif

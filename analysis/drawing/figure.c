@@ -1,0 +1,164 @@
+/* Lays a figure out. Without a requested size, the page grows around the panels. With one, they get
+ * what the lettering leaves, and if that is too little, the lettering shrinks. */
+#include "analysis/drawing/figure.h"
+
+#include <math.h>
+
+#include "analysis/drawing/furniture.h"
+
+static const double USUAL_DPI = 200;
+/* In points. The usual side sets the size of lettering when only pixels are requested. */
+static const double BORDER = 10, NARROWEST_COLUMN = 300, USUAL_SIDE = 440;
+static const double LEAST_WIDTH = 150, LEAST_HEIGHT = 110, LEAST_PANEL_PITCH = 56;
+static const double LEAST_SHARE_OF_HEIGHT = 0.45, SHRINKING = 0.92;
+
+typedef struct {
+    const pd_figure *figure;
+    pd_canvas *canvas;
+    pd_paper paper;
+    pd_margins margins; /* that the axes need around `area` */
+    pd_box area;        /* of the panels */
+    pd_box column;      /* for text: centred under the panels, and starting at the heading */
+    double heading, footing;
+} layout;
+
+static double imbalance(const layout *page)
+{
+    return page->margins.left - page->margins.right;
+}
+
+static void set_column(layout *page, double page_width)
+{
+    page->column = (pd_box){.x = BORDER + fmax(imbalance(page), 0),
+                            .width = page_width - 2 * BORDER - fabs(imbalance(page))};
+    page->heading = pd_draw_heading(page->canvas, page->figure, page->column);
+    page->footing = pd_draw_footing(page->canvas, page->figure, page->column);
+}
+
+static double height_around_area(const layout *page)
+{
+    return page->heading + page->margins.top + page->margins.bottom + page->footing;
+}
+
+/* Centres the whole on the paper, once the area has its size. */
+static void centre(layout *page)
+{
+    const double height = page->paper.height / page->paper.scale;
+    page->column.y = (height - height_around_area(page) - page->area.height) / 2;
+    page->area.x = page->column.x + (page->column.width - page->area.width) / 2;
+    page->area.y = page->column.y + page->heading + page->margins.top;
+}
+
+static void grow_page(layout *page)
+{
+    page->area = (pd_box){.width = page->figure->width, .height = page->figure->height};
+    page->margins = pd_draw_axes(page->canvas, page->figure, page->area);
+    const double width =
+        2 * BORDER + fmax(page->margins.left + page->area.width + page->margins.right,
+                          NARROWEST_COLUMN + fabs(imbalance(page)));
+    set_column(page, width);
+    const double height = 2 * BORDER + height_around_area(page) + page->area.height;
+    page->paper.width = ceil(width * page->paper.scale);
+    page->paper.height = ceil(height * page->paper.scale);
+}
+
+/* Gives the panels what the present margins leave. Fails if that is too little. */
+static bool size_area(layout *page)
+{
+    const pd_figure *figure = page->figure;
+    const double page_width = page->paper.width / page->paper.scale;
+    const double page_height = page->paper.height / page->paper.scale;
+    const double width = page_width - 2 * BORDER - page->margins.left - page->margins.right;
+    if (width < LEAST_WIDTH)
+        return false;
+    set_column(page, page_width);
+    const double height = page_height - 2 * BORDER - height_around_area(page);
+    if (height < fmax(LEAST_HEIGHT, LEAST_PANEL_PITCH * (double)figure->panel_count) ||
+        height < LEAST_SHARE_OF_HEIGHT * page_height)
+        return false;
+    const double zoom = fmin(width / figure->width, height / figure->height);
+    page->area.width = figure->keeps_shape ? zoom * figure->width : width;
+    page->area.height = figure->keeps_shape ? zoom * figure->height : height;
+    return true;
+}
+
+static double total(pd_margins margins)
+{
+    return margins.left + margins.right + margins.top + margins.bottom;
+}
+
+/* The ticks depend on the area, and the area on the ticks' labels. Margins only grow, by whole
+ * points, so the two settle. */
+static bool fill_page(layout *page)
+{
+    page->margins = (pd_margins){0};
+    while (size_area(page)) {
+        const pd_margins needed = pd_draw_axes(page->canvas, page->figure, page->area);
+        const pd_margins wider =
+            pd_margins_join(page->margins, (pd_margins){ceil(needed.left), ceil(needed.right),
+                                                        ceil(needed.top), ceil(needed.bottom)});
+        if (total(wider) == total(page->margins))
+            return true;
+        page->margins = wider;
+    }
+    return false;
+}
+
+static double choose_dpi(const pd_figure *figure, const pd_page_request *request)
+{
+    if (request->dpi > 0)
+        return request->dpi;
+    if (request->size[0] >= PD_LEAST_PIXELS)
+        return PD_POINTS_PER_INCH * sqrt(request->size[0] * request->size[1]) / USUAL_SIDE;
+    return request->size[0] == 0 && figure->dpi > 0 ? figure->dpi : USUAL_DPI;
+}
+
+static void lay_out(layout *page, const pd_page_request *request)
+{
+    const double dpi = choose_dpi(page->figure, request);
+    const double pixels = request->size[0] >= PD_LEAST_PIXELS ? 1 : dpi;
+    page->paper = (pd_paper){request->format, round(request->size[0] * pixels),
+                             round(request->size[1] * pixels), dpi, dpi / PD_POINTS_PER_INCH};
+    if (request->size[0] == 0)
+        grow_page(page);
+    else
+        while (!fill_page(page))
+            page->paper.scale *= SHRINKING;
+    centre(page);
+}
+
+static pd_status paint_panel(const layout *page, size_t index, pd_error *error)
+{
+    const pd_figure *figure = page->figure;
+    const pd_panel panel = {page->canvas, pd_panel_box(figure, page->area, index), index,
+                            &figure->x, &figure->y[index]};
+    pd_canvas_clip(page->canvas, panel.box);
+    const pd_status status = figure->paint(figure->context, &panel, error);
+    cairo_restore(page->canvas->cairo);
+    return status;
+}
+
+static pd_status draw(const layout *page, const char *path, pd_error *error)
+{
+    PD_TRY(pd_canvas_start(page->canvas, page->paper, error));
+    for (size_t i = 0; i < page->figure->panel_count; i++)
+        PD_TRY(paint_panel(page, i, error));
+    pd_draw_axes(page->canvas, page->figure, page->area);
+    pd_box column = page->column;
+    pd_draw_heading(page->canvas, page->figure, column);
+    column.y = page->area.y + page->area.height + page->margins.bottom;
+    pd_draw_footing(page->canvas, page->figure, column);
+    return pd_canvas_save(page->canvas, path, error);
+}
+
+pd_status pd_figure_write(const pd_figure *figure, const pd_page_request *request, const char *path,
+                          pd_error *error)
+{
+    pd_canvas canvas;
+    pd_canvas_init(&canvas);
+    layout page = {.figure = figure, .canvas = &canvas};
+    lay_out(&page, request);
+    const pd_status status = draw(&page, path, error);
+    pd_canvas_free(&canvas);
+    return status;
+}

@@ -1,0 +1,77 @@
+#include "analysis/drawing/label.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+
+pd_label pd_label_print(const char *format, ...)
+{
+    pd_label label;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(label.text, sizeof label.text, format, arguments);
+    va_end(arguments);
+    return label;
+}
+
+pd_label pd_label_power(int exponent)
+{
+    static const char *const raised[] = {"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
+    const pd_label digits = pd_label_print("%d", exponent);
+    pd_label label = {"10"};
+    for (const char *at = digits.text; *at; at++)
+        label = pd_label_print("%s%s", label.text, *at == '-' ? "⁻" : raised[*at - '0']);
+    return label;
+}
+
+pd_label pd_label_number(double value, int digits)
+{
+    const char *sign = value < 0 ? "−" : "";
+    pd_digits size = pd_rounded(fabs(value), digits);
+    char *mark = strchr(size.text, 'e');
+    if (!mark)
+        return pd_label_print("%s%s", sign, size.text);
+    const pd_label power = pd_label_power((int)strtol(mark + 1, NULL, 10));
+    *mark = '\0';
+    return strcmp(size.text, "1") == 0 ? pd_label_print("%s%s", sign, power.text)
+                                       : pd_label_print("%s%s×%s", sign, size.text, power.text);
+}
+
+static long long common_divisor(long long a, long long b)
+{
+    while (b != 0) {
+        const long long rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+pd_label pd_label_pi_fraction(long long numerator, long long denominator)
+{
+    if (numerator == 0)
+        return (pd_label){"0"};
+    const long long divisor = common_divisor(llabs(numerator), denominator);
+    const long long above = llabs(numerator) / divisor, below = denominator / divisor;
+    return pd_label_print("%s%sπ%s", numerator < 0 ? "−" : "",
+                          above == 1 ? "" : pd_label_print("%lld", above).text,
+                          below == 1 ? "" : pd_label_print("/%lld", below).text);
+}
+
+pd_label pd_label_angle(double radians, pd_angle_unit unit, int digits)
+{
+    enum { PARTS = 48 }; /* covers thirds, twelfths and sixteenths */
+    const double parts = radians / M_PI * PARTS;
+    if (unit == PD_MULTIPLES_OF_PI && fabs(parts) < 1e6 &&
+        fabs(parts - round(parts)) <= 1e-15 * fabs(parts))
+        return pd_label_pi_fraction(llround(parts), PARTS);
+    return pd_label_number(unit == PD_DEGREES ? radians * 180 / M_PI : radians, digits);
+}
+
+pd_label pd_label_with_unit(const char *amount, const char *unit)
+{
+    return pd_label_print("%s%s%s", amount, amount[0] && unit[0] ? " " : "", unit);
+}

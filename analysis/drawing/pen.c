@@ -1,0 +1,99 @@
+/* Of successive points within a sliver of a pixel's width, only the first, the highest, the lowest
+ * and the last are drawn. The line looks the same, and no peak is lost. */
+#include "analysis/drawing/pen.h"
+
+#include <math.h>
+
+/* Cairo's time grows faster than the length of a path that crosses itself. */
+enum { LONGEST_PATH = 256 };
+static const double SLIVER = 0.25;
+/* In panels. Cairo's fixed-point coordinates would overflow further out. */
+static const double FURTHEST = 100;
+
+static void stroke(pd_pen *pen)
+{
+    cairo_t *cairo = pen->panel->canvas->cairo;
+    pd_canvas_set_colour(pen->panel->canvas, pen->colour);
+    cairo_set_line_width(cairo, pen->line_width);
+    cairo_set_line_cap(cairo, CAIRO_LINE_CAP_ROUND);
+    cairo_set_line_join(cairo, CAIRO_LINE_JOIN_ROUND);
+    cairo_stroke(cairo);
+    pen->path_length = 0;
+}
+
+static void end_run(pd_pen *pen)
+{
+    cairo_t *cairo = pen->panel->canvas->cairo;
+    if (pen->run_top < pen->run_bottom) {
+        cairo_line_to(cairo, pen->run_x, pen->run_top);
+        cairo_line_to(cairo, pen->run_x, pen->run_bottom);
+    }
+    cairo_line_to(cairo, pen->last_x, pen->last_y);
+    if (++pen->path_length == LONGEST_PATH) {
+        stroke(pen);
+        cairo_move_to(cairo, pen->last_x, pen->last_y);
+    }
+}
+
+static void extend_line(pd_pen *pen, double x, double y)
+{
+    pd_canvas *canvas = pen->panel->canvas;
+    if (pen->is_down && fabs(x - pen->run_x) * canvas->paper.scale < SLIVER) {
+        pen->run_top = fmin(pen->run_top, y);
+        pen->run_bottom = fmax(pen->run_bottom, y);
+    } else {
+        if (pen->is_down)
+            end_run(pen);
+        cairo_line_to(canvas->cairo, x, y);
+        pen->run_x = x;
+        pen->run_top = pen->run_bottom = y;
+    }
+    pen->last_x = x;
+    pen->last_y = y;
+    pen->is_down = true;
+}
+
+/* The path holds one thing at a time, so the line so far is drawn first. */
+static void draw_dot(pd_pen *pen, double x, double y)
+{
+    cairo_t *cairo = pen->panel->canvas->cairo;
+    stroke(pen);
+    cairo_arc(cairo, x, y, pen->dot_radius, 0, 2 * M_PI);
+    cairo_fill(cairo);
+    if (pen->is_down)
+        cairo_move_to(cairo, x, y);
+}
+
+static double within_reach(double fraction)
+{
+    return fmax(-FURTHEST, fmin(fraction, FURTHEST));
+}
+
+void pd_pen_move(pd_pen *pen, double across, double up)
+{
+    if (isnan(across) || isnan(up)) {
+        pd_pen_lift(pen);
+        return;
+    }
+    const pd_box *box = &pen->panel->box;
+    const double x = box->x + within_reach(across) * box->width;
+    const double y = box->y + (1 - within_reach(up)) * box->height;
+    if (pen->line_width > 0)
+        extend_line(pen, x, y);
+    if (pen->dot_radius > 0)
+        draw_dot(pen, x, y);
+}
+
+void pd_pen_plot(pd_pen *pen, double x, double y)
+{
+    pd_pen_move(pen, pd_axis_fraction(pen->panel->x, x), pd_axis_fraction(pen->panel->y, y));
+}
+
+void pd_pen_lift(pd_pen *pen)
+{
+    if (!pen->is_down)
+        return;
+    end_run(pen);
+    stroke(pen);
+    pen->is_down = false;
+}

@@ -1,0 +1,26 @@
+/* Curves and scattered points in a panel, from any number of points and in bounded memory. */
+#ifndef PD_ANALYSIS_PEN_H
+#define PD_ANALYSIS_PEN_H
+
+#include "analysis/drawing/figure.h"
+
+/* Starts with its first four fields set and the rest 0. */
+typedef struct {
+    const pd_panel *panel;
+    pd_colour colour;
+    double line_width; /* 0 for no line */
+    double dot_radius; /* 0 for no dots */
+
+    size_t path_length;
+    bool is_down;
+    double run_x, run_top, run_bottom, last_x, last_y; /* of the latest points, on the canvas */
+} pd_pen;
+
+/* Goes on to a point, given in fractions of the panel's axes. A NaN breaks the line. */
+void pd_pen_move(pd_pen *pen, double across, double up);
+/* Likewise, in the values of linear or logarithmic axes. */
+void pd_pen_plot(pd_pen *pen, double x, double y);
+/* Ends the line. A panel can have only one pen down at a time. */
+void pd_pen_lift(pd_pen *pen);
+
+#endif
