@@ -1,0 +1,202 @@
+#include "analysis/picture_options.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "input/fields.h"
+#include "model/constant.h"
+
+enum { LEAST_DPI = 30, MOST_DPI = 2400 };
+
+/* Each in the order of its enumeration. */
+static const char *const formats[] = {"png", "pdf", "svg", NULL};
+static const char *const scales[] = {"linear", "log", NULL};
+static const char *const angle_units[] = {"rad", "pi", "deg", NULL};
+
+const char *pd_format_name(pd_format format)
+{
+    return formats[format];
+}
+
+static pd_label colormap_name(pd_gradient gradient)
+{
+    return pd_label_print("%s%s", gradient.map->name, gradient.reversed ? "_r" : "");
+}
+
+static pd_gradient numbered_colormap(int index)
+{
+    return (pd_gradient){&pd_colormaps[index % PD_COLORMAP_COUNT], index >= PD_COLORMAP_COUNT};
+}
+
+static pd_status read_colormap(const pd_entry *entry, pd_gradient *gradient, pd_error *error)
+{
+    pd_label names[2 * PD_COLORMAP_COUNT];
+    const char *choices[2 * PD_COLORMAP_COUNT + 1] = {NULL};
+    for (int i = 0; i < 2 * PD_COLORMAP_COUNT; i++) {
+        names[i] = colormap_name(numbered_colormap(i));
+        choices[i] = names[i].text;
+    }
+    int index = 0;
+    PD_TRY(pd_read_choice(entry, choices, &index, error));
+    *gradient = numbered_colormap(index);
+    return PD_OK;
+}
+
+static pd_status read_choices(const pd_entry *picture, pd_picture_options *options, pd_error *error)
+{
+    int format = PD_PNG, scale = PD_LINEAR, angle_unit = PD_MULTIPLES_OF_PI;
+    PD_TRY(pd_read_choice(pd_field(picture, "format"), formats, &format, error));
+    PD_TRY(pd_read_choice(pd_field(picture, "scale"), scales, &scale, error));
+    PD_TRY(pd_read_choice(pd_field(picture, "angle_unit"), angle_units, &angle_unit, error));
+    options->page.format = (pd_format)format;
+    options->scale = (pd_spacing)scale;
+    options->has_scale = pd_field(picture, "scale") != NULL;
+    options->angle_unit = (pd_angle_unit)angle_unit;
+    return read_colormap(pd_field(picture, "colormap"), &options->colormap, error);
+}
+
+static pd_status read_pair(const pd_entry *entry, const char *example, double *pair,
+                           pd_error *error)
+{
+    PD_TRY(pd_expect(entry, PD_SEQUENCE, example, error));
+    if (entry->count != 2)
+        return pd_refuse(error, entry->place, "%s takes two numbers, not %zu; write, say, %s",
+                         entry->key, entry->count, example);
+    PD_TRY(pd_read_real(entry->children[0], &pair[0], error));
+    return pd_read_real(entry->children[1], &pair[1], error);
+}
+
+static pd_status read_dpi(const pd_entry *entry, double *dpi, pd_error *error)
+{
+    PD_TRY(pd_read_real(entry, dpi, error));
+    if (entry && (*dpi < LEAST_DPI || *dpi > MOST_DPI))
+        return pd_refuse(error, entry->place, "dpi is %s; give a number from %d to %d, such as 300",
+                         pd_number(*dpi).text, LEAST_DPI, MOST_DPI);
+    return PD_OK;
+}
+
+static pd_status read_size(const pd_entry *entry, pd_page_request *page, pd_error *error)
+{
+    if (!entry)
+        return PD_OK;
+    PD_TRY(read_pair(entry, "[1200, 900]", page->size, error));
+    const double *size = page->size;
+    const double least = fmin(size[0], size[1]), most = fmax(size[0], size[1]);
+    const bool in_inches = least >= 1 && most <= PD_MOST_INCHES;
+    const bool in_pixels = least >= PD_LEAST_PIXELS && most <= PD_MAX_PIXELS &&
+                           least == floor(least) && most == floor(most);
+    if (!in_inches && !in_pixels)
+        return pd_refuse(error, entry->place,
+                         "size is [%s, %s]; give the width and height in whole pixels, from %d to "
+                         "%d, or both in inches, from 1 to %d",
+                         pd_number(size[0]).text, pd_number(size[1]).text, PD_LEAST_PIXELS,
+                         PD_MAX_PIXELS, PD_MOST_INCHES);
+    if (in_inches && most * page->dpi > PD_MAX_PIXELS)
+        return pd_refuse(error, entry->place,
+                         "%s inches at %s dpi is more than %d pixels; lower the size or the dpi",
+                         pd_number(most).text, pd_number(page->dpi).text, PD_MAX_PIXELS);
+    return PD_OK;
+}
+
+static pd_status read_title(const pd_entry *entry, pd_picture_options *options, pd_error *error)
+{
+    options->has_title = entry != NULL;
+    if (!entry || entry->kind == PD_EMPTY)
+        return PD_OK;
+    PD_TRY(pd_expect(entry, PD_SCALAR, "\"Time to the first flip\"", error));
+    const size_t length = strlen(entry->text);
+    if (length > PD_MAX_TITLE_BYTES)
+        return pd_refuse(error, entry->place, "the title has %zu bytes; shorten it to %d", length,
+                         PD_MAX_TITLE_BYTES);
+    memcpy(options->title, entry->text, length + 1);
+    return PD_OK;
+}
+
+static pd_status read_range(const pd_entry *entry, pd_picture_options *options, pd_error *error)
+{
+    options->has_range = entry != NULL;
+    if (!entry)
+        return PD_OK;
+    PD_TRY(read_pair(entry, "[1, 100]", options->range, error));
+    const double low = options->range[0], high = options->range[1];
+    if (low >= high)
+        return pd_refuse(error, entry->place,
+                         "the range from %s to %s is empty; give the lower limit first, as in "
+                         "[1, 100]",
+                         pd_number(low).text, pd_number(high).text);
+    if (options->scale == PD_LOGARITHMIC && low <= 0)
+        return pd_refuse(error, entry->place,
+                         "a logarithmic scale cannot start at %s; give a positive lower limit, or "
+                         "`scale: linear`",
+                         pd_number(low).text);
+    return PD_OK;
+}
+
+static pd_status read_bands(const pd_entry *entry, pd_picture_options *options, pd_error *error)
+{
+    if (!entry)
+        return PD_OK;
+    PD_TRY(pd_expect(entry, PD_SEQUENCE, "[10, 100, 1000, 10000]", error));
+    if (entry->count > PD_MAX_BANDS)
+        return pd_refuse(error, entry->place,
+                         "%zu bands are too many to tell apart; give at most %d, or leave `bands` "
+                         "out for a continuous scale",
+                         entry->count, PD_MAX_BANDS);
+    double *limits = options->bands;
+    for (size_t i = 0; i < entry->count; i++) {
+        PD_TRY(pd_read_positive(entry->children[i], &limits[i], error));
+        if (i > 0 && limits[i] <= limits[i - 1])
+            return pd_refuse(error, entry->children[i]->place,
+                             "the band up to %s follows the one up to %s; list the upper limits in "
+                             "ascending order, as in [10, 100, 1000]",
+                             pd_number(limits[i]).text, pd_number(limits[i - 1]).text);
+    }
+    options->band_count = entry->count;
+    return PD_OK;
+}
+
+pd_status pd_picture_options_read(const pd_entry *picture, pd_picture_options *options,
+                                  pd_error *error)
+{
+    static const char *const keys[] = {"colormap", "size",  "dpi",    "title",      "range",
+                                       "scale",    "bands", "format", "angle_unit", NULL};
+    memset(options, 0, sizeof *options);
+    PD_TRY(pd_expect(picture, PD_MAPPING, "{colormap: viridis}", error));
+    PD_TRY(pd_expect_keys(picture, keys, error));
+    PD_TRY(read_choices(picture, options, error));
+    PD_TRY(read_dpi(pd_field(picture, "dpi"), &options->page.dpi, error));
+    PD_TRY(read_size(pd_field(picture, "size"), &options->page, error));
+    PD_TRY(read_title(pd_field(picture, "title"), options, error));
+    PD_TRY(read_range(pd_field(picture, "range"), options, error));
+    return read_bands(pd_field(picture, "bands"), options, error);
+}
+
+static void print_list(pd_text *text, const char *key, const double *values, size_t count)
+{
+    pd_text_print(text, ", %s: [", key);
+    for (size_t i = 0; i < count; i++)
+        pd_text_print(text, "%s%s", i ? ", " : "", pd_number(values[i]).text);
+    pd_text_add(text, "]");
+}
+
+void pd_picture_options_print(const pd_picture_options *options, pd_text *text)
+{
+    pd_text_print(text, "{colormap: %s, format: %s, angle_unit: %s",
+                  colormap_name(options->colormap).text, formats[options->page.format],
+                  angle_units[options->angle_unit]);
+    if (options->page.size[0] > 0)
+        print_list(text, "size", options->page.size, 2);
+    if (options->page.dpi > 0)
+        pd_text_print(text, ", dpi: %s", pd_number(options->page.dpi).text);
+    if (options->has_scale)
+        pd_text_print(text, ", scale: %s", scales[options->scale]);
+    if (options->has_range)
+        print_list(text, "range", options->range, 2);
+    if (options->band_count > 0)
+        print_list(text, "bands", options->bands, options->band_count);
+    if (options->has_title) {
+        pd_text_add(text, ", title: ");
+        pd_text_add_quoted(text, options->title);
+    }
+    pd_text_add(text, "}");
+}
