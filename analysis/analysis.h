@@ -1,0 +1,21 @@
+/* Pictures, statistics and tables of a finished run. Each reads nothing but FOLDER/result.nc, in
+ * bounded memory, and refuses one that is missing, foreign, damaged or too new as PD_BAD_INPUT. */
+#ifndef PD_ANALYSIS_ANALYSIS_H
+#define PD_ANALYSIS_ANALYSIS_H
+
+#include "base/text.h"
+
+/* Draws with the study's `picture` options, changed by `settings` of the form "picture.KEY=VALUE".
+ * Appends the name of each file written, and a newline, to `written`: the main figure first, and
+ * after a failure those that were finished. */
+pd_status pd_draw_result(const char *folder, const char *const *settings, size_t setting_count,
+                         const pd_listener *listener, pd_text *written, pd_error *error);
+
+/* Appends the contents of summary.json to `json`, and a few lines for a person to `prose`. */
+pd_status pd_summarise_result(const char *folder, pd_text *json, pd_text *prose, pd_error *error);
+
+/* Writes the `count` variables, or all if that is 0, as CSV, and flushes `out`. */
+pd_status pd_export_result(const char *folder, const char *const *variables, size_t count,
+                           FILE *out, pd_error *error);
+
+#endif

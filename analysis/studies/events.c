@@ -1,0 +1,101 @@
+#include "analysis/studies/events.h"
+
+/* A few very early events would otherwise take up most of a logarithmic scale. */
+static const double WIDEST_RATIO = 1e4;
+
+const pd_event_kind pd_flips = {.time_variable = "flip_time",
+                                .code_variable = "flip_arm",
+                                .quantity = "flip time",
+                                .title = "Time to the first flip",
+                                .not_yet = "no flip yet",
+                                .survivors = "fraction with no flip",
+                                .may_be_forbidden = true};
+
+const pd_event_kind pd_escapes = {.time_variable = "escape_time",
+                                  .code_variable = "exit",
+                                  .quantity = "escape time",
+                                  .title = "Time to escape",
+                                  .not_yet = "no escape yet",
+                                  .survivors = "fraction with no escape",
+                                  .has_basins = true};
+
+static pd_status find_variables(pd_events *events, pd_error *error)
+{
+    PD_TRY(pd_result_require(events->result, events->kind->time_variable, PD_PER_MEMBER,
+                             &events->times, error));
+    return pd_result_require(events->result, events->kind->code_variable, PD_CODE_PER_MEMBER,
+                             &events->codes, error);
+}
+
+pd_axis pd_event_time_axis(const pd_events *events, pd_extent extent, double margin)
+{
+    const pd_result *result = events->result;
+    const char *statistic = result->axis_count > 0 && result->members_per_cell > 1 ? "median " : "";
+    pd_axis axis = {.name = pd_label_print("%s%s", statistic, events->kind->quantity),
+                    .unit = result->time_unit};
+    if (pd_gallery_apply_scale(events->gallery, PD_LOGARITHMIC, &axis))
+        return axis;
+    if (!(extent.most > 0))
+        extent = (pd_extent){0, result->time_limit / 100, result->time_limit};
+    const double least = axis.spacing == PD_LINEAR
+                             ? extent.least
+                             : fmax(extent.least_positive, extent.most / WIDEST_RATIO);
+    pd_axis_cover(&axis, least, extent.most, margin);
+    return axis;
+}
+
+pd_key pd_event_fate_key(const pd_events *events, pd_fate fate)
+{
+    pd_key key = pd_fate_key(fate);
+    if (fate == PD_FATE_TIME_REACHED)
+        key.label = pd_label_print("%s", events->kind->not_yet);
+    return key;
+}
+
+size_t pd_add_exit_keys(const pd_events *events, pd_key_shape shape, pd_key *keys)
+{
+    const size_t count = events->codes->code_count - 1;
+    for (size_t i = 0; i < count; i++)
+        keys[i] = (pd_key){pd_label_print("%s", events->codes->code_names[i + 1]),
+                           pd_distinct_colour(i), shape};
+    return count;
+}
+
+pd_status pd_draw_events(pd_gallery *gallery, const void *kind, pd_error *error)
+{
+    pd_events events = {.kind = kind, .result = gallery->result, .gallery = gallery};
+    PD_TRY(find_variables(&events, error));
+    return gallery->result->axis_count > 0 ? pd_draw_event_grid(&events, error)
+                                           : pd_draw_event_survival(&events, error);
+}
+
+static double finite_time(const void *context, size_t member)
+{
+    const pd_events *events = context;
+    const double time = pd_value(events->times, member);
+    return isfinite(time) ? time : NAN;
+}
+
+pd_status pd_summarise_events(pd_summary *summary, const void *kind, pd_error *error)
+{
+    pd_events events = {.kind = kind, .result = summary->result};
+    PD_TRY(find_variables(&events, error));
+    pd_spread times;
+    const pd_series series = {finite_time, &events, 0, events.times->count};
+    PD_TRY(pd_summary_add_quantiles(summary, events.times->name, series, &times, error));
+
+    pd_text_print(summary->prose, "%s: ", events.kind->quantity);
+    if (times.count == 0) {
+        pd_text_add(summary->prose, "none");
+    } else if (times.count == 1) {
+        pd_summary_say_time(summary, "", times.median);
+    } else {
+        pd_summary_say_time(summary, "least ", times.least);
+        pd_summary_say_time(summary, ", median ", times.median);
+        pd_summary_say_time(summary, ", greatest ", times.most);
+    }
+    pd_text_add(summary->prose, times.count > 0 ? " (" : "");
+    pd_summary_add_counts(summary, events.codes, 1);
+    pd_text_add(summary->prose, times.count > 0 ? ")\n" : "\n");
+    return PD_OK;
+}

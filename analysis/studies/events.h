@@ -1,0 +1,44 @@
+/* Studies of the time until something happens: a flip, or an escape. */
+#ifndef PD_ANALYSIS_EVENTS_H
+#define PD_ANALYSIS_EVENTS_H
+
+#include "analysis/studies/gallery.h"
+#include "analysis/studies/summary.h"
+
+typedef struct {
+    const char *time_variable, *code_variable;
+    const char *quantity, *title, *not_yet, *survivors; /* as figures put them */
+    bool may_be_forbidden; /* whether the energy can rule the event out */
+    bool has_basins;       /* whether the codes get pictures of their own */
+} pd_event_kind;
+
+extern const pd_event_kind pd_flips, pd_escapes;
+
+/* `kind` points to a pd_event_kind. */
+pd_status pd_draw_events(pd_gallery *gallery, const void *kind, pd_error *error);
+pd_status pd_summarise_events(pd_summary *summary, const void *kind, pd_error *error);
+
+/* ---- Shared by the figures ---- */
+
+typedef struct {
+    const pd_event_kind *kind;
+    pd_result *result;
+    pd_variable *times, *codes;
+    pd_gallery *gallery; /* NULL in a summary */
+} pd_events;
+
+/* An axis for times within `extent`. Either end may leave some of them out. */
+pd_axis pd_event_time_axis(const pd_events *events, pd_extent extent, double margin);
+
+/* Like pd_fate_key, in this study's words. */
+pd_key pd_event_fate_key(const pd_events *events, pd_fate fate);
+
+/* Writes a key for each code from 1 on, and returns how many that is. */
+size_t pd_add_exit_keys(const pd_events *events, pd_key_shape shape, pd_key *keys);
+
+/* Maps, or curves along one axis. */
+pd_status pd_draw_event_grid(const pd_events *events, pd_error *error);
+/* Fractions of the ensemble against time. */
+pd_status pd_draw_event_survival(const pd_events *events, pd_error *error);
+
+#endif

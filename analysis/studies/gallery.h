@@ -1,0 +1,43 @@
+/* The pictures of one result: what their figures have in common, and where they go. */
+#ifndef PD_ANALYSIS_GALLERY_H
+#define PD_ANALYSIS_GALLERY_H
+
+#include "analysis/data/result.h"
+#include "analysis/data/statistics.h"
+#include "analysis/drawing/figure.h"
+#include "analysis/picture_options.h"
+
+typedef struct {
+    pd_result *result;
+    pd_picture_options options;
+    const char *folder;
+    const pd_listener *listener;
+    pd_text *written;
+} pd_gallery;
+
+/* A figure of one panel in a plot's usual shape, still without its horizontal axis. */
+pd_figure pd_plot_figure(const char *title, const pd_axis *y,
+                         pd_status (*paint)(const void *, const pd_panel *, pd_error *),
+                         const void *context);
+
+/* Writes NAME.png, or the chosen format. The user's title replaces the figure's, and a description
+ * of the run goes before its caption. */
+pd_status pd_gallery_add_figure(pd_gallery *gallery, const char *name, const pd_figure *figure,
+                                pd_error *error);
+/* Writes NAME.raw.png. Its `fill` must report a value that could not be read. */
+pd_status pd_gallery_add_raw(pd_gallery *gallery, const char *name, const pd_raster *raster,
+                             pd_error *error);
+
+/* A linear axis with the variable's name and unit, and no ends yet. */
+pd_axis pd_gallery_axis(const pd_gallery *gallery, const pd_variable *variable);
+/* Such as "q1 = π/2", with any `initial_` left off. */
+pd_label pd_gallery_assignment(const pd_gallery *gallery, pd_variable *variable, size_t index);
+
+/* Gives the axis of a study's main quantity the user's `scale`, or else `usual`. Returns true if it
+ * has also set its ends, to the user's `range`. */
+bool pd_gallery_apply_scale(const pd_gallery *gallery, pd_spacing usual, pd_axis *axis);
+
+/* The key for members that have no value. `fate` is not PD_FATE_OK. */
+pd_key pd_fate_key(pd_fate fate);
+
+#endif

@@ -1,0 +1,155 @@
+#include "analysis/studies/summary.h"
+
+enum { SUMMARY_VERSION = 1, PROSE_DIGITS = 4, ERROR_DIGITS = 2 };
+
+static void add_key(pd_summary *summary, const char *key)
+{
+    pd_text_add(summary->json, ",\n  ");
+    pd_text_add_quoted(summary->json, key);
+    pd_text_add(summary->json, ": ");
+}
+
+static pd_digits json_number(double value)
+{
+    return isfinite(value) ? pd_number(value) : (pd_digits){"null"};
+}
+
+void pd_summary_add_number(pd_summary *summary, const char *key, double value)
+{
+    add_key(summary, key);
+    pd_text_add(summary->json, json_number(value).text);
+}
+
+static void add_text(pd_summary *summary, const char *key, const char *text)
+{
+    add_key(summary, key);
+    pd_text_add_quoted(summary->json, text);
+}
+
+pd_status pd_summary_add_quantiles(pd_summary *summary, const char *key, pd_series series,
+                                   pd_spread *spread, pd_error *error)
+{
+    static const char *const names[] = {"min", "p01", "p25", "median", "p75", "p99", "max"};
+    static const double levels[] = {0, 0.01, 0.25, 0.5, 0.75, 0.99, 1};
+    enum { COUNT = PD_COUNT(levels) };
+    double values[COUNT];
+    size_t present = 0;
+    PD_TRY(pd_quantiles(series, levels, COUNT, values, &present, error));
+    add_key(summary, key);
+    pd_text_print(summary->json, "{\"count\": %zu", present);
+    for (size_t i = 0; i < COUNT; i++)
+        pd_text_print(summary->json, ", \"%s\": %s", names[i], json_number(values[i]).text);
+    pd_text_add(summary->json, "}");
+    *spread = (pd_spread){present, values[0], values[COUNT / 2], values[COUNT - 1]};
+    return PD_OK;
+}
+
+void pd_summary_add_counts(pd_summary *summary, pd_variable *codes, size_t first)
+{
+    size_t *counts = pd_result_take(summary->result, codes->code_count + 1, sizeof *counts);
+    if (!counts)
+        return;
+    for (size_t member = 0; member < codes->count; member++)
+        counts[pd_code(codes, member)]++;
+
+    add_key(summary, codes->name);
+    pd_text_add(summary->json, "{");
+    const char *joint = "";
+    for (size_t code = first; code < codes->code_count; code++) {
+        pd_text_add(summary->json, code > first ? ", " : "");
+        pd_text_add_quoted(summary->json, codes->code_names[code]);
+        pd_text_print(summary->json, ": %zu", counts[code]);
+        if (counts[code] > 0) {
+            pd_text_print(summary->prose, "%s%zu %s", joint, counts[code], codes->code_names[code]);
+            joint = ", ";
+        }
+    }
+    pd_text_add(summary->json, "}");
+}
+
+void pd_summary_say_time(pd_summary *summary, const char *before, double time)
+{
+    const char *unit = summary->result->time_unit;
+    pd_text_print(summary->prose, "%s%s%s%s", before, pd_rounded(time, PROSE_DIGITS).text,
+                  unit[0] ? " " : "", unit);
+}
+
+static void add_integrator(pd_summary *summary)
+{
+    const pd_result *result = summary->result;
+    add_key(summary, "integrator");
+    pd_text_add(summary->json, "{\"method\": ");
+    pd_text_add_quoted(summary->json, result->method);
+    pd_text_print(summary->json, ", \"order\": %s, \"tolerance\": %s, \"step\": %s}",
+                  json_number(result->order).text, json_number(result->tolerance).text,
+                  json_number(result->given_step).text);
+}
+
+void pd_summary_begin(pd_summary *summary)
+{
+    pd_result *result = summary->result;
+    pd_text_print(summary->json, "{\n  \"format_version\": %d", SUMMARY_VERSION);
+    add_text(summary, "study", result->study_type);
+    add_text(summary, "model", result->model_name);
+    add_text(summary, "precision", result->precision);
+    add_integrator(summary);
+    pd_summary_add_number(summary, "time_limit", result->time_limit);
+    add_text(summary, "time_unit", result->time_unit);
+    pd_summary_add_number(summary, "members", (double)result->member_count);
+
+    pd_text_print(summary->prose, "%s of %s", result->study_type, result->model_name);
+    pd_summary_say_time(summary, " up to t = ", result->time_limit);
+    pd_text_print(summary->prose, ", in %s precision\n%zu member%s: ", result->precision,
+                  result->member_count, result->member_count == 1 ? "" : "s");
+    pd_summary_add_counts(summary, result->status, 0);
+    pd_text_add(summary->prose, "\n");
+}
+
+/* A variable, or the ratio of two, over the members that were integrated to their end. */
+typedef struct {
+    pd_variable *values, *divisors;
+} measure;
+
+static double measure_at(const void *context, size_t member)
+{
+    const measure *self = context;
+    if (pd_member_fate(self->values->result, member) > PD_FATE_TIME_REACHED)
+        return NAN;
+    const double value = pd_value(self->values, member);
+    return self->divisors ? value / pd_value(self->divisors, member) : value;
+}
+
+static pd_status add_measure(pd_summary *summary, const char *key, const char *name,
+                             const char *divisor, pd_spread *spread, pd_error *error)
+{
+    const pd_result *result = summary->result;
+    measure self = {0};
+    PD_TRY(pd_result_require(result, name, PD_PER_MEMBER, &self.values, error));
+    if (divisor)
+        PD_TRY(pd_result_require(result, divisor, PD_PER_MEMBER, &self.divisors, error));
+    const pd_series series = {measure_at, &self, 0, result->member_count};
+    return pd_summary_add_quantiles(summary, key, series, spread, error);
+}
+
+pd_status pd_summary_end(pd_summary *summary, pd_error *error)
+{
+    pd_spread errors, steps, attempts;
+    PD_TRY(add_measure(summary, "relative_energy_error", "energy_error", "energy_scale", &errors,
+                       error));
+    PD_TRY(add_measure(summary, "mean_step", "mean_step", NULL, &steps, error));
+    PD_TRY(add_measure(summary, "attempts", "attempts", NULL, &attempts, error));
+    pd_text_add(summary->json, "\n}\n");
+
+    if (errors.count == 0)
+        pd_text_add(summary->prose, "no member was integrated to its end");
+    else
+        pd_text_print(summary->prose, "relative energy error: median %s, largest %s",
+                      pd_rounded(errors.median, ERROR_DIGITS).text,
+                      pd_rounded(errors.most, ERROR_DIGITS).text);
+    if (steps.count > 0)
+        pd_summary_say_time(summary, "; median step ", steps.median);
+    pd_text_add(summary->prose, "\n");
+    if (summary->json->failed || summary->prose->failed)
+        return pd_out_of_memory(error);
+    return pd_result_check(summary->result, error);
+}

@@ -1,0 +1,36 @@
+/* summary.json and the lines for standard output, written side by side. A study adds its own part
+ * between pd_summary_begin and pd_summary_end. */
+#ifndef PD_ANALYSIS_SUMMARY_H
+#define PD_ANALYSIS_SUMMARY_H
+
+#include "analysis/data/result.h"
+#include "analysis/data/statistics.h"
+
+typedef struct {
+    pd_result *result;
+    pd_text *json, *prose;
+} pd_summary;
+
+/* The three values are NaN if the count is 0. */
+typedef struct {
+    size_t count;
+    double least, median, most;
+} pd_spread;
+
+/* What was run, and the members' statuses. */
+void pd_summary_begin(pd_summary *summary);
+/* The errors and the steps. Reports whatever went wrong since the beginning. */
+pd_status pd_summary_end(pd_summary *summary, pd_error *error);
+
+/* These add to the JSON. One that is not finite is null. */
+void pd_summary_add_number(pd_summary *summary, const char *key, double value);
+pd_status pd_summary_add_quantiles(pd_summary *summary, const char *key, pd_series series,
+                                   pd_spread *spread, pd_error *error);
+
+/* Counts the members by their code, from `first` on, in the JSON and within a line of the prose. */
+void pd_summary_add_counts(pd_summary *summary, pd_variable *codes, size_t first);
+
+/* For the prose: such as "2.35 s". */
+void pd_summary_say_time(pd_summary *summary, const char *before, double time);
+
+#endif

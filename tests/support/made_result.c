@@ -1,0 +1,164 @@
+#include "support/made_result.h"
+
+#include <netcdf.h>
+#include <stdlib.h>
+
+#define assert_nc(call) assert_int_equal(call, NC_NOERR)
+
+typedef struct {
+    int file, rank;
+    int dimensions[6];
+    size_t member_count;
+    double *scratch; /* long enough for any variable */
+} writer;
+
+static void put_text(const writer *out, int owner, const char *name, const char *text)
+{
+    assert_nc(nc_put_att_text(out->file, owner, name, strlen(text), text));
+}
+
+static void put_number(const writer *out, const char *name, double value)
+{
+    assert_nc(nc_put_att_double(out->file, NC_GLOBAL, name, NC_DOUBLE, 1, &value));
+}
+
+static int put(const writer *out, const char *name, nc_type type, int first, int rank,
+               const double *values)
+{
+    int id = 0;
+    assert_nc(nc_def_var(out->file, name, type, rank, out->dimensions + first, &id));
+    assert_nc(nc_put_var_double(out->file, id, values));
+    return id;
+}
+
+static const double *ramp(const writer *out, size_t count, double first, double spacing)
+{
+    for (size_t i = 0; i < count; i++)
+        out->scratch[i] = first + (double)i * spacing;
+    return out->scratch;
+}
+
+static void put_ramp(const writer *out, const char *name, double first, double spacing)
+{
+    put(out, name, NC_DOUBLE, 0, out->rank, ramp(out, out->member_count, first, spacing));
+}
+
+static void put_codes(const writer *out, const char *name, const double *codes,
+                      const char *meanings, size_t count)
+{
+    const int id = put(out, name, NC_SHORT, 0, out->rank, codes);
+    put_text(out, id, "flag_meanings", meanings);
+    assert_nc(
+        nc_put_att_double(out->file, id, "flag_values", NC_SHORT, count, ramp(out, count, 0, 1)));
+}
+
+static void put_ensemble(writer *out, const made_result *recipe)
+{
+    pd_text names = {0};
+    for (; out->rank < 4 && recipe->axes[out->rank].name; out->rank++)
+        pd_text_print(&names, "%s%s", out->rank ? " " : "", recipe->axes[out->rank].name);
+    put_text(out, NC_GLOBAL, "grid_axes", pd_text_string(&names));
+    pd_text_free(&names);
+    for (int i = 0; i < out->rank; i++) {
+        const made_axis *axis = &recipe->axes[out->rank - 1 - i];
+        assert_nc(nc_def_dim(out->file, axis->name, axis->count, &out->dimensions[i]));
+        const int id = put(out, axis->name, NC_DOUBLE, i, 1,
+                           ramp(out, axis->count, axis->first, axis->spacing));
+        put_text(out, id, "units", "rad");
+        put_text(out, id, "scale", i == 0 && recipe->scale ? recipe->scale : "linear");
+    }
+    if (recipe->members > 0) {
+        assert_nc(nc_def_dim(out->file, "member", recipe->members, &out->dimensions[out->rank++]));
+        put_ramp(out, "initial_p1", 0.5, 1);
+    }
+}
+
+static void put_common(const writer *out, const made_result *recipe)
+{
+    for (size_t i = 0; i < out->member_count; i++) {
+        const double time = recipe->values && !recipe->samples ? recipe->values[i] : 0;
+        out->scratch[i] = isnan(time) ? 4 : time == INFINITY;
+    }
+    put_codes(out, "status", recipe->statuses ? recipe->statuses : out->scratch,
+              "ok time_reached cannot_flip no_initial_state failed", 5);
+    put_ramp(out, "energy_error", 0, 1);
+    put_ramp(out, "energy_scale", 1024, 0);
+    put_ramp(out, "mean_step", 0.25, 0);
+    put_ramp(out, "attempts", 1, 0);
+}
+
+static void put_events(const writer *out, const made_result *recipe, bool are_flips)
+{
+    const double *times = recipe->values ? recipe->values : ramp(out, out->member_count, 0, 0);
+    put(out, are_flips ? "flip_time" : "escape_time", NC_DOUBLE, 0, out->rank, times);
+    for (size_t i = 0; i < out->member_count; i++)
+        out->scratch[i] = isfinite(times[i]) != 0;
+    put_codes(out, are_flips ? "flip_arm" : "exit", recipe->codes ? recipe->codes : out->scratch,
+              are_flips ? "none inner outer" : "none left right", 3);
+}
+
+static void put_samples(writer *out, const made_result *recipe)
+{
+    static const char *const names[] = {"q1", "q2", "energy_error_history", "trace_x", "trace_y"};
+    assert_nc(nc_def_dim(out->file, "time", recipe->samples, &out->dimensions[out->rank]));
+    put(out, "time", NC_DOUBLE, out->rank, 1, ramp(out, recipe->samples, 0, 1));
+    const double *zeros = ramp(out, out->member_count * recipe->samples, 0, 0);
+    for (size_t i = 0; i < PD_COUNT(names); i++)
+        put(out, names[i], NC_DOUBLE, 0, out->rank + 1,
+            i == 0 && recipe->values ? recipe->values : zeros);
+}
+
+static void put_attributes(const writer *out, const made_result *recipe)
+{
+    char study[256];
+    snprintf(study, sizeof study, "study: %s\npicture: %s\n", recipe->type,
+             recipe->picture ? recipe->picture : "{}");
+    const char *const texts[][2] = {
+        {"study", study},
+        {"study_type", recipe->type},
+        {"model_name", recipe->model_name ? recipe->model_name : "double-pendulum"},
+        {"coordinates_of_model", "q1 q2"},
+        {"fixed_values", "m1 = 1, m2 = 1, l1 = 1, l2 = 1, g = 9.81, at rest"},
+        {"time_unit", "s"},
+        {"precision", "double"},
+        {"method", "gauss"}};
+    for (size_t i = 0; i < PD_COUNT(texts); i++)
+        put_text(out, NC_GLOBAL, texts[i][0], texts[i][1]);
+    put_number(out, "format_version", 1);
+    put_number(out, "time_limit", 100);
+    put_number(out, "order", 10);
+    put_number(out, "tolerance", 1e-9);
+}
+
+pd_path make_result(made_result recipe)
+{
+    const pd_path folder = scratch_path(recipe.folder);
+    assert_int_equal(pd_folder_create(folder.text, 0700), 0);
+    recipe.type = recipe.type ? recipe.type : "flip-time";
+    writer out = {.member_count = recipe.members ? recipe.members : 1};
+    for (size_t i = 0; i < 4 && recipe.axes[i].name; i++)
+        out.member_count *= recipe.axes[i].count;
+    out.scratch = calloc((out.member_count + 8) * (recipe.samples + 1), sizeof(double));
+    if (!out.scratch)
+        abort();
+
+    assert_nc(nc_create(pd_path_join(folder.text, "result.nc").text, NC_NETCDF4, &out.file));
+    put_attributes(&out, &recipe);
+    put_ensemble(&out, &recipe);
+    put_common(&out, &recipe);
+    if (recipe.samples > 0)
+        put_samples(&out, &recipe);
+    else
+        put_events(&out, &recipe, strcmp(recipe.type, "flip-time") == 0);
+    assert_nc(nc_close(out.file));
+    free(out.scratch);
+    return folder;
+}
+
+void set_result_number(const char *folder, const char *attribute, double value)
+{
+    writer out = {0};
+    assert_nc(nc_open(pd_path_join(folder, "result.nc").text, NC_WRITE, &out.file));
+    put_number(&out, attribute, value);
+    assert_nc(nc_close(out.file));
+}
