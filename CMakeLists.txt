@@ -42,9 +42,7 @@ add_custom_command(OUTPUT embedded_files.c
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS host/*.c analysis/*.c)
 file(GLOB tool_sources CONFIGURE_DEPENDS host/cli/*.c)
-if(tool_sources)
 list(REMOVE_ITEM library_sources ${tool_sources})
-endif()
 
 add_library(libpendula STATIC ${library_sources} embedded_files.c)
 set_target_properties(libpendula PROPERTIES OUTPUT_NAME pendula POSITION_INDEPENDENT_CODE ON)
@@ -54,12 +52,11 @@ target_compile_options(libpendula PRIVATE ${source_warnings})
 target_link_libraries(libpendula PUBLIC
   OpenCL::OpenCL OpenMP::OpenMP_C PNG::PNG PkgConfig::LIBRARIES Threads::Threads ${CMAKE_DL_LIBS} m)
 
-if(tool_sources)
 add_executable(pendula ${tool_sources})
+target_include_directories(pendula PRIVATE host)
 target_compile_options(pendula PRIVATE ${source_warnings})
 target_link_libraries(pendula PRIVATE libpendula)
 install(TARGETS pendula libpendula)
-endif()
 install(FILES host/include/pendula.h TYPE INCLUDE)
 
 if(BUILD_TESTING)

@@ -14,8 +14,4 @@ pd_status pd_draw_result(const char *folder, const char *const *settings, size_t
 /* Appends the contents of summary.json to `json`, and a few lines for a person to `prose`. */
 pd_status pd_summarise_result(const char *folder, pd_text *json, pd_text *prose, pd_error *error);
 
-/* Writes the `count` variables, or all if that is 0, as CSV, and flushes `out`. */
-pd_status pd_export_result(const char *folder, const char *const *variables, size_t count,
-                           FILE *out, pd_error *error);
-
 #endif

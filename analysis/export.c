@@ -182,8 +182,8 @@ static pd_status write_rows(const table *self, pd_text *text, FILE *out, pd_erro
     return hand_over(self, text, out, error);
 }
 
-pd_status pd_export_result(const char *folder, const char *const *variables, size_t count,
-                           FILE *out, pd_error *error)
+pd_status pd_export(const char *folder, const char *const *variables, size_t count, FILE *out,
+                    pd_error *error)
 {
     pd_result result;
     table self = {.result = &result};

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "backend/backend.h"
-#include "base/embedded.h"
+#include "backend/source.h"
 
 #define SIMULATOR_DRIVER "/usr/lib/oclgrind/liboclgrind-rt-icd.so"
 
@@ -64,12 +64,9 @@ static size_t device_count;
 static pd_status create(const pd_device *device, const char *body, bool single, unsigned threads,
                         pd_backend **backend)
 {
-    const char *prelude = pd_embedded_text("kernels", "prelude", ".h");
-    const char *include = strstr(prelude, "#include \"vectors.h\"");
-    assert_non_null(include);
     pd_text source = {0};
-    pd_text_print(&source, "%.*s%s%s%s", (int)(include - prelude), prelude,
-                  pd_embedded_text("kernels", "vectors", ".h"), strchr(include, '\n'), body);
+    pd_source_expand("#include \"prelude.h\"", &source);
+    pd_text_add(&source, body);
     const pd_program program = {source.data, kernel_names, PD_COUNT(kernel_names), single, threads};
     const pd_status status = pd_backend_create(device, &program, backend, &error);
     pd_text_free(&source);

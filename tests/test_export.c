@@ -12,7 +12,7 @@ static pd_status export_names(const char *folder, const char *const *names, size
     size_t length = 0;
     free(table);
     FILE *out = open_memstream(&table, &length);
-    const pd_status status = pd_export_result(folder, names, count, out, &error);
+    const pd_status status = pd_export(folder, names, count, out, &error);
     assert_int_equal(fclose(out), 0);
     return status;
 }
@@ -99,7 +99,7 @@ static void a_write_error_is_reported(void **state)
     char small[16];
     FILE *out = fmemopen(small, sizeof small, "w");
     const pd_path folder = make_result((made_result){.folder = "full"});
-    assert_int_equal(pd_export_result(folder.text, NULL, 0, out, &error), PD_FAILED);
+    assert_int_equal(pd_export(folder.text, NULL, 0, out, &error), PD_FAILED);
     assert_contains(error.message, "cannot write");
     (void)fclose(out);
 }

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "backend/backend.h"
+#include "backend/source.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
@@ -55,27 +56,12 @@ static const struct {
 
 /* ---------------------------------------------------------------------------- the kernel */
 
-static void add_with_includes(pd_text *source, const char *path)
-{
-    static const char directive[] = "\n#include \"";
-    pd_text file = {0};
-    assert_ok(pd_file_read(path, 1 << 20, &file, &error));
-    char *rest = file.data;
-    for (char *found; (found = strstr(rest, directive));) {
-        pd_text_add_bytes(source, rest, (size_t)(found - rest) + 1);
-        rest = found + strlen(directive);
-        add_with_includes(source, pd_path_beside(path, strsep(&rest, "\"")).text);
-    }
-    pd_text_add(source, rest);
-    pd_text_free(&file);
-}
-
 /* The records hold every x and then every y, and the budget selects the function. */
 static void add_kernel(pd_text *source)
 {
-    add_with_includes(source, PD_SOURCE_DIR "/kernels/functions/trig.h");
-    add_with_includes(source, PD_SOURCE_DIR "/kernels/functions/exponential.h");
-    add_with_includes(source, PD_SOURCE_DIR "/kernels/functions/inverse_trig.h");
+    pd_source_expand("#include \"functions/trig.h\"\n#include \"functions/exponential.h\"\n"
+                     "#include \"functions/inverse_trig.h\"\n",
+                     source);
     pd_text_add(source, "PD_INLINE real call(unsigned which, real x, real y) {\n"
                         "  real sine, cosine, any_sine, any_cosine;\n"
                         "  pd_sincos(pd_select(pd_abs(x) > PD_TRIG_LIMIT, PD_NAN, x),\n"

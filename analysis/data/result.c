@@ -120,6 +120,7 @@ static pd_status read_attributes(pd_result *result, pd_error *error)
     result->time_unit = text_attribute(result, NC_GLOBAL, "time_unit");
     result->precision = text_attribute(result, NC_GLOBAL, "precision");
     result->method = text_attribute(result, NC_GLOBAL, "method");
+    result->identity = text_attribute(result, NC_GLOBAL, "identity");
     result->time_limit = number_attribute(result, "time_limit");
     result->order = number_attribute(result, "order");
     result->tolerance = number_attribute(result, "tolerance");

@@ -44,7 +44,7 @@ typedef struct {
 /* Members are numbered in the file's order: within a cell, then along the first axis, and so on. */
 struct pd_result {
     const char *study, *study_type, *model_name, *coordinates, *fixed_values, *counted_arms;
-    const char *time_unit, *precision, *method;
+    const char *time_unit, *precision, *method, *identity;
     double time_limit, order, tolerance, given_step; /* NaN where the file has none */
 
     size_t variable_count, axis_count;

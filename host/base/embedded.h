@@ -1,16 +1,12 @@
-/* The kernel sources, studies and models that are built into the library. */
+/* The files that are built into the library. The build writes these tables, each sorted by name and
+ * ended by a row of NULLs. */
 #ifndef PD_BASE_EMBEDDED_H
 #define PD_BASE_EMBEDDED_H
 
-typedef struct {
-    const char *path; /* from the top of the source tree, such as "kernels/prelude.h" */
-    const char *text;
-} pd_embedded_file;
+#include "pendula.h"
 
-/* Sorted by path, and ended by a row of NULLs. The build writes this table. */
-extern const pd_embedded_file pd_embedded_files[];
-
-/* The text of the file FOLDER/NAME + EXTENSION, or NULL. */
-const char *pd_embedded_text(const char *folder, const char *name, const char *extension);
+extern const pd_shipped pd_embedded_kernels[];  /* named by their path below kernels/ */
+extern const pd_shipped pd_embedded_examples[]; /* these two by their file's stem */
+extern const pd_shipped pd_embedded_models[];
 
 #endif

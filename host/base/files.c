@@ -8,6 +8,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#define PARTIAL_MARK ".pendula-partial-"
+
 static pd_path format_path(const char *first, int first_length, const char *joint, const char *last)
 {
     pd_path path;
@@ -44,7 +46,12 @@ pd_path pd_path_partial(const char *path)
     char tag[64];
     snprintf(tag, sizeof tag, "%ld-%lx-%u", (long)getpid(), now.tv_nsec,
              atomic_fetch_add(&serial, 1));
-    return format_path(path, (int)strlen(path), PD_PARTIAL_MARK, tag);
+    return format_path(path, (int)strlen(path), PARTIAL_MARK, tag);
+}
+
+bool pd_path_is_partial(const char *path)
+{
+    return strstr(path, PARTIAL_MARK) != NULL;
 }
 
 pd_status pd_file_read(const char *path, size_t limit, pd_text *contents, pd_error *error)

@@ -14,9 +14,9 @@ pd_path pd_path_join(const char *folder, const char *name);
 pd_path pd_path_beside(const char *file, const char *name);
 /* The last component of `path`, without its extension. */
 pd_path pd_path_stem(const char *path);
-/* A name beside `path` that no other process or thread uses; it contains PD_PARTIAL_MARK. */
+/* A name beside `path` that no other process or thread uses, and whether a name is one. */
 pd_path pd_path_partial(const char *path);
-#define PD_PARTIAL_MARK ".partial-"
+bool pd_path_is_partial(const char *path);
 
 /* Appends the file to `contents`. A missing file or one over `limit` bytes is PD_BAD_INPUT. */
 pd_status pd_file_read(const char *path, size_t limit, pd_text *contents, pd_error *error);

@@ -124,6 +124,17 @@ pd_digits pd_hexadecimal(double value)
     return result;
 }
 
+pd_digits pd_byte_count(double bytes)
+{
+    static const char *const units[] = {"bytes", "kB", "MB", "GB", "TB", "PB", "EB"};
+    size_t unit = 0;
+    for (; bytes >= 999.5 && unit + 1 < PD_COUNT(units); unit++)
+        bytes /= 1000;
+    pd_digits result;
+    snprintf(result.text, sizeof result.text, "%.16s %s", pd_rounded(bytes, 3).text, units[unit]);
+    return result;
+}
+
 double pd_read_number(const char *text, const char **end)
 {
     char *stop = NULL;

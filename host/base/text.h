@@ -30,6 +30,8 @@ pd_digits pd_number(double value);
 pd_digits pd_rounded(double value, int digits);
 /* `value` as a hexadecimal floating constant. */
 pd_digits pd_hexadecimal(double value);
+/* Such as "1.5 GB". */
+pd_digits pd_byte_count(double bytes);
 /* strtod in the C locale. */
 double pd_read_number(const char *text, const char **end);
 

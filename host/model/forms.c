@@ -57,7 +57,7 @@ static pd_status read_inertia(reader *r, const pd_entry *entry, pd_node *inertia
 static pd_status check_body(const pd_entry *body, pd_error *error)
 {
     static const char *const keys[] = {"mass", "at", "inertia", "angle", NULL};
-    PD_TRY(pd_check_name(body->key, body->key_place, error));
+    PD_TRY(pd_check_label(body->key, body->key_place, error));
     PD_TRY(pd_expect(body, PD_MAPPING, "{mass: m, at: [x, y]}", error));
     PD_TRY(pd_expect_keys(body, keys, error));
     if (!pd_field(body, "mass") || !pd_field(body, "at"))

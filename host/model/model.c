@@ -110,7 +110,7 @@ static pd_status read_arms(pd_model *model, const pd_entry *arms, pd_error *erro
         const pd_entry *entry = arms->children[i];
         pd_named *arm = &model->arms[model->arm_count++];
         *arm = (pd_named){entry->key, PD_ZERO, entry->place};
-        PD_TRY(pd_check_name(entry->key, entry->key_place, error));
+        PD_TRY(pd_check_label(entry->key, entry->key_place, error));
         PD_TRY(pd_model_expression(model, entry, ~(PD_ON(PD_MOMENTUM) | PD_ON(PD_RATE)), &arm->node,
                                    error));
     }

@@ -14,7 +14,7 @@ static const char *const reserved[] = {
     "index",     "crossing",     "impact",       "integrator",
 };
 
-pd_status pd_check_name(const char *name, pd_place place, pd_error *error)
+static pd_status check_name(const char *name, pd_place place, pd_error *error)
 {
     if (pd_is_name(name))
         return PD_OK;
@@ -23,6 +23,16 @@ pd_status pd_check_name(const char *name, pd_place place, pd_error *error)
         "'%s' cannot be a name; use up to %d of a-z, A-Z, 0-9 and _, not starting with "
         "a digit",
         pd_shortened(name).text, PD_MAX_NAME_BYTES);
+}
+
+pd_status pd_check_label(const char *label, pd_place place, pd_error *error)
+{
+    if (!strpbrk(label, " \t\n") && strlen(label) <= PD_MAX_NAME_BYTES)
+        return PD_OK;
+    return pd_refuse(
+        error, place,
+        "'%s' cannot be a label; use one word of up to %d bytes, with _ or - for spaces",
+        pd_shortened(label).text, PD_MAX_NAME_BYTES);
 }
 
 static bool is_reserved(const char *name)
@@ -44,7 +54,7 @@ static pd_status declare(pd_model *model, const char *name, pd_place place, pd_n
 {
     if (!name)
         return pd_out_of_memory(error);
-    PD_TRY(pd_check_name(name, place, error));
+    PD_TRY(check_name(name, place, error));
     if (is_reserved(name))
         return pd_refuse(error, place, "the name '%s' is reserved; choose another, such as 'my_%s'",
                          name, name);

@@ -7,7 +7,7 @@
 /* Fills in the model's quantities and both of its scopes. */
 pd_status pd_read_names(pd_model *model, const pd_entry *root, pd_error *error);
 
-/* Refuses what has not the form of a name. */
-pd_status pd_check_name(const char *name, pd_place place, pd_error *error);
+/* Refuses what cannot label a body, an arm or an exit. A label is any one word. */
+pd_status pd_check_label(const char *label, pd_place place, pd_error *error);
 
 #endif

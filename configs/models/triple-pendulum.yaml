@@ -1,0 +1,17 @@
+# Three point masses on massless rods, with every angle measured from straight down.
+coordinates: [q1, q2, q3]
+angles: [q1, q2, q3]
+arms: {inner: q1, middle: q2, outer: q3}
+parameters: {m1: 1, m2: 1, m3: 1, l1: 1, l2: 1, l3: 1, g: 9.81}
+positive: [m1, m2, m3, l1, l2, l3]
+let:
+  x1: l1*sin(q1)
+  y1: -l1*cos(q1)
+  x2: x1 + l2*sin(q2)
+  y2: y1 - l2*cos(q2)
+bodies:
+  bob1: {mass: m1, at: [x1, y1]}
+  bob2: {mass: m2, at: [x2, y2]}
+  bob3: {mass: m3, at: [x2 + l3*sin(q3), y2 - l3*cos(q3)]}
+gravity: g
+draw: {links: [[[0, 0], bob1, bob2, bob3]], trace: bob3}

@@ -1,0 +1,44 @@
+/* The command line, taken apart. */
+#ifndef PD_CLI_ARGUMENTS_H
+#define PD_CLI_ARGUMENTS_H
+
+#include "pendula.h"
+
+typedef enum {
+    OPTION_OUTPUT,
+    OPTION_SET,
+    OPTION_DEVICE,
+    OPTION_THREADS,
+    OPTION_OVERWRITE,
+    OPTION_DRY_RUN,
+    OPTION_QUIET,
+    OPTION_JSON,
+    OPTION_HELP,
+    OPTION_COUNT
+} option;
+
+#define TAKES(option) (1U << (option))
+
+typedef struct {
+    const char *given[OPTION_COUNT]; /* the last value of each; its name if it takes none */
+    const char **settings, **operands;
+    size_t setting_count, operand_count;
+    unsigned threads;
+} arguments;
+
+typedef struct {
+    const char *name, *operands, *purpose;
+    size_t least_operands, most_operands;
+    unsigned options;
+    const char *example;
+    pd_status (*run)(const arguments *given, pd_error *error);
+} command;
+
+/* `words` follow the command's name. The arguments are to be freed even after a failure. */
+pd_status arguments_parse(const command *chosen, int count, char **words, arguments *given,
+                          pd_error *error);
+void arguments_free(arguments *given);
+
+void print_command_help(const command *chosen);
+
+#endif

@@ -1,0 +1,108 @@
+#include "console.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#define FIRST_LOG_LINE 5.0 /* seconds */
+#define LONGEST_LOG_GAP 600.0
+
+typedef struct {
+    char text[32];
+} phrase;
+
+console console_create(bool quiet)
+{
+    const char *kind = getenv("TERM");
+    const bool is_terminal = isatty(STDERR_FILENO) && !(kind && strcmp(kind, "dumb") == 0);
+    return (console){.quiet = quiet, .is_terminal = is_terminal, .next_line = FIRST_LOG_LINE};
+}
+
+void console_clear(console *self)
+{
+    if (self->bar_showing)
+        fputs("\r\033[K", stderr);
+    self->bar_showing = false;
+}
+
+static void receive(void *context, pd_severity severity, const char *message)
+{
+    console *self = context;
+    if (self->quiet && severity == PD_NOTE)
+        return;
+    console_clear(self);
+    fprintf(stderr, "pendula: %s: %s\n", severity == PD_NOTE ? "note" : "warning", message);
+}
+
+pd_listener console_listener(console *self)
+{
+    return (pd_listener){receive, self};
+}
+
+static phrase duration(double seconds)
+{
+    phrase result;
+    const long whole = (long)fmin(ceil(seconds), 1e9);
+    if (whole < 60)
+        snprintf(result.text, sizeof result.text, "%ld s", whole);
+    else if (whole < 3600)
+        snprintf(result.text, sizeof result.text, "%ld min %02ld s", whole / 60, whole % 60);
+    else
+        snprintf(result.text, sizeof result.text, "%ld h %02ld min", whole / 3600, whole / 60 % 60);
+    return result;
+}
+
+static phrase amount(double count)
+{
+    phrase result;
+    const int prefix = count >= 999.5e3 ? 2 : count >= 999.5 ? 1 : 0;
+    snprintf(result.text, sizeof result.text, "%.3g%.*s", count / pow(1e3, prefix), prefix > 0,
+             &" kM"[prefix]);
+    return result;
+}
+
+static void describe(const pd_progress *progress, char *text, size_t size)
+{
+    const double done = progress->fraction, percent = floor(100 * done);
+    if (done <= 0 || progress->seconds <= 0) {
+        snprintf(text, size, "%3.0f%%, %s so far", percent, duration(progress->seconds).text);
+        return;
+    }
+    snprintf(text, size, "%3.0f%%, %s members/s, %s left", percent,
+             amount(done * (double)progress->members / progress->seconds).text,
+             duration(progress->seconds * (1 - done) / done).text);
+}
+
+static void draw_bar(double fraction, const char *text)
+{
+    enum { WIDEST_BAR = 40, ROOM_FOR_TEXT = 48 };
+    struct winsize window;
+    const int columns =
+        ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col ? window.ws_col : 80;
+    const int width = columns - ROOM_FOR_TEXT < WIDEST_BAR ? columns - ROOM_FOR_TEXT : WIDEST_BAR;
+    char bar[WIDEST_BAR + 1] = "";
+    for (int i = 0; i < width; i++)
+        bar[i] = i + 0.5 < fraction * width ? '#' : '.';
+    if (width > 0)
+        fprintf(stderr, "\r[%s] %s\033[K", bar, text);
+    else
+        fprintf(stderr, "\r%.*s\033[K", columns - 1, text);
+}
+
+void console_show_progress(console *self, const pd_progress *progress)
+{
+    if (self->quiet)
+        return;
+    char text[128];
+    describe(progress, text, sizeof text);
+    if (self->is_terminal) {
+        draw_bar(progress->fraction, text);
+        self->bar_showing = true;
+    } else if (progress->seconds >= self->next_line) {
+        fprintf(stderr, "pendula: %s\n", text + strspn(text, " "));
+        self->next_line =
+            progress->seconds + fmin(FIRST_LOG_LINE + progress->seconds / 4, LONGEST_LOG_GAP);
+    }
+}

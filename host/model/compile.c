@@ -1,0 +1,225 @@
+#include "model/compile.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "model/derive.h"
+#include "model/emit.h"
+#include "model/regroup.h"
+#include "model/walk.h"
+#include "model/waves.h"
+
+/* Up to these sizes a step is unrolled in full. A call of exp or the like counts for many. */
+enum { SMALL_COORDINATES = 4, SMALL_OPERATIONS = 150, OPERATIONS_PER_CALL = 25 };
+
+/* The functions of kernels/model.h. Their roots lie end to end, in this order. */
+typedef enum {
+    DQ,
+    DP,
+    TALLIES,
+    ENERGY,
+    WATCHES,
+    OUTPUTS,
+    TIMED,
+    DRIVE,
+    TANGENT,
+    FUNCTIONS
+} function;
+
+static const char *const function_names[FUNCTIONS] = {
+    "dq", "dp", "tallies", "energy", "watches", "outputs", "timed_switches", "drive", "tangent"};
+
+typedef struct {
+    pd_graph *graph;
+    int n;
+    pd_node *roots;
+    size_t start[FUNCTIONS + 1];
+    uint32_t waved, periodic;
+} program;
+
+static pd_node *roots_of(const program *p, function f)
+{
+    return p->roots + p->start[f];
+}
+
+/* The number of roots from function `first` up to and including `last`. */
+static size_t span(const program *p, function first, function last)
+{
+    return p->start[last + 1] - p->start[first];
+}
+
+static void put(pd_node *to, const pd_node *from, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        to[i] = from[i];
+}
+
+static bool any_depends(const pd_graph *graph, const pd_node *nodes, size_t count, unsigned kinds)
+{
+    for (size_t i = 0; i < count; i++)
+        if (pd_depends(graph, nodes[i], kinds))
+            return true;
+    return false;
+}
+
+/* The fastest of the sines and cosines of time, and at least 1 if time appears at all, since a
+ * force that is small at the start may come at any moment. */
+static pd_node drive_frequency(const program *p)
+{
+    pd_graph *graph = p->graph;
+    const bool timed = any_depends(graph, p->roots, span(p, DQ, DP), PD_ON(PD_TIME));
+    pd_node fastest = timed ? PD_ONE : PD_ZERO;
+    pd_walk walk = pd_walk_from(graph, p->roots, span(p, DQ, WATCHES));
+    for (pd_node i = 0; i < walk.count; i++) {
+        const pd_node node = walk.order[i];
+        if (!(pd_is(graph, node, PD_SIN) || pd_is(graph, node, PD_COS)) ||
+            !pd_depends(graph, node, PD_ON(PD_TIME)))
+            continue;
+        pd_node rate = PD_ZERO;
+        pd_gradient(graph, graph->at[node].operand[0], PD_TIME, 1, &rate);
+        fastest = pd_apply(graph, PD_MAX, pd_call(graph, PD_ABS, rate), fastest, PD_ZERO);
+    }
+    pd_walk_free(&walk);
+    return fastest;
+}
+
+static void derive_tangent(const program *p)
+{
+    pd_node variation[2 * PD_MAX_COORDINATES];
+    for (int v = 0; v < 2 * p->n; v++)
+        variation[v] = pd_input(p->graph, PD_VARIATION, v);
+    const pd_direction direction = {
+        {[PD_COORDINATE] = variation, [PD_MOMENTUM] = variation + p->n}};
+    pd_differentiate(p->graph, p->roots, span(p, DQ, DP), &direction, roots_of(p, TANGENT));
+}
+
+static bool gather_roots(pd_model *model, const pd_code_request *request, const pd_flow_field *flow,
+                         program *p)
+{
+    const pd_dynamics *dynamics = &model->dynamics;
+    const size_t n = (size_t)p->n, switches = (size_t)dynamics->switches.count;
+    const size_t counts[FUNCTIONS] = {
+        n, n, 2, 1, request->event_count + switches, request->output_count, switches, 1, 2 * n};
+    for (function f = DQ; f < FUNCTIONS; f++)
+        p->start[f + 1] = p->start[f] + counts[f];
+    p->roots = pd_arena_take(&model->arena, p->start[FUNCTIONS], sizeof(pd_node));
+    if (!p->roots)
+        return false;
+
+    put(roots_of(p, DQ), flow->dq, n);
+    put(roots_of(p, DP), flow->dp, n);
+    put(roots_of(p, TALLIES), (pd_node[]){flow->clock, dynamics->power}, 2);
+    put(roots_of(p, ENERGY), &dynamics->energy, 1);
+    put(roots_of(p, WATCHES), request->events, request->event_count);
+    put(roots_of(p, WATCHES) + request->event_count, dynamics->switches.margin, switches);
+    put(roots_of(p, OUTPUTS), request->outputs, request->output_count);
+    for (size_t j = 0; j < switches; j++)
+        roots_of(p, TIMED)[j] =
+            pd_depends(p->graph, dynamics->switches.margin[j], PD_OF_STATE) ? PD_ZERO : PD_ONE;
+    *roots_of(p, DRIVE) = drive_frequency(p);
+    derive_tangent(p);
+    return true;
+}
+
+/* From here on the roots speak the kernel's language: kept sines and cosines, reduced angles. */
+static void lower(program *p)
+{
+    pd_graph *graph = p->graph;
+    const pd_coordinate_use use = pd_find_coordinate_use(graph, p->roots, span(p, DQ, ENERGY));
+    p->waved = use.in_waves;
+    p->periodic = use.in_waves & ~use.bare;
+    pd_expand_waves(graph, p->roots, p->start[FUNCTIONS], p->waved);
+
+    pd_node unwound[PD_MAX_COORDINATES];
+    for (int k = 0; k < p->n; k++) {
+        const pd_node turns = p->periodic >> k & 1 ? pd_input(graph, PD_TURNS, k) : PD_ZERO;
+        const pd_node whole_turns = pd_scale(graph, 2 * M_PI, turns);
+        unwound[k] = pd_add(graph, pd_input(graph, PD_COORDINATE, k), whole_turns);
+    }
+    pd_substitute(graph, p->roots, p->start[FUNCTIONS], PD_COORDINATE, unwound);
+
+    pd_regroup(graph, p->roots, span(p, DQ, TALLIES));
+    for (function f = ENERGY; f < FUNCTIONS; f++)
+        pd_regroup(graph, roots_of(p, f), span(p, f, f));
+}
+
+static size_t flow_operations(const program *p)
+{
+    size_t operations = pd_cost(p->graph, p->roots, span(p, DQ, DP));
+    pd_walk walk = pd_walk_from(p->graph, p->roots, span(p, DQ, DP));
+    for (pd_node i = 0; i < walk.count; i++) {
+        const pd_operation operation = p->graph->at[walk.order[i]].operation;
+        if (operation >= PD_POW && operation <= PD_TANH && operation != PD_SQRT &&
+            pd_depends(p->graph, walk.order[i], PD_MOVING))
+            operations += OPERATIONS_PER_CALL;
+    }
+    pd_walk_free(&walk);
+    return operations;
+}
+
+static void define(pd_text *text, const char *name, size_t value)
+{
+    pd_text_print(text, "#define PD_%s %zu\n", name, value);
+}
+
+static void write_code(pd_model *model, const program *p, pd_model_code *code)
+{
+    pd_emitter emitter;
+    pd_emitter_init(&emitter, p->graph, p->n, &code->functions);
+    pd_find_shapes(&emitter, roots_of(p, DQ), roots_of(p, DP), (size_t)p->n);
+    pd_emit_function(&emitter, "shape", emitter.shapes.nodes, (size_t)emitter.shapes.count, false);
+    for (function f = DQ; f < FUNCTIONS; f++)
+        pd_emit_function(&emitter, function_names[f], roots_of(p, f), span(p, f, f), f <= DP);
+
+    code->constant_count = (size_t)emitter.constants.count;
+    pd_node *constants = pd_arena_take(&model->arena, code->constant_count, sizeof(pd_node));
+    if (constants)
+        put(constants, emitter.constants.nodes, code->constant_count);
+    code->constants = constants;
+
+    pd_text *text = &code->definitions;
+    define(text, "COORDINATES", (size_t)p->n);
+    define(text, "CONSTANTS", code->constant_count);
+    define(text, "SHAPES", (size_t)emitter.shapes.count);
+    define(text, "OUTPUTS", span(p, OUTPUTS, OUTPUTS));
+    define(text, "EVENTS", span(p, WATCHES, WATCHES) - span(p, TIMED, TIMED));
+    define(text, "SWITCHES", span(p, TIMED, TIMED));
+    define(text, "TRANSFORMED", code->transformed);
+    define(text, "WORKED", !model->dynamics.is_conservative);
+    define(text, "SMALL", p->n <= SMALL_COORDINATES && code->operations <= SMALL_OPERATIONS);
+    pd_text_print(text, "#define PD_WAVED 0x%" PRIx32 "U\n#define PD_PERIODIC 0x%" PRIx32 "U\n",
+                  p->waved, p->periodic);
+    pd_emitter_free(&emitter);
+}
+
+pd_status pd_model_compile(pd_model *model, const pd_code_request *request, pd_model_code *code,
+                           pd_error *error)
+{
+    const pd_dynamics *dynamics = &model->dynamics;
+    program p = {.graph = &model->graph, .n = model->coordinate_count};
+    *code = (pd_model_code){.transformed = request->may_transform &&
+                                           dynamics->transformed.clock != PD_ONE &&
+                                           !any_depends(p.graph, request->events,
+                                                        request->event_count, PD_ON(PD_TIME))};
+    if (!gather_roots(model, request,
+                      code->transformed ? &dynamics->transformed : &dynamics->physical, &p))
+        return pd_out_of_memory(error);
+    lower(&p);
+    code->operations = flow_operations(&p);
+    if (pd_cost(p.graph, p.roots, p.start[FUNCTIONS]) <= PD_MAX_KERNEL_OPERATIONS) {
+        write_code(model, &p, code);
+        if (!code->constants || code->definitions.failed || code->functions.failed)
+            return pd_out_of_memory(error);
+        if (!p.graph->failed)
+            return PD_OK;
+    }
+    return pd_refuse(error, model->form->key_place,
+                     "the model's kernel would take more than %d operations; simplify the model",
+                     PD_MAX_KERNEL_OPERATIONS);
+}
+
+void pd_model_code_free(pd_model_code *code)
+{
+    pd_text_free(&code->definitions);
+    pd_text_free(&code->functions);
+}

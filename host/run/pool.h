@@ -1,0 +1,38 @@
+/* The members in flight on one device: slots, their phases, and launches over each phase. */
+#ifndef PD_RUN_POOL_H
+#define PD_RUN_POOL_H
+
+#include "backend/backend.h"
+#include "kernels/protocol.h"
+#include "study/plan.h"
+
+typedef enum { PD_LOAD, PD_BEGIN, PD_ADVANCE, PD_SETTLE, PD_COLLECT } pd_kernel;
+
+typedef struct {
+    pd_arena arena;
+    const pd_study *study;
+    pd_backend *backend;
+    pd_backend_shape shape;
+    uint32_t capacity;
+    uint8_t *phase;  /* by slot */
+    uint32_t budget; /* steps for each member in one launch */
+
+    /* The next launch's list, and the numbers that go to or come from each of its entries. */
+    uint32_t *list, count;
+    double *exchange;
+    int32_t *new_phases;
+    float *singles; /* the exchange as the device has it, in single precision */
+} pd_pool;
+
+/* Builds the kernels. The pool is to be freed even after a failure. */
+pd_status pd_pool_init(pd_pool *pool, const pd_study *study, const pd_device *device,
+                       unsigned threads, pd_error *error);
+void pd_pool_free(pd_pool *pool);
+
+/* Lists the slots that are in `phase`, in order, and returns their count. */
+uint32_t pd_pool_list(pd_pool *pool, int phase);
+
+/* Runs a kernel over the list, and notes the new phases. */
+pd_status pd_pool_launch(pd_pool *pool, pd_kernel kernel, pd_error *error);
+
+#endif

@@ -1,0 +1,202 @@
+/* The library's calls that work on a folder. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "analysis/analysis.h"
+#include "backend/backend.h"
+#include "run/describe.h"
+#include "run/engine.h"
+#include "store/writer.h"
+
+pd_run_options pd_run_defaults(void)
+{
+    return (pd_run_options){.device = "auto"};
+}
+
+/* Gives the text to the caller, or frees it. */
+static pd_status hand_over(pd_status status, pd_text *text, char **report, pd_error *error)
+{
+    pd_text_add(text, "");
+    if (status == PD_OK && text->failed)
+        status = pd_out_of_memory(error);
+    if (status != PD_OK)
+        pd_text_free(text);
+    *report = text->data;
+    return status;
+}
+
+/* All that can be refused before any work. */
+static pd_status prepare(const pd_study *study, const pd_run_options *options, pd_folder *folder,
+                         pd_device *device, pd_standing *standing, pd_error *error)
+{
+    const pd_path usual = pd_path_join("results", pd_path_stem(study->path).text);
+    pd_folder_open(folder, options->folder ? options->folder : usual.text);
+    PD_TRY(pd_folder_assess(folder, study, options->overwrite, standing, error));
+    return pd_device_choose(options->device, !study->integrator.single, &options->listener, device,
+                            error);
+}
+
+pd_status pd_dry_run(const pd_study *study, const pd_run_options *options, char **report,
+                     pd_error *error)
+{
+    pd_folder folder;
+    pd_device device;
+    pd_standing standing;
+    pd_text text = {0};
+    const pd_status status = prepare(study, options, &folder, &device, &standing, error);
+    if (status == PD_OK)
+        pd_describe_plan(study, &device, folder.path.text, standing, &text);
+    pd_folder_close(&folder);
+    return hand_over(status, &text, report, error);
+}
+
+static void warn_of_losses(const pd_study *study, const pd_outcome *outcome,
+                           const pd_listener *listener)
+{
+    const uint64_t failed = outcome->members[PD_FATE_FAILED];
+    const uint64_t unborn = outcome->members[PD_FATE_NO_INITIAL_STATE];
+    if (failed)
+        pd_tell(listener, PD_WARNING, "%" PRIu64 " of %" PRIu64 " members failed: %s", failed,
+                study->ensemble.count,
+                study->integrator.step > 0
+                    ? "the step is too long for them, or they reached a singularity"
+                : study->integrator.single
+                    ? "they reached a singularity, or need double precision"
+                    : "they reached a singularity, or a switch that sticks or jumps");
+    if (unborn)
+        pd_tell(listener,
+                study->definitions.solved >= 0 && unborn < study->ensemble.count ? PD_NOTE
+                                                                                 : PD_WARNING,
+                "%" PRIu64 " of %" PRIu64 " members have no initial state: %s", unborn,
+                study->ensemble.count,
+                study->definitions.solved >= 0 ? "they cannot reach the energy"
+                                               : "their values are outside what the model allows");
+}
+
+static pd_status compute(const pd_study *study, const pd_run_options *options,
+                         const pd_device *device, pd_folder *folder, pd_text *report,
+                         pd_error *error)
+{
+    const pd_path partial = pd_path_partial(pd_path_join(folder->path.text, PD_RESULT_NAME).text);
+    pd_spool spool;
+    pd_outcome outcome = {0};
+    pd_status status = pd_spool_open(&spool, study, folder->path.text, error);
+    if (status == PD_OK)
+        status = pd_integrate(&spool, device, options, &outcome, error);
+    if (status == PD_OK)
+        status = pd_write_result(&spool, partial.text, error);
+    pd_spool_close(&spool);
+    PD_TRY(status);
+    warn_of_losses(study, &outcome, &options->listener);
+    pd_text_print(report, "Integrated in %s s on %s (%s), with %s kernels.\n",
+                  pd_rounded(outcome.seconds, 3).text, device->id, device->name,
+                  outcome.compiled ? "newly built" : "cached");
+    return pd_folder_publish(folder, partial.text, error);
+}
+
+/* Frees the text. */
+static pd_status write_text(pd_folder *folder, const char *name, pd_text *text, pd_error *error)
+{
+    const pd_status status = text->failed
+                                 ? pd_out_of_memory(error)
+                                 : pd_folder_write(folder, name, text->data, text->length, error);
+    pd_text_free(text);
+    return status;
+}
+
+static pd_status write_companions(const pd_study *study, pd_folder *folder, pd_text *report,
+                                  pd_error *error)
+{
+    const pd_text *list = &study->ensemble.list_file;
+    const char *model = study->model->text;
+    PD_TRY(pd_folder_write(folder, pd_model_copy_name(study).text, model, strlen(model), error));
+    if (list->data)
+        PD_TRY(pd_folder_write(folder, PD_LIST_COPY, list->data, list->length, error));
+    pd_text text = {0};
+    pd_study_print(study, &text);
+    PD_TRY(write_text(folder, PD_STUDY_NAME, &text, error));
+
+    const pd_status status = pd_summarise_result(folder->path.text, &text, report, error);
+    if (status == PD_OK)
+        return write_text(folder, PD_SUMMARY_NAME, &text, error);
+    pd_text_free(&text);
+    return status;
+}
+
+static void report_pictures(const pd_folder *folder, const char *names, pd_text *report)
+{
+    size_t count = 0;
+    for (const char *at = names; *at; at++)
+        count += *at == '\n';
+    pd_text_print(report, "Picture: %s%.*s", pd_path_join(folder->path.text, "").text,
+                  (int)strcspn(names, "\n"), names);
+    pd_text_print(report, count > 1 ? " (and %zu more beside it)\n" : "\n", count - 1);
+}
+
+static pd_status draw(pd_folder *folder, const char *const *settings, size_t setting_count,
+                      const pd_listener *listener, pd_text *report, pd_error *error)
+{
+    pd_text written = {0};
+    pd_error ignored; /* a picture that is not listed is only never removed */
+    const pd_status status =
+        pd_draw_result(folder->path.text, settings, setting_count, listener, &written, error);
+    pd_folder_adopt(folder, pd_text_string(&written), &ignored);
+    if (written.length)
+        report_pictures(folder, written.data, report);
+    pd_text_free(&written);
+    return status;
+}
+
+/* A result that was already there may have been made with other picture options. */
+static pd_status draw_study(const pd_study *study, pd_folder *folder, const pd_listener *listener,
+                            pd_text *report, pd_error *error)
+{
+    pd_text setting = {0};
+    pd_text_add(&setting, "picture=");
+    pd_picture_options_print(&study->picture, &setting);
+    const pd_status status =
+        setting.failed ? pd_out_of_memory(error)
+                       : draw(folder, (const char *[]){setting.data}, 1, listener, report, error);
+    pd_text_free(&setting);
+    return status;
+}
+
+static pd_status run_in_folder(const pd_study *study, const pd_run_options *options,
+                               pd_folder *folder, pd_text *report, pd_error *error)
+{
+    pd_device device;
+    pd_standing standing;
+    PD_TRY(prepare(study, options, folder, &device, &standing, error));
+    PD_TRY(pd_folder_claim(folder, error));
+    /* Another run may have finished there in the meantime. */
+    PD_TRY(pd_folder_assess(folder, study, options->overwrite, &standing, error));
+    if (standing == PD_SAME_RESULT)
+        pd_text_add(report,
+                    "This study's result is already there; --overwrite computes it again.\n");
+    else
+        PD_TRY(compute(study, options, &device, folder, report, error));
+    PD_TRY(write_companions(study, folder, report, error));
+    pd_text_print(report, "Data: %s\n", pd_path_join(folder->path.text, PD_RESULT_NAME).text);
+    return draw_study(study, folder, &options->listener, report, error);
+}
+
+pd_status pd_run(const pd_study *study, const pd_run_options *options, char **report,
+                 pd_error *error)
+{
+    pd_folder folder;
+    pd_text text = {0};
+    const pd_status status = run_in_folder(study, options, &folder, &text, error);
+    pd_folder_close(&folder);
+    return hand_over(status, &text, report, error);
+}
+
+pd_status pd_render(const char *folder, const char *const *settings, size_t setting_count,
+                    const pd_listener *listener, char **report, pd_error *error)
+{
+    pd_folder opened;
+    pd_text text = {0};
+    pd_folder_open(&opened, folder);
+    const pd_status status = draw(&opened, settings, setting_count, listener, &text, error);
+    pd_folder_close(&opened);
+    return hand_over(status, &text, report, error);
+}

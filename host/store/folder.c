@@ -1,0 +1,230 @@
+#include "store/folder.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include "store/schema.h"
+
+#define LIST_NAME ".pendula-files"
+#define LIST_HEADING "pendula files, format 1\n"
+
+static pd_path inside(const pd_folder *folder, const char *name)
+{
+    return pd_path_join(folder->path.text, name);
+}
+
+static bool holds(const pd_folder *folder, const char *name)
+{
+    struct stat found;
+    return lstat(inside(folder, name).text, &found) == 0;
+}
+
+/* ---- The list of our files ---- */
+
+/* Copies the line at `*next` and moves past it. False at the end. */
+static bool next_name(const char **next, pd_path *name)
+{
+    const size_t length = strcspn(*next, "\n");
+    snprintf(name->text, sizeof name->text, "%.*s", (int)length, *next);
+    *next += length + ((*next)[length] != '\0');
+    return length > 0;
+}
+
+static bool owns(const pd_folder *folder, const char *name)
+{
+    pd_path listed;
+    for (const char *next = pd_text_string(&folder->owned); next_name(&next, &listed);)
+        if (strcmp(listed.text, name) == 0)
+            return true;
+    return false;
+}
+
+static void read_list(pd_folder *folder)
+{
+    pd_text text = {0};
+    pd_error ignored; /* without a list, we own nothing */
+    pd_text_free(&folder->owned);
+    if (pd_file_read(inside(folder, LIST_NAME).text, 1 << 26, &text, &ignored) == PD_OK &&
+        strncmp(pd_text_string(&text), LIST_HEADING, strlen(LIST_HEADING)) == 0)
+        pd_text_add(&folder->owned, pd_text_string(&text) + strlen(LIST_HEADING));
+    pd_text_free(&text);
+}
+
+pd_status pd_folder_adopt(pd_folder *folder, const char *names, pd_error *error)
+{
+    pd_text added = {0}, list = {0};
+    for (pd_path name; next_name(&names, &name);)
+        if (!owns(folder, name.text))
+            pd_text_print(&added, "%s\n", name.text);
+    pd_text_add(&folder->owned, pd_text_string(&added));
+    pd_text_print(&list, LIST_HEADING "%s", pd_text_string(&folder->owned));
+    pd_status status =
+        added.failed || list.failed || folder->owned.failed ? pd_out_of_memory(error) : PD_OK;
+    if (status == PD_OK && added.length)
+        status = pd_file_write(inside(folder, LIST_NAME).text, list.data, list.length, error);
+    pd_text_free(&added);
+    pd_text_free(&list);
+    return status;
+}
+
+pd_status pd_folder_write(pd_folder *folder, const char *name, const char *bytes, size_t count,
+                          pd_error *error)
+{
+    PD_TRY(pd_folder_adopt(folder, name, error));
+    return pd_file_write(inside(folder, name).text, bytes, count, error);
+}
+
+/* ---- Opening ---- */
+
+void pd_folder_open(pd_folder *folder, const char *path)
+{
+    *folder = (pd_folder){.path = pd_path_join("", path), .lock = -1};
+    read_list(folder);
+}
+
+void pd_folder_close(pd_folder *folder)
+{
+    if (folder->lock >= 0)
+        close(folder->lock);
+    pd_text_free(&folder->owned);
+}
+
+static pd_status refuse_writing(const pd_folder *folder, int problem, pd_error *error)
+{
+    return pd_fail(error, PD_BAD_INPUT, "cannot write in %s: %s; choose another folder with -o",
+                   folder->path.text, strerror(problem));
+}
+
+static void remove_partial_files(const pd_folder *folder)
+{
+    DIR *listing = opendir(folder->path.text);
+    if (!listing)
+        return;
+    for (const struct dirent *entry = readdir(listing); entry; entry = readdir(listing))
+        if (pd_path_is_partial(entry->d_name))
+            unlinkat(dirfd(listing), entry->d_name, 0);
+    closedir(listing);
+}
+
+pd_status pd_folder_claim(pd_folder *folder, pd_error *error)
+{
+    const int problem = pd_folder_create(folder->path.text, 0777);
+    if (problem)
+        return refuse_writing(folder, problem, error);
+    folder->lock = open(folder->path.text, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder->lock < 0)
+        return refuse_writing(folder, errno, error);
+    /* Some file systems have no locks. There, files are still replaced only in one step. */
+    if (flock(folder->lock, LOCK_EX | LOCK_NB) == 0)
+        remove_partial_files(folder);
+    else if (errno == EWOULDBLOCK)
+        return pd_fail(
+            error, PD_BAD_INPUT,
+            "another run is writing in %s; wait for it, or choose another folder with -o",
+            folder->path.text);
+    read_list(folder);
+    return PD_OK;
+}
+
+/* ---- Assessing ---- */
+
+/* Judges by the folder itself or, if that is still to be made, by its nearest parent. */
+static pd_status check_room(const pd_folder *folder, double bytes, pd_error *error)
+{
+    pd_path nearest = folder->path;
+    struct stat found;
+    while (stat(nearest.text, &found) != 0) {
+        char *slash = strrchr(nearest.text, '/');
+        if (errno != ENOENT || strcmp(nearest.text, ".") == 0)
+            return refuse_writing(folder, errno, error);
+        if (slash)
+            slash[slash == nearest.text] = '\0';
+        else
+            nearest = pd_path_join("", ".");
+    }
+    if (!S_ISDIR(found.st_mode) || access(nearest.text, W_OK | X_OK) != 0)
+        return refuse_writing(folder, S_ISDIR(found.st_mode) ? errno : ENOTDIR, error);
+
+    struct statvfs disk;
+    if (statvfs(nearest.text, &disk) != 0 || disk.f_blocks == 0)
+        return PD_OK;
+    const double room = (double)disk.f_bavail * (double)disk.f_frsize;
+    if (bytes > room)
+        return pd_fail(error, PD_BAD_INPUT,
+                       "the run needs %s in %s, where %s is free; make the ensemble smaller, or "
+                       "choose another folder with -o",
+                       pd_byte_count(bytes).text, folder->path.text, pd_byte_count(room).text);
+    return PD_OK;
+}
+
+/* Returns false if result.nc is not one that we can read. */
+static bool compare(const pd_folder *folder, const pd_study *study, pd_standing *standing)
+{
+    pd_result result;
+    pd_error ignored;
+    pd_digits identity;
+    const bool readable = pd_result_open(&result, folder->path.text, &ignored) == PD_OK;
+    *standing = PD_OTHER_RESULT;
+    if (readable && pd_study_identify(study, &identity) &&
+        strcmp(identity.text, result.identity) == 0) {
+        if (result.time_limit == study->time)
+            *standing = PD_SAME_RESULT;
+        else if (result.time_limit < study->time && study->type->time_variable)
+            *standing = PD_SHORTER_RESULT;
+    }
+    pd_result_close(&result);
+    return readable;
+}
+
+pd_status pd_folder_assess(const pd_folder *folder, const pd_study *study, bool overwrite,
+                           pd_standing *standing, pd_error *error)
+{
+    *standing = PD_NO_RESULT;
+    const bool has_ours = holds(folder, PD_RESULT_NAME) && compare(folder, study, standing);
+    const pd_path model_copy = pd_model_copy_name(study);
+    const char *const names[] = {PD_RESULT_NAME, PD_STUDY_NAME, PD_SUMMARY_NAME, model_copy.text,
+                                 study->ensemble.list_file.data ? PD_LIST_COPY : PD_RESULT_NAME};
+    /* A copied folder may have lost its hidden list, but not its result. */
+    const bool lost_list = has_ours && folder->owned.length == 0;
+    for (size_t i = 0; i < PD_COUNT(names) && !lost_list; i++)
+        if (holds(folder, names[i]) && !owns(folder, names[i]))
+            return pd_fail(
+                error, PD_BAD_INPUT,
+                "%s was not written by pendula, and the run would replace it; move it, or "
+                "choose another folder with -o",
+                inside(folder, names[i]).text);
+    if (*standing == PD_OTHER_RESULT && !overwrite)
+        return pd_fail(error, PD_BAD_INPUT,
+                       "%s holds %s; choose another folder with -o, or replace it with --overwrite",
+                       folder->path.text,
+                       has_ours ? "the result of another study" : "a result that cannot be read");
+    if (*standing != PD_NO_RESULT && overwrite)
+        *standing = PD_OTHER_RESULT;
+
+    const double tiles =
+        (double)study->ensemble.count * (double)pd_row_size(study) * sizeof(double);
+    return check_room(folder, *standing == PD_SAME_RESULT ? 0 : tiles + pd_result_bytes(study),
+                      error);
+}
+
+pd_status pd_folder_publish(pd_folder *folder, const char *partial, pd_error *error)
+{
+    const pd_status status = pd_folder_adopt(folder, PD_RESULT_NAME, error);
+    if (status != PD_OK) {
+        unlink(partial);
+        return status;
+    }
+    PD_TRY(pd_file_publish(partial, inside(folder, PD_RESULT_NAME).text, error));
+    pd_path name;
+    for (const char *next = pd_text_string(&folder->owned); next_name(&next, &name);)
+        if (!strchr(name.text, '/') && strcmp(name.text, PD_RESULT_NAME) != 0)
+            unlink(inside(folder, name.text).text);
+    pd_text_free(&folder->owned);
+    return pd_folder_adopt(folder, PD_RESULT_NAME, error);
+}

@@ -1,0 +1,300 @@
+#include "study/definitions.h"
+
+#include <math.h>
+
+#include "input/fields.h"
+#include "model/walk.h"
+
+#define VELOCITIES (PD_ON(PD_MOMENTUM) | PD_ON(PD_RATE))
+
+typedef enum { UNSEEN, RESOLVING, RESOLVED } progress;
+
+typedef struct {
+    pd_model *model;
+    pd_definitions *definitions;
+    progress *progress; /* by quantity */
+    const pd_listener *listener;
+    pd_error *error;
+} reader;
+
+static bool is_given(const pd_origin *origin)
+{
+    return origin->entry || origin->varied;
+}
+
+static pd_place place_of(const pd_origin *origin)
+{
+    return origin->varied ? origin->varied->place : origin->entry->key_place;
+}
+
+/* Whether the quantity is known before any momentum is solved for. */
+static bool is_defined(const pd_definitions *definitions, const pd_model *model, int quantity)
+{
+    const pd_quantity *q = &model->quantities[quantity];
+    if (q->kind == PD_LEVEL)
+        return definitions->solved >= 0;
+    if (!(PD_ON(q->kind) & VELOCITIES))
+        return true;
+    const bool by_rate = definitions->by_rate >> q->coordinate & 1;
+    return q->coordinate != definitions->solved && by_rate == (q->kind == PD_RATE);
+}
+
+static pd_status read_section(reader *r, const pd_entry *section, unsigned kinds,
+                              const char *example)
+{
+    PD_TRY(pd_expect(section, PD_MAPPING, example, r->error));
+    for (size_t i = 0; section && i < section->count; i++) {
+        const pd_entry *entry = section->children[i];
+        int quantity = 0;
+        PD_TRY(pd_find_quantity(r->model, entry, kinds, &quantity, r->error));
+        pd_origin *origin = &r->definitions->origins[quantity];
+        if (origin->varied)
+            pd_tell(r->listener, PD_WARNING,
+                    "%s: %s.%s is not used, because the ensemble varies %s",
+                    entry->key_place.source, section->key, entry->key, entry->key);
+        else
+            *origin = (pd_origin){.entry = entry, .from_study = true};
+    }
+    return PD_OK;
+}
+
+static pd_status read_solve_for(reader *r, const pd_entry *entry)
+{
+    const pd_model *model = r->model;
+    const pd_origin *energy = &r->definitions->origins[pd_energy_quantity(model)];
+    const char *last = pd_name_of(model, PD_MOMENTUM, model->coordinate_count - 1);
+    if (!entry && is_given(energy))
+        return pd_refuse(r->error, place_of(energy),
+                         "an energy needs a momentum that is chosen to reach it; add, for example, "
+                         "'solve_for: %s'",
+                         last);
+    if (!entry)
+        return PD_OK;
+    PD_TRY(pd_expect(entry, PD_SCALAR, last, r->error));
+    int quantity = 0;
+    PD_TRY(pd_find_quantity(model, &(pd_entry){.key = entry->text, .key_place = entry->place},
+                            VELOCITIES, &quantity, r->error));
+    if (!is_given(energy))
+        return pd_refuse(
+            r->error, entry->key_place,
+            "solve_for has no energy to reach; give 'energy' under 'initial', or vary it");
+    r->definitions->solved = model->quantities[quantity].coordinate;
+    return PD_OK;
+}
+
+static pd_origin *origin_of(const reader *r, pd_input_kind kind, int k)
+{
+    return &r->definitions->origins[pd_quantity_of(r->model, kind, k)];
+}
+
+/* The first momentum or rate that the study, or else the model, gives; or -1. */
+static int first_given(const reader *r, pd_input_kind kind, bool from_study)
+{
+    for (int k = 0; k < r->model->coordinate_count; k++)
+        if (is_given(origin_of(r, kind, k)) && origin_of(r, kind, k)->from_study == from_study)
+            return k;
+    return -1;
+}
+
+static pd_status check_one_kind(const reader *r, bool from_study)
+{
+    const int momentum = first_given(r, PD_MOMENTUM, from_study);
+    const int rate = first_given(r, PD_RATE, from_study);
+    if (momentum < 0 || rate < 0)
+        return PD_OK;
+    return pd_refuse(
+        r->error, place_of(origin_of(r, PD_RATE, rate)),
+        "%s is a rate and %s a momentum; give the start by momenta or by rates, not both",
+        pd_name_of(r->model, PD_RATE, rate), pd_name_of(r->model, PD_MOMENTUM, momentum));
+}
+
+/* Whether what is left out is a rate of 0, rather than a momentum of 0. */
+static bool rates_prevail(const reader *r)
+{
+    if (first_given(r, PD_RATE, true) >= 0 || first_given(r, PD_MOMENTUM, true) >= 0)
+        return first_given(r, PD_RATE, true) >= 0;
+    if (r->definitions->solved >= 0 || first_given(r, PD_MOMENTUM, false) >= 0)
+        return false;
+    return first_given(r, PD_RATE, false) >= 0 || r->model->dynamics.potential != PD_NO_NODE;
+}
+
+static pd_status choose_velocities(reader *r)
+{
+    PD_TRY(check_one_kind(r, true));
+    const bool prevail = rates_prevail(r);
+    for (int k = 0; k < r->model->coordinate_count; k++) {
+        const pd_origin *momentum = origin_of(r, PD_MOMENTUM, k), *rate = origin_of(r, PD_RATE, k);
+        const pd_origin *own = rate->from_study ? rate : momentum;
+        if (k == r->definitions->solved && own->from_study)
+            return pd_refuse(r->error, place_of(own),
+                             "%s is solved for, so the study cannot also give it or its rate",
+                             pd_name_of(r->model, PD_MOMENTUM, k));
+        if (is_given(momentum) && is_given(rate) && !own->from_study)
+            return check_one_kind(r, false);
+        const bool by_rate =
+            own->from_study ? own == rate : is_given(rate) || (prevail && !is_given(momentum));
+        r->definitions->by_rate |= (uint32_t)by_rate << k;
+    }
+    return PD_OK;
+}
+
+static pd_status resolve(reader *r, int quantity);
+
+static pd_status resolve_uses(reader *r, int user, const pd_walk *walk)
+{
+    const pd_entry *entry = r->definitions->origins[user].entry;
+    for (pd_node i = 0; i < walk->count; i++) {
+        if (!pd_is(&r->model->graph, walk->order[i], PD_INPUT))
+            continue;
+        const int used = r->model->graph.at[walk->order[i]].index;
+        const char *name = r->model->at_start.names[used];
+        if (!is_defined(r->definitions, r->model, used))
+            return pd_refuse(r->error, entry->place,
+                             "%s uses %s, which is not given; use parameters and given values only",
+                             entry->key, name);
+        if (r->progress[used] == RESOLVING)
+            return pd_refuse(r->error, entry->place,
+                             "%s depends on itself, by way of %s; break the cycle", entry->key,
+                             name);
+        PD_TRY(resolve(r, used));
+    }
+    return PD_OK;
+}
+
+static pd_status check_value(const reader *r, int quantity, pd_node node)
+{
+    const pd_entry *entry = r->definitions->origins[quantity].entry;
+    const double value = r->model->graph.at[node].value;
+    if (!pd_is(&r->model->graph, node, PD_NUMBER))
+        return PD_OK;
+    if (!isfinite(value))
+        return pd_refuse(r->error, entry->place, "%s comes to %s; give a finite number", entry->key,
+                         pd_number(value).text);
+    if (r->model->quantities[quantity].must_be_positive && value <= 0)
+        return pd_refuse(r->error, entry->place, "%s is %s; give a number above 0", entry->key,
+                         pd_number(value).text);
+    return PD_OK;
+}
+
+static pd_status resolve(reader *r, int quantity)
+{
+    pd_model *model = r->model;
+    const pd_origin *origin = &r->definitions->origins[quantity];
+    if (origin->varied)
+        r->definitions->values[quantity] = model->at_start.nodes[quantity];
+    if (origin->varied || !origin->entry || r->progress[quantity] == RESOLVED)
+        return PD_OK;
+
+    pd_node node = PD_ZERO;
+    PD_TRY(pd_expect(origin->entry, PD_SCALAR, "1.5", r->error));
+    PD_TRY(pd_parse_expression(&model->graph, &model->at_start, origin->entry->text,
+                               origin->entry->place, &node, r->error));
+    r->progress[quantity] = RESOLVING;
+    pd_walk walk = pd_walk_from(&model->graph, &node, 1);
+    const pd_status status = resolve_uses(r, quantity, &walk);
+    pd_walk_free(&walk);
+    PD_TRY(status);
+    r->progress[quantity] = RESOLVED;
+    pd_substitute(&model->graph, &node, 1, PD_QUANTITY, r->definitions->values);
+    r->definitions->values[quantity] = node;
+    return model->graph.failed ? pd_out_of_memory(r->error) : check_value(r, quantity, node);
+}
+
+pd_status pd_definitions_read(pd_model *model, const pd_entry *root, const pd_ensemble *ensemble,
+                              const pd_listener *listener, pd_definitions *definitions,
+                              pd_error *error)
+{
+    const size_t count = model->at_start.count;
+    *definitions =
+        (pd_definitions){.origins = pd_arena_take(&model->arena, count, sizeof(pd_origin)),
+                         .values = pd_arena_take(&model->arena, count, sizeof(pd_node)),
+                         .solved = -1};
+    reader r = {model, definitions, pd_arena_take(&model->arena, count, sizeof(progress)), listener,
+                error};
+    if (!definitions->origins || !definitions->values || !r.progress)
+        return pd_out_of_memory(error);
+
+    for (size_t i = 0; i < count; i++)
+        definitions->origins[i].entry = model->quantities[i].given;
+    for (size_t i = 0; i < ensemble->varied_count; i++)
+        definitions->origins[ensemble->varied[i].quantity] =
+            (pd_origin){.varied = &ensemble->varied[i], .from_study = true};
+    PD_TRY(read_section(&r, pd_field(root, "parameters"), PD_ON(PD_QUANTITY), "{l1: 1.5}"));
+    PD_TRY(read_section(&r, pd_field(root, "initial"), PD_OF_STATE | PD_ON(PD_LEVEL), "{q1: 0.5}"));
+    PD_TRY(read_solve_for(&r, pd_field(root, "solve_for")));
+    PD_TRY(choose_velocities(&r));
+    for (int quantity = 0; quantity < (int)count; quantity++)
+        if (is_defined(definitions, model, quantity))
+            PD_TRY(resolve(&r, quantity));
+    return PD_OK;
+}
+
+/* ---- Printing ---- */
+
+static const pd_vertex *value_of(const pd_definitions *definitions, const pd_model *model,
+                                 int quantity)
+{
+    return &model->graph.at[definitions->values[quantity]];
+}
+
+/* A default of the model's that is of the other kind than the rest has to stay in the model: a
+ * study may not mix rates and momenta. */
+static bool is_left_to_model(const pd_definitions *definitions, const pd_model *model, int quantity)
+{
+    const pd_quantity *own = &model->quantities[quantity];
+    if (!(PD_ON(own->kind) & VELOCITIES) || definitions->origins[quantity].from_study)
+        return false;
+    for (int k = 0; k < model->coordinate_count; k++)
+        if (k != definitions->solved && (definitions->by_rate >> k & 1) != (own->kind == PD_RATE))
+            return true;
+    return false;
+}
+
+static void print_section(const pd_definitions *definitions, const pd_model *model, const char *key,
+                          int first, int end, pd_text *text)
+{
+    const char *separator = "";
+    pd_text_print(text, "%s: {", key);
+    for (int i = first; i < end; i++) {
+        if (definitions->origins[i].varied || !is_defined(definitions, model, i) ||
+            is_left_to_model(definitions, model, i))
+            continue;
+        pd_text_print(text, "%s%s: ", separator, model->at_start.names[i]);
+        if (value_of(definitions, model, i)->operation == PD_NUMBER)
+            pd_text_add(text, pd_number(value_of(definitions, model, i)->value).text);
+        else
+            pd_text_add_quoted(text, definitions->origins[i].entry->text);
+        separator = ", ";
+    }
+    pd_text_add(text, "}\n");
+}
+
+void pd_definitions_print(const pd_definitions *definitions, const pd_model *model, pd_text *text)
+{
+    print_section(definitions, model, "parameters", 0, model->parameter_count, text);
+    print_section(definitions, model, "initial", model->parameter_count, (int)model->at_start.count,
+                  text);
+    if (definitions->solved >= 0)
+        pd_text_print(text, "solve_for: %s\n", pd_name_of(model, PD_MOMENTUM, definitions->solved));
+}
+
+void pd_definitions_describe(const pd_definitions *definitions, const pd_model *model,
+                             pd_text *text)
+{
+    bool at_rest = definitions->solved < 0;
+    for (int k = 0; k < model->coordinate_count; k++)
+        at_rest &= (definitions->by_rate >> k & 1) &&
+                   definitions->values[pd_quantity_of(model, PD_RATE, k)] == PD_ZERO;
+
+    for (int i = 0; i < (int)model->at_start.count; i++) {
+        if (definitions->origins[i].varied || !is_defined(definitions, model, i) ||
+            (at_rest && model->quantities[i].kind == PD_RATE))
+            continue;
+        const pd_vertex *value = value_of(definitions, model, i);
+        pd_text_print(text, "%s%s = %s", text->length ? ", " : "", model->at_start.names[i],
+                      value->operation == PD_NUMBER ? pd_rounded(value->value, 6).text
+                                                    : definitions->origins[i].entry->text);
+    }
+    if (at_rest)
+        pd_text_add(text, text->length ? ", at rest" : "at rest");
+}

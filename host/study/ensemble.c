@@ -1,0 +1,132 @@
+#include "study/ensemble.h"
+
+#include <Random123/philox.h>
+#include <inttypes.h>
+#include <math.h>
+
+static double apply(pd_operation function, double x)
+{
+    return pd_operate(function, x, 0, 0);
+}
+
+/* `offset` runs from -1 to 1, so that a symmetric range gives exact opposites. */
+static double within_range(const pd_varied *varied, double offset)
+{
+    if (fabs(offset) == 1)
+        return offset < 0 ? varied->from : varied->to;
+    const double from = varied->logarithmic ? apply(PD_LOG, varied->from) : varied->from;
+    const double to = varied->logarithmic ? apply(PD_LOG, varied->to) : varied->to;
+    const double value = (from + to) / 2 + offset * ((to - from) / 2);
+    return varied->logarithmic ? apply(PD_EXP, value) : value;
+}
+
+/* Uniform in (0, 1), ends excluded. */
+static double unit_interval(uint32_t high, uint32_t low)
+{
+    return ((double)(((uint64_t)high << 32 | low) >> 12) + 0.5) * 0x1p-52;
+}
+
+static double draw(const pd_ensemble *ensemble, const pd_varied *varied, uint64_t i)
+{
+    const philox4x32_ctr_t counter = {{(uint32_t)i, (uint32_t)(i >> 32), (uint32_t)varied->stream,
+                                       (uint32_t)(varied->stream >> 32)}};
+    const philox4x32_key_t key = {{(uint32_t)ensemble->seed, (uint32_t)(ensemble->seed >> 32)}};
+    const philox4x32_ctr_t random = philox4x32(counter, key);
+    const double u = unit_interval(random.v[0], random.v[1]);
+    if (varied->spread == PD_UNIFORM)
+        return within_range(varied, 2 * u - 1);
+    const double angle = 2 * M_PI * unit_interval(random.v[2], random.v[3]); /* Box and Muller */
+    return varied->from + varied->to * (sqrt(-2 * apply(PD_LOG, u)) * apply(PD_COS, angle));
+}
+
+double pd_varied_value(const pd_ensemble *ensemble, const pd_varied *varied, uint64_t i)
+{
+    const double count = (double)varied->count, position = 2 * (double)i + 1 - count;
+    switch (varied->spread) {
+    case PD_CELLS:
+        return within_range(varied, position / count);
+    case PD_ENDS:
+        return within_range(varied, position / (count - 1));
+    case PD_VALUES:
+        return varied->values[i * varied->stride];
+    default:
+        return draw(ensemble, varied, i);
+    }
+}
+
+double pd_member_value(const pd_ensemble *ensemble, size_t which, uint64_t member)
+{
+    if (which < ensemble->axis_count) {
+        member /= ensemble->per_cell;
+        for (size_t axis = 0; axis < which; axis++)
+            member /= ensemble->varied[axis].count;
+    }
+    const pd_varied *varied = &ensemble->varied[which];
+    return pd_varied_value(ensemble, varied, member % varied->count);
+}
+
+uint64_t pd_opposite_member(const pd_ensemble *ensemble, const pd_model *model, uint64_t member)
+{
+    uint64_t opposite = member, stride = ensemble->per_cell;
+    for (size_t axis = 0; axis < ensemble->axis_count; axis++) {
+        const pd_varied *varied = &ensemble->varied[axis];
+        const uint64_t i = member / stride % varied->count;
+        if (PD_ON(model->quantities[varied->quantity].kind) & PD_OF_STATE)
+            opposite = opposite - i * stride + (varied->count - 1 - i) * stride;
+        stride *= varied->count;
+    }
+    return opposite;
+}
+
+void pd_ensemble_free(pd_ensemble *ensemble)
+{
+    pd_text_free(&ensemble->list_file);
+}
+
+static void print_varied(const pd_varied *varied, const pd_model *model, pd_text *text)
+{
+    pd_text_print(text, "  %s: {", model->at_start.names[varied->quantity]);
+    if (varied->spread == PD_VALUES) {
+        for (uint64_t i = 0; i < varied->count; i++)
+            pd_text_print(text, "%s%s", i ? ", " : "values: [", pd_number(varied->values[i]).text);
+        pd_text_add(text, "]");
+    } else if (varied->spread == PD_NORMAL) {
+        pd_text_print(text, "mean: %s, sigma: %s", pd_number(varied->from).text,
+                      pd_number(varied->to).text);
+    } else {
+        pd_text_print(text, "from: %s, to: %s, ", pd_number(varied->from).text,
+                      pd_number(varied->to).text);
+        if (varied->spread != PD_UNIFORM)
+            pd_text_print(text, "count: %" PRIu64 ", ends: %s, ", varied->count,
+                          varied->spread == PD_ENDS ? "true" : "false");
+        pd_text_add(text, varied->logarithmic ? "scale: log" : "scale: linear");
+    }
+    pd_text_add(text, "}\n");
+}
+
+static void print_list(const pd_ensemble *ensemble, const pd_model *model, pd_text *text)
+{
+    pd_text_add(text, ensemble->list_file.data ? "list: " PD_LIST_COPY "\n" : "list:\n");
+    for (uint64_t i = 0; !ensemble->list_file.data && i < ensemble->per_cell; i++) {
+        for (size_t which = ensemble->axis_count; which < ensemble->varied_count; which++)
+            pd_text_print(text, "%s%s: %s", which == ensemble->axis_count ? "  - {" : ", ",
+                          model->at_start.names[ensemble->varied[which].quantity],
+                          pd_number(pd_member_value(ensemble, which, i)).text);
+        pd_text_add(text, "}\n");
+    }
+}
+
+void pd_ensemble_print(const pd_ensemble *ensemble, const pd_model *model, pd_text *text)
+{
+    pd_text_add(text, ensemble->axis_count ? "grid:\n" : "");
+    for (size_t axis = 0; axis < ensemble->axis_count; axis++)
+        print_varied(&ensemble->varied[axis], model, text);
+    if (ensemble->filling == PD_LIST_FILLING)
+        print_list(ensemble, model, text);
+    if (ensemble->filling != PD_RANDOM_FILLING)
+        return;
+    pd_text_print(text, "random:\n  count: %" PRIu64 "\n  seed: %" PRIu64 "\n", ensemble->per_cell,
+                  ensemble->seed);
+    for (size_t which = ensemble->axis_count; which < ensemble->varied_count; which++)
+        print_varied(&ensemble->varied[which], model, text);
+}

@@ -1,0 +1,112 @@
+#include "study/integrator.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "input/fields.h"
+#include "model/constant.h"
+#include "model/operations.h"
+
+#define MOST_STEPS 1e15
+
+typedef struct {
+    double usual, least; /* tolerances */
+    double exact;        /* below this tolerance, each step is solved to round-off */
+} precision;
+
+static const precision doubles = {1e-9, 1e-15, 1e-13}, singles = {1e-5, 1e-7, 1e-6};
+
+static double power(double base, double exponent)
+{
+    return pd_operate(PD_POW, base, exponent, 0);
+}
+
+static int stages_for(double tolerance)
+{
+    return tolerance > 3e-4 ? 3 : tolerance > 3e-7 ? 4 : tolerance > 3e-11 ? 5 : 6;
+}
+
+static double knob(const char *name, double usual)
+{
+    return getenv(name) ? atof(getenv(name)) : usual;
+}
+
+static void tune(pd_integrator *integrator, const precision *numbers)
+{
+    const double s = integrator->stages, tolerance = fmax(integrator->tolerance, numbers->least);
+    const double epsilon = integrator->single ? FLT_EPSILON : DBL_EPSILON;
+    integrator->sweeps = tolerance < numbers->exact ? 0 : integrator->stages + 1;
+    integrator->sweeps = (int)knob("K_SWEEPS", integrator->sweeps);
+    integrator->pace = knob("K_PACE", power(tolerance, 1 / (2 * s)));
+    integrator->roughness_limit = knob("K_ROUGH", power(tolerance, (s + 1) / (2 * s)));
+    integrator->residual_limit = knob("K_RESID", tolerance + 8 * epsilon);
+}
+
+static pd_status read_order(const pd_entry *entry, int *stages, pd_error *error)
+{
+    uint64_t order = 2 * (uint64_t)*stages;
+    PD_TRY(pd_read_whole(entry, 2, 2 * (uint64_t)PD_MAX_STAGES, &order, error));
+    if (order % 2)
+        return pd_refuse(error, entry->place, "Gauss methods have even orders; give %d or %d",
+                         (int)order - 1, (int)order + 1);
+    *stages = (int)order / 2;
+    return PD_OK;
+}
+
+static pd_status read_tolerance(const pd_entry *entry, const precision *numbers,
+                                const pd_listener *listener, double *tolerance, pd_error *error)
+{
+    *tolerance = numbers->usual;
+    PD_TRY(pd_read_positive(entry, tolerance, error));
+    if (*tolerance > 0.1)
+        return pd_refuse(error, entry->place,
+                         "a tolerance of %s would give meaningless results; give at most 0.1, such "
+                         "as 1e-9",
+                         pd_number(*tolerance).text);
+    if (*tolerance < numbers->least)
+        pd_tell(listener, PD_WARNING, "this precision cannot hold a tolerance of %s; it acts as %s",
+                pd_number(*tolerance).text, pd_number(numbers->least).text);
+    return PD_OK;
+}
+
+pd_status pd_integrator_read(const pd_entry *root, double time, const pd_listener *listener,
+                             pd_integrator *integrator, pd_error *error)
+{
+    static const char *const keys[] = {"method", "order", "step", "tolerance", NULL};
+    static const char *const methods[] = {"gauss", NULL};
+    static const char *const precisions[] = {"double", "single", NULL};
+    const pd_entry *section = pd_field(root, "integrator"), *step = pd_field(section, "step");
+    int method = 0, single = 0;
+    PD_TRY(pd_expect(section, PD_MAPPING, "{tolerance: 1e-9}", error));
+    PD_TRY(pd_expect_keys(section, keys, error));
+    PD_TRY(pd_read_choice(pd_field(section, "method"), methods, &method, error));
+    PD_TRY(pd_read_choice(pd_field(root, "precision"), precisions, &single, error));
+    *integrator = (pd_integrator){.method = methods[method], .single = single};
+
+    const precision *numbers = single ? &singles : &doubles;
+    PD_TRY(read_tolerance(pd_field(section, "tolerance"), numbers, listener, &integrator->tolerance,
+                          error));
+    PD_TRY(pd_read_positive(step, &integrator->step, error));
+    integrator->stages = stages_for(step ? numbers->least : integrator->tolerance);
+    PD_TRY(read_order(pd_field(section, "order"), &integrator->stages, error));
+    if (!step) {
+        tune(integrator, numbers);
+        return PD_OK;
+    }
+    if (time / integrator->step > MOST_STEPS)
+        return pd_refuse(error, step->place, "this step would be taken %s times; give a longer one",
+                         pd_rounded(time / integrator->step, 2).text);
+    if (pd_field(section, "tolerance"))
+        pd_tell(listener, PD_WARNING, "the tolerance is not used, because a step is given");
+    return PD_OK;
+}
+
+void pd_integrator_print(const pd_integrator *integrator, pd_text *text)
+{
+    const bool given = integrator->step > 0;
+    pd_text_print(text, "integrator: {method: %s, order: %d, %s: %s}\nprecision: %s\n",
+                  integrator->method, 2 * integrator->stages, given ? "step" : "tolerance",
+                  pd_number(given ? integrator->step : integrator->tolerance).text,
+                  integrator->single ? "single" : "double");
+}

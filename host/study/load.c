@@ -1,0 +1,189 @@
+/* From a study file to a plan. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/files.h"
+#include "input/encoding.h"
+#include "input/fields.h"
+#include "model/constant.h"
+#include "study/plan.h"
+#include "study/shipped.h"
+#include "study/starter.h"
+
+#define LONGEST_TIME 1e20
+
+static const pd_study_type *const types[] = {&pd_flip_time, &pd_escape_time, &pd_trajectory};
+
+static const char *const common_keys[] = {"study",     "model",      "parameters", "initial",
+                                          "solve_for", "grid",       "random",     "list",
+                                          "time",      "integrator", "precision",  "picture"};
+
+static pd_status require(const pd_study *study, const char *key, const char *example,
+                         const pd_entry **entry, pd_error *error)
+{
+    *entry = pd_field(study->root, key);
+    if (!*entry)
+        return pd_refuse(error, study->root->place,
+                         "the study has no '%s'; add, for example, '%s: %s'", key, key, example);
+    return pd_expect(*entry, PD_SCALAR, example, error);
+}
+
+/* A key of another type of study is named as such. Any other stranger gets a suggestion. */
+static pd_status check_keys(const pd_study *study, pd_error *error)
+{
+    const char *keys[PD_COUNT(common_keys) + PD_COUNT(types) * PD_COUNT(types[0]->keys)] = {NULL};
+    size_t count = PD_COUNT(common_keys);
+    memcpy((void *)keys, (const void *)common_keys, sizeof common_keys);
+    for (size_t i = 0; i < PD_COUNT(types); i++) {
+        for (const char *const *key = types[i]->keys; *key; key++) {
+            const pd_entry *entry = pd_field(study->root, *key);
+            if (!study->type || types[i] == study->type)
+                keys[count++] = *key;
+            else if (entry && !pd_keyword_among(*key, study->type->keys))
+                return pd_refuse(error, entry->key_place,
+                                 "'%s' belongs to 'study: %s'; remove it, or change the study",
+                                 *key, types[i]->name);
+        }
+    }
+    return pd_expect_keys(study->root, keys, error);
+}
+
+static pd_status read_type(pd_study *study, pd_error *error)
+{
+    const char *names[PD_COUNT(types) + 1] = {NULL};
+    for (size_t i = 0; i < PD_COUNT(types); i++)
+        names[i] = types[i]->name;
+    const pd_entry *entry = pd_field(study->root, "study");
+    if (!entry && pd_field(study->root, "coordinates"))
+        return pd_refuse(error, study->root->place,
+                         "this is a model file; run a study file that names it under 'model'");
+    if (!entry)
+        PD_TRY(check_keys(study, error));
+    int chosen = 0;
+    PD_TRY(require(study, "study", names[0], &entry, error));
+    PD_TRY(pd_read_choice(entry, names, &chosen, error));
+    study->type = types[chosen];
+    return check_keys(study, error);
+}
+
+/* Follows a failure to read `entry` as a file. */
+static pd_status refuse_model(const pd_entry *entry, pd_error *error)
+{
+    if (strpbrk(entry->text, "./"))
+        return pd_refuse(error, entry->place, "%s; give a model file's path from the study file",
+                         error->message);
+    return pd_refuse(error, entry->place, "unknown model '%s'; %s", pd_shortened(entry->text).text,
+                     pd_suggest_shipped(PD_MODELS, entry->text).text);
+}
+
+static pd_status read_model_file(pd_study *study, const pd_entry *entry, pd_error *error)
+{
+    const pd_path path = pd_path_beside(study->path, entry->text), stem = pd_path_stem(path.text);
+    const char *copied = strstr(entry->text, PD_MODEL_COPY_ENDING);
+    const pd_path name =
+        copied && !copied[strlen(PD_MODEL_COPY_ENDING)] ? pd_path_stem(stem.text) : stem;
+    study->model_name = pd_arena_copy(&study->arena, name.text, strlen(name.text));
+    if (!study->model_name)
+        return pd_out_of_memory(error);
+
+    pd_text bytes = {0};
+    pd_status status = pd_file_read(path.text, PD_DOCUMENT_MAX_BYTES, &bytes, error);
+    if (status == PD_BAD_INPUT)
+        status = refuse_model(entry, error);
+    else if (status == PD_OK)
+        status =
+            pd_model_parse(path.text, pd_text_string(&bytes), bytes.length, &study->model, error);
+    pd_text_free(&bytes);
+    return status;
+}
+
+static pd_status read_model(pd_study *study, pd_error *error)
+{
+    const pd_entry *entry = NULL;
+    PD_TRY(require(study, "model", "double-pendulum", &entry, error));
+    const pd_shipped *shipped = pd_find_shipped(PD_MODELS, entry->text);
+    if (!shipped)
+        return read_model_file(study, entry, error);
+    study->model_is_shipped = true;
+    study->model_name = shipped->name;
+    return pd_model_parse(shipped->name, shipped->text, strlen(shipped->text), &study->model,
+                          error);
+}
+
+static pd_status read_document(pd_study *study, const char *const *settings, size_t setting_count,
+                               pd_error *error)
+{
+    pd_text bytes = {0};
+    pd_entry *root = NULL;
+    pd_status status = pd_file_read(study->path, PD_DOCUMENT_MAX_BYTES, &bytes, error);
+    if (status == PD_OK)
+        status = pd_document_parse(&study->arena, study->path, pd_text_string(&bytes), bytes.length,
+                                   &root, error);
+    pd_text_free(&bytes);
+    for (size_t i = 0; i < setting_count && status == PD_OK; i++)
+        status = pd_document_set(&study->arena, root, settings[i], error);
+    study->root = root;
+    return status;
+}
+
+static pd_status compile(pd_study *study, pd_error *error)
+{
+    pd_node events[PD_COUNT(study->events)], outputs[PD_COUNT(study->outputs)];
+    for (size_t j = 0; j < study->event_count; j++)
+        events[j] = study->events[j].value;
+    for (size_t i = 0; i < study->output_count; i++)
+        outputs[i] = study->outputs[i].value;
+    const pd_code_request request = {study->integrator.step == 0, events, outputs,
+                                     study->event_count, study->output_count};
+    return pd_model_compile(study->model, &request, &study->code, error);
+}
+
+static pd_status read_study(pd_study *study, const pd_listener *listener, pd_error *error)
+{
+    const pd_entry *root = study->root, *time = NULL;
+    PD_TRY(read_type(study, error));
+    PD_TRY(read_model(study, error));
+    PD_TRY(require(study, "time", "100", &time, error));
+    PD_TRY(pd_read_positive(time, &study->time, error));
+    if (study->time > LONGEST_TIME)
+        return pd_refuse(error, time->place, "a time of %s could never be reached; give at most %s",
+                         pd_number(study->time).text, pd_number(LONGEST_TIME).text);
+    PD_TRY(pd_ensemble_read(study->model, root, study->path, listener, &study->ensemble, error));
+    PD_TRY(pd_definitions_read(study->model, root, &study->ensemble, listener, &study->definitions,
+                               error));
+    PD_TRY(pd_integrator_read(root, study->time, listener, &study->integrator, error));
+    PD_TRY(pd_picture_options_read(pd_field(root, "picture"), &study->picture, error));
+    PD_TRY(study->type->read(study, error));
+    PD_TRY(compile(study, error));
+    return pd_check_starts(study, error);
+}
+
+pd_status pd_study_load(const char *path, const char *const *settings, size_t setting_count,
+                        const pd_listener *listener, pd_study **study, pd_error *error)
+{
+    pd_study *loaded = calloc(1, sizeof *loaded);
+    if (loaded)
+        loaded->path = pd_arena_copy(&loaded->arena, path, strlen(path));
+    pd_status status = loaded && loaded->path
+                           ? read_document(loaded, settings, setting_count, error)
+                           : pd_out_of_memory(error);
+    if (status == PD_OK)
+        status = read_study(loaded, listener, error);
+    if (status != PD_OK) {
+        pd_study_free(loaded);
+        loaded = NULL;
+    }
+    *study = loaded;
+    return status;
+}
+
+void pd_study_free(pd_study *study)
+{
+    if (!study)
+        return;
+    pd_model_code_free(&study->code);
+    pd_ensemble_free(&study->ensemble);
+    pd_model_free(study->model);
+    pd_arena_free(&study->arena);
+    free(study);
+}

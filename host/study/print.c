@@ -1,0 +1,57 @@
+/* From a plan back to a study file. */
+#include <inttypes.h>
+#include <xxhash.h>
+
+#include "study/plan.h"
+
+/* All but the model's name, the time and the picture. */
+static void print_numerics(const pd_study *study, pd_text *text)
+{
+    pd_definitions_print(&study->definitions, study->model, text);
+    pd_ensemble_print(&study->ensemble, study->model, text);
+    study->type->print(study, text);
+    pd_integrator_print(&study->integrator, text);
+}
+
+void pd_study_print(const pd_study *study, pd_text *text)
+{
+    pd_text_print(text,
+                  "# Written by pendula %s, with every default filled in.\nstudy: %s\nmodel: ",
+                  pd_version(), study->type->name);
+    if (study->model_is_shipped)
+        pd_text_add(text, study->model_name);
+    else
+        pd_text_add_quoted(text, pd_model_copy_name(study).text);
+    pd_text_print(text, "\ntime: %s\n", pd_number(study->time).text);
+    print_numerics(study, text);
+    pd_text_add(text, "picture: ");
+    pd_picture_options_print(&study->picture, text);
+    pd_text_add(text, "\n");
+}
+
+pd_path pd_model_copy_name(const pd_study *study)
+{
+    pd_path name;
+    snprintf(name.text, sizeof name.text, "%s" PD_MODEL_COPY_ENDING, study->model_name);
+    return name;
+}
+
+bool pd_study_identify(const pd_study *study, pd_digits *identity)
+{
+    const pd_text *list = &study->ensemble.list_file;
+    pd_text text = {0};
+    pd_text_print(&text, "%s\n%s\n%016" PRIx64 "\n", study->type->name, study->model->text,
+                  XXH3_64bits(pd_text_string(list), list->length));
+    print_numerics(study, &text);
+    const XXH128_hash_t hash = XXH3_128bits(pd_text_string(&text), text.length);
+    snprintf(identity->text, sizeof identity->text, "%016" PRIx64 "%016" PRIx64, hash.high64,
+             hash.low64);
+    const bool whole = !text.failed;
+    pd_text_free(&text);
+    return whole;
+}
+
+const char *pd_version(void)
+{
+    return PD_VERSION;
+}

@@ -1,0 +1,235 @@
+#include "study/starter.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "kernels/protocol.h"
+
+struct pd_starter {
+    pd_arena arena;
+    const pd_study *study;
+    pd_tape *definitions;
+    pd_tape *facts; /* each event's value and floor, then the kernel's constants */
+    pd_momenta momenta;
+    pd_state state;
+    double *varied, *quantities, *opposite, *message;
+};
+
+size_t pd_start_size(const pd_study *study)
+{
+    const pd_dynamics *dynamics = &study->model->dynamics;
+    return PD_START_HEAD + 2 * (size_t)dynamics->count + 2 * study->event_count +
+           (size_t)dynamics->switches.count + study->code.constant_count;
+}
+
+static pd_tape *record_facts(const pd_study *study, pd_arena *arena)
+{
+    pd_graph *graph = &study->model->graph;
+    const size_t count = 2 * study->event_count + study->code.constant_count;
+    pd_node *roots = pd_arena_take(arena, count, sizeof *roots);
+    if (!roots)
+        return NULL;
+    for (size_t j = 0; j < study->event_count; j++) {
+        const pd_event_plan *event = &study->events[j];
+        roots[2 * j] = event->value;
+        roots[2 * j + 1] = event->floor == PD_NO_NODE ? pd_literal(graph, -INFINITY) : event->floor;
+    }
+    for (size_t i = 0; i < study->code.constant_count; i++)
+        roots[2 * study->event_count + i] = study->code.constants[i];
+    return pd_tape_create(graph, roots, count);
+}
+
+pd_status pd_starter_create(const pd_study *study, pd_starter **starter, pd_error *error)
+{
+    pd_model *model = study->model;
+    pd_starter *s = *starter = calloc(1, sizeof *s);
+    if (!s)
+        return pd_out_of_memory(error);
+    const size_t count = model->at_start.count;
+    s->study = study;
+    s->definitions = pd_tape_create(&model->graph, study->definitions.values, count);
+    s->facts = record_facts(study, &s->arena);
+    s->varied = pd_arena_take(&s->arena, count, sizeof(double));
+    s->quantities = pd_arena_take(&s->arena, count, sizeof(double));
+    s->opposite = pd_arena_take(&s->arena, count, sizeof(double));
+    s->message = pd_arena_take(&s->arena, pd_start_size(study), sizeof(double));
+    if (pd_momenta_init(&s->momenta, &model->graph, &model->dynamics) && s->definitions &&
+        s->facts && s->varied && s->quantities && s->opposite && s->message)
+        return PD_OK;
+    pd_starter_free(s);
+    *starter = NULL;
+    return pd_out_of_memory(error);
+}
+
+void pd_starter_free(pd_starter *starter)
+{
+    if (!starter)
+        return;
+    pd_tape_free(starter->definitions);
+    pd_tape_free(starter->facts);
+    pd_momenta_free(&starter->momenta);
+    pd_arena_free(&starter->arena);
+    free(starter);
+}
+
+static void define(pd_starter *s, uint64_t member, double *quantities)
+{
+    const pd_ensemble *ensemble = &s->study->ensemble;
+    for (size_t which = 0; which < ensemble->varied_count; which++)
+        s->varied[ensemble->varied[which].quantity] = pd_member_value(ensemble, which, member);
+    const double *values = pd_tape_run(s->definitions, &(pd_inputs){{[PD_QUANTITY] = s->varied}});
+    memcpy(quantities, values, s->study->model->at_start.count * sizeof *values);
+}
+
+/* Only an exact opposite will do. */
+static uint64_t find_mirror(pd_starter *s, uint64_t member)
+{
+    const pd_model *model = s->study->model;
+    if (!s->study->mirrors)
+        return member;
+    const uint64_t other = pd_opposite_member(&s->study->ensemble, model, member);
+    define(s, other, s->opposite);
+    for (int i = 0; i < (int)model->at_start.count; i++)
+        if (s->opposite[i] != (i < model->parameter_count ? s->quantities[i] : -s->quantities[i]))
+            return member;
+    return other;
+}
+
+static bool all_finite(const double *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!isfinite(values[i]))
+            return false;
+    return true;
+}
+
+/* Solves for the momenta, and then completes the quantities. */
+static pd_prospect find_state(pd_starter *s)
+{
+    const pd_model *model = s->study->model;
+    const pd_definitions *definitions = &s->study->definitions;
+    bool allowed = all_finite(s->quantities, model->at_start.count);
+    for (int i = 0; i < model->parameter_count; i++)
+        allowed &= s->quantities[i] > 0 || !model->quantities[i].must_be_positive;
+    if (!allowed)
+        return PD_UNREACHABLE;
+
+    double *momenta = &s->quantities[pd_quantity_of(model, PD_MOMENTUM, 0)];
+    double *rates = &s->quantities[pd_quantity_of(model, PD_RATE, 0)];
+    double *energy = &s->quantities[pd_energy_quantity(model)];
+    const size_t bytes = (size_t)model->coordinate_count * sizeof(double);
+    pd_state *state = &s->state;
+    state->quantities = s->quantities;
+    state->q = &s->quantities[pd_quantity_of(model, PD_COORDINATE, 0)];
+    memcpy(state->p, momenta, bytes);
+    memset(state->modes, 0, (size_t)model->dynamics.switches.count * sizeof(double));
+
+    const bool found = definitions->solved < 0
+                           ? pd_match_rates(&s->momenta, definitions->by_rate, rates, state)
+                           : pd_match_energy(&s->momenta, definitions->by_rate, rates,
+                                             definitions->solved, *energy, state);
+    if (state->singular >= 0 || (found && !isfinite(state->energy)))
+        return PD_SINGULAR;
+    memcpy(momenta, state->p, bytes);
+    memcpy(rates, state->rates, bytes);
+    *energy = state->energy;
+    return found ? PD_TO_INTEGRATE : PD_UNREACHABLE;
+}
+
+/* The odd multiples of pi on either side of `angle`; or twice the one that it is on. */
+static void arm_window(double angle, bool single, double *window)
+{
+    const double middle = 2 * M_PI * nearbyint(angle / (2 * M_PI));
+    const double top = middle + copysign(M_PI, angle - middle);
+    const bool upright = fabs(angle - top) <= (single ? FLT_EPSILON : DBL_EPSILON) * fabs(top);
+    window[0] = upright ? top : middle - M_PI;
+    window[1] = upright ? top : middle + M_PI;
+}
+
+static double *append(double *to, const double *from, size_t count)
+{
+    memcpy(to, from, count * sizeof *from);
+    return to + count;
+}
+
+static void write_message(pd_starter *s, const double *facts)
+{
+    const pd_study *study = s->study;
+    const pd_integrator *integrator = &study->integrator;
+    const size_t n = (size_t)study->model->coordinate_count;
+    double *message = s->message;
+    message[PD_START_STEP] = integrator->step > 0 ? integrator->step : integrator->pace;
+    message[PD_START_ROUGHNESS_LIMIT] = integrator->roughness_limit;
+    message[PD_START_RESIDUAL_LIMIT] = integrator->residual_limit;
+    message[PD_START_ENERGY_SCALE] = s->state.energy_scale;
+    message[PD_START_DEADLINE] = pd_sample_time(study, 0);
+    message = append(message + PD_START_HEAD, s->state.q, n);
+    message = append(message, s->state.p, n);
+    for (size_t j = 0; j < study->event_count; j++) {
+        double window[2] = {-INFINITY, 0};
+        if (study->events[j].is_arm)
+            arm_window(facts[2 * j], integrator->single, window);
+        message = append(message, window, 2);
+    }
+    message = append(message, s->state.modes, (size_t)study->model->dynamics.switches.count);
+    append(message, facts + 2 * study->event_count, study->code.constant_count);
+}
+
+pd_start pd_start_of(pd_starter *s, uint64_t member)
+{
+    const pd_study *study = s->study;
+    define(s, member, s->quantities);
+    pd_start start = {.mirror = find_mirror(s, member), .energy_scale = NAN, .message = s->message};
+    start.prospect = start.mirror < member ? PD_MIRROR_IMAGE : find_state(s);
+    if (start.prospect != PD_TO_INTEGRATE)
+        return start;
+
+    start.energy_scale = s->state.energy_scale;
+    const pd_inputs inputs = pd_state_inputs(&s->state);
+    const double *facts = pd_tape_run(s->facts, &inputs);
+    const double most_energy = s->state.energy + 16 * DBL_EPSILON * start.energy_scale;
+    bool forbidden = study->event_count > 0;
+    for (int j = (int)study->event_count - 1; j >= 0; j--) {
+        const double *fact = facts + 2 * (size_t)j;
+        forbidden &= most_energy < fact[1];
+        if (!study->events[j].is_arm && fact[0] > 0) {
+            start.prospect = PD_ALREADY_OUT;
+            start.event = j;
+        }
+    }
+    if (forbidden)
+        start.prospect = PD_FORBIDDEN;
+    write_message(s, facts);
+    return start;
+}
+
+pd_status pd_check_starts(const pd_study *study, pd_error *error)
+{
+    enum { SAMPLE = 61 }; /* a prime, so as not to follow one column of a grid */
+    pd_starter *starter = NULL;
+    PD_TRY(pd_starter_create(study, &starter, error));
+    bool all_singular = true;
+    for (uint64_t i = 0; i <= SAMPLE && all_singular; i++) {
+        const pd_prospect prospect =
+            pd_start_of(starter, (study->ensemble.count - 1) * i / SAMPLE).prospect;
+        all_singular = prospect == PD_SINGULAR || prospect == PD_MIRROR_IMAGE;
+    }
+    const int k = starter->state.singular;
+    pd_starter_free(starter);
+
+    const pd_model *model = study->model;
+    if (all_singular && k >= 0)
+        return pd_refuse(error, model->form->key_place,
+                         "the mass matrix is singular or negative at the start of %s: %s moves no "
+                         "positive mass of its own; check the masses, lengths and starting values",
+                         study->path, pd_name_of(model, PD_COORDINATE, k));
+    if (all_singular)
+        return pd_refuse(
+            error, model->form->key_place,
+            "the energy is not a finite number at the start of %s; check the parameters "
+            "and starting values for a division by zero",
+            study->path);
+    return PD_OK;
+}

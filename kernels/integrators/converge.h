@@ -1,0 +1,91 @@
+/* Solves a step's equations as exactly as the arithmetic allows. */
+#ifndef PD_KERNELS_CONVERGE_H
+#define PD_KERNELS_CONVERGE_H
+
+#include "collocation.h"
+
+#define PD_MOST_SWEEPS 200
+
+/* Above this relative change, an iteration that stops improving has not reached round-off. */
+#define PD_STALL_LIMIT (PD_EPSILON * (PD_SINGLE ? 0x100 : 0x20000))
+
+/* The last digits wander, and not in step: one variable may still gain while another is done. */
+typedef struct {
+    real least[PD_STATES]; /* each variable's smallest change so far, other than none */
+    real idle;             /* sweeps in a row that improved on none of them */
+} pd_progress_made;
+
+/* Notes how far a sweep moved the stages. Returns the lanes that should sweep again, and sets
+ * `unsettled` where the change is still far above round-off. */
+PD_INLINE mask pd_note_sweep(pd_progress_made *progress, const real *change, real size,
+                             mask *unsettled)
+{
+    real total = pd_splat(PD_REAL(0.0)), of_coordinates = total;
+    progress->idle += 1;
+    PD_EACH (v, PD_STATES) {
+        const mask better = (change[v] > 0) & (change[v] < progress->least[v]);
+        progress->least[v] = pd_select(better, change[v], progress->least[v]);
+        progress->idle = pd_select(better, PD_REAL(0.0), progress->idle);
+        total += change[v];
+        if (v < PD_COORDINATES)
+            of_coordinates = total;
+    }
+    *unsettled = pd_not(of_coordinates <= PD_STALL_LIMIT * size);
+    return (total > 0) & (total < PD_INFINITY) & ((progress->idle < 2) | *unsettled);
+}
+
+/* Half a sweep. Stage values follow from the slopes alone, so freezing those freezes a lane. */
+PD_INLINE void pd_renew(const pd_collocation *c, const pd_stages *stages, int first, mask active,
+                        pd_slopes *slopes, real values[PD_STAGES][PD_COORDINATES])
+{
+    pd_slopes fresh;
+    pd_evaluate(c, stages, first, &fresh);
+    PD_EACH_COORDINATE (k)
+        PD_EACH (i, PD_STAGES)
+            slopes->of[first + k][i] =
+                pd_select(active, fresh.of[first + k][i], slopes->of[first + k][i]);
+    pd_stage_values(c, slopes, first, values);
+}
+
+/* Sweeps the `active` lanes, from a guess in `stages`, until nothing improves. The other lanes keep
+ * their slopes. Returns the lanes that did not converge. */
+PD_OUTLINE mask pd_converge(const pd_setting *setting, const pd_point *from, real step, mask active,
+                            pd_stages *stages, pd_slopes *slopes)
+{
+    const pd_collocation c = {setting, from, step, 1};
+    pd_progress_made progress;
+    progress.idle = pd_splat(PD_REAL(0.0));
+    PD_EACH (v, PD_STATES)
+        progress.least[v] = pd_splat(PD_INFINITY);
+    real size = pd_splat(PD_REAL(1.0));
+    PD_EACH (k, PD_COORDINATES)
+        size += pd_abs(from->y[k]);
+
+    mask failed = active;
+    for (int sweep = 0; sweep < PD_MOST_SWEEPS && pd_any(active); sweep++) {
+        real change[PD_STATES], q[PD_STAGES][PD_COORDINATES], p[PD_STAGES][PD_COORDINATES];
+        pd_renew(&c, stages, PD_COORDINATES, active, slopes, p);
+        PD_EACH_COORDINATE (k) {
+            change[PD_COORDINATES + k] = pd_splat(PD_REAL(0.0));
+            PD_EACH (i, PD_STAGES) {
+                change[PD_COORDINATES + k] += pd_abs(p[i][k] - stages->p[i][k]);
+                stages->p[i][k] = p[i][k];
+            }
+        }
+        pd_renew(&c, stages, 0, active, slopes, q);
+        PD_EACH_COORDINATE (k) {
+            change[k] = pd_splat(PD_REAL(0.0));
+            PD_EACH (i, PD_STAGES)
+                change[k] += pd_abs(q[i][k] - stages->pose[i].q[k]);
+        }
+        pd_place_stages(&c, q, stages);
+
+        mask unsettled;
+        const mask again = pd_note_sweep(&progress, change, size, &unsettled);
+        failed = (active & unsettled) | (failed & pd_not(active));
+        active &= again;
+    }
+    return failed;
+}
+
+#endif

@@ -1,0 +1,144 @@
+/* Gauss-Legendre collocation of order 2 PD_STAGES. The host also defines
+ *
+ *   PD_SWEEPS      how many sweeps each step takes, or 0 to sweep until nothing improves
+ *   PD_AUTOMATIC   whether the step is chosen, and so watched, by the monitor
+ *
+ * An integrator offers pd_first_step, pd_next_step, pd_side_step and pd_elapsed_at_nodes. */
+#ifndef PD_KERNELS_GAUSS_H
+#define PD_KERNELS_GAUSS_H
+
+#include "../monitor.h"
+#include "converge.h"
+
+#define PD_LAST_STAGE (PD_STAGES - 1)
+
+PD_INLINE void pd_note_stages(pd_motion *motion, const pd_stages *stages)
+{
+    PD_EACH_STAGE (i)
+        pd_note_watches(motion, i + 1, &stages->pose[i], stages->p[i]);
+}
+
+/* The same few sweeps in every lane, with no decisions. Each correction is some 30 times smaller
+ * than the last, so ever cheaper rotations serve. Returns the size of the last correction. */
+PD_INLINE real pd_sweep_on_schedule(const pd_collocation *c, pd_motion *motion, pd_stages *stages)
+{
+    real correction[PD_COORDINATES];
+    PD_UNROLL_SMALL
+    for (int sweep = 1; sweep < PD_SWEEPS; sweep++) {
+        real q[PD_STAGES][PD_COORDINATES];
+        pd_sweep(c, stages, &motion->slopes);
+        pd_stage_values(c, &motion->slopes, 0, q);
+        PD_EACH_STAGE (i) {
+            pd_pose_nudge(&stages->pose[i], q[i], sweep == 1 ? 4 : sweep == 2 ? 2 : 1);
+            pd_pose_shape(c->setting, &stages->pose[i]);
+        }
+    }
+    PD_EACH (k, PD_COORDINATES)
+        correction[k] = pd_total(motion->slopes.of[k]);
+    pd_sweep(c, stages, &motion->slopes);
+    PD_EACH (k, PD_COORDINATES)
+        correction[k] -= pd_total(motion->slopes.of[k]);
+    return pd_relative_size(motion, correction, PD_CORRECTION_NOISE);
+}
+
+/* Steps from motion->from, where the step in motion->slopes ended. */
+PD_INLINE void pd_predicted_step(pd_motion *motion, int on_schedule)
+{
+    const pd_collocation c = {&motion->setting, &motion->from, motion->step, 0};
+    pd_stages stages;
+    pd_predict(&c, &motion->slopes, &stages);
+    real miss[PD_COORDINATES];
+    PD_EACH (k, PD_COORDINATES)
+        miss[k] = stages.pose[PD_LAST_STAGE].q[k];
+
+    if (on_schedule) {
+        motion->residual = pd_sweep_on_schedule(&c, motion, &stages);
+    } else {
+        const mask failed =
+            pd_converge(c.setting, c.from, c.step, PD_ALL_LANES, &stages, &motion->slopes);
+        motion->residual = pd_select(failed, PD_INFINITY, PD_REAL(0.0));
+    }
+
+    PD_EACH (k, PD_COORDINATES)
+        miss[k] -= stages.pose[PD_LAST_STAGE].q[k];
+    motion->roughness = pd_relative_size(motion, miss, PD_PREDICTOR_NOISE);
+    pd_conclude(&c, &stages, &motion->slopes, &motion->to);
+    pd_note_stages(motion, &stages);
+}
+
+PD_INLINE void pd_next_step(pd_motion *motion)
+{
+    pd_predicted_step(motion, PD_SWEEPS > 0);
+}
+
+/* Solves a step from a guess of its slopes. Returns the lanes that did not converge. */
+PD_OUTLINE mask pd_solve_step(const pd_motion *motion, real step, mask active, pd_stages *stages,
+                              pd_slopes *slopes, pd_point *to)
+{
+    const pd_collocation c = {&motion->setting, &motion->from, step, 1};
+    real q[PD_STAGES][PD_COORDINATES];
+    pd_stage_values(&c, slopes, PD_COORDINATES, stages->p);
+    pd_stage_values(&c, slopes, 0, q);
+    pd_place_stages(&c, q, stages);
+    const mask failed = pd_converge(c.setting, c.from, step, active, stages, slopes);
+    pd_conclude(&c, stages, slopes, to);
+    return failed;
+}
+
+/* Steps from motion->from with no step before it. It has no predictor by which to judge its
+ * roughness, so a trial of the step after it does that. */
+PD_OUTLINE void pd_first_step(pd_motion *motion)
+{
+    pd_stages stages;
+    for (int v = 0; v < PD_VARIABLES; v++)
+        PD_EACH (i, PD_STAGES)
+            motion->slopes.of[v][i] = pd_splat(PD_REAL(0.0));
+    const mask failed =
+        pd_solve_step(motion, motion->step, PD_ALL_LANES, &stages, &motion->slopes, &motion->to);
+    pd_note_stages(motion, &stages);
+    motion->residual = pd_select(failed, PD_INFINITY, PD_REAL(0.0));
+    motion->roughness = pd_splat(PD_REAL(0.0));
+    if (PD_AUTOMATIC) {
+        pd_motion trial = *motion;
+        pd_move_on(&trial);
+        pd_predicted_step(&trial, 0);
+        motion->roughness = trial.roughness;
+    }
+}
+
+/* A real step over a fraction of the latest one, which leaves the motion as it is. */
+typedef struct {
+    real fraction;
+    pd_point point;
+    pd_slopes slopes; /* the guess for the next side step */
+} pd_side;
+
+PD_INLINE void pd_side_init(const pd_motion *motion, pd_side *side)
+{
+    side->fraction = pd_splat(PD_REAL(1.0));
+    side->point = motion->to;
+    side->slopes = motion->slopes;
+}
+
+PD_OUTLINE void pd_side_step(const pd_motion *motion, real fraction, mask active, pd_side *side)
+{
+    const real ratio = pd_select(side->fraction > 0, fraction / side->fraction, PD_REAL(0.0));
+    pd_side next;
+    next.fraction = fraction;
+    for (int v = 0; v < PD_VARIABLES; v++)
+        PD_EACH (i, PD_STAGES)
+            next.slopes.of[v][i] = ratio * side->slopes.of[v][i];
+    pd_stages stages;
+    pd_solve_step(motion, fraction * motion->step, active, &stages, &next.slopes, &next.point);
+    pd_blend(active, side, &next, PD_FIELDS(pd_side));
+}
+
+/* The time since the latest step's start, at each of its nodes. */
+PD_INLINE void pd_elapsed_at_nodes(const pd_motion *motion, real *elapsed)
+{
+    elapsed[0] = pd_splat(PD_REAL(0.0));
+    pd_spread(elapsed[0], motion->slopes.of[PD_CLOCK], elapsed + 1);
+    elapsed[PD_NODES - 1] = pd_total(motion->slopes.of[PD_CLOCK]);
+}
+
+#endif

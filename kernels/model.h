@@ -1,0 +1,135 @@
+/* How integrators and observers see a model. The host generates the functions declared here, and
+ * defines ahead of all else:
+ *
+ *   PD_COORDINATES, PD_CONSTANTS, PD_SHAPES, PD_OUTPUTS      counts
+ *   PD_EVENTS, PD_SWITCHES      the watched values: first the study's, then the model's own
+ *   PD_WAVED, PD_PERIODIC       sets of coordinates: those whose sine and cosine are kept, and
+ *                               those among them that matter only through these
+ *   PD_TRANSFORMED              whether the flow runs in a fictitious time
+ *   PD_WORKED                   whether forces or explicit time change the energy
+ *   PD_SMALL                    whether the model is small enough to inline and unroll throughout
+ *   PD_RECORD_SIZE              the numbers set aside for each member */
+#ifndef PD_KERNELS_MODEL_H
+#define PD_KERNELS_MODEL_H
+
+#include "functions/exponential.h"
+#include "functions/inverse_trig.h"
+#include "functions/trig.h"
+#include "prelude.h"
+
+#define PD_WATCHES (PD_EVENTS + PD_SWITCHES)
+#define PD_IN(set, k) (((set) >> (k)) & 1U)
+/* There are no empty arrays. */
+#define PD_ROOM(count) ((count) > 0 ? (count) : 1)
+
+#if PD_SMALL
+#define PD_MODEL PD_INLINE
+#define PD_UNROLL_SMALL PD_UNROLL
+#else
+#define PD_MODEL PD_OUTLINE
+#define PD_UNROLL_SMALL
+#endif
+#define PD_EACH_STAGE(i) \
+    PD_UNROLL_SMALL      \
+    for (int i = 0; i < PD_STAGES; i++)
+#define PD_EACH_COORDINATE(k) \
+    PD_UNROLL_SMALL           \
+    for (int k = 0; k < PD_COORDINATES; k++)
+
+/* What stays the same throughout a step. */
+typedef struct {
+    real constant[PD_ROOM(PD_CONSTANTS)]; /* all that follows from the parameters alone */
+    real mode[PD_ROOM(PD_SWITCHES)];
+    real turns[PD_COORDINATES];
+    real level; /* the starting energy */
+} pd_setting;
+
+/* Where the mechanism is, with all that is worth keeping while only the momenta change. */
+typedef struct {
+    real q[PD_COORDINATES], t;
+    real sine[PD_COORDINATES], cosine[PD_COORDINATES];
+    real shape[PD_ROOM(PD_SHAPES)]; /* such as the factored mass matrix */
+} pd_pose;
+
+#define PD_MODEL_FUNCTION(name) \
+    void name(const pd_setting *setting, const pd_pose *pose, const real *p, real *out)
+
+PD_MODEL PD_MODEL_FUNCTION(pd_model_shape); /* ignores p */
+PD_MODEL PD_MODEL_FUNCTION(pd_model_dq);    /* these two alone read the shape */
+PD_MODEL PD_MODEL_FUNCTION(pd_model_dp);
+PD_MODEL PD_MODEL_FUNCTION(pd_model_tallies); /* the rates of time and of work */
+PD_MODEL PD_MODEL_FUNCTION(pd_model_energy);
+PD_MODEL PD_MODEL_FUNCTION(pd_model_watches);
+PD_MODEL PD_MODEL_FUNCTION(pd_model_outputs);
+PD_MODEL PD_MODEL_FUNCTION(pd_model_timed_switches); /* 1 for each switch that time alone decides */
+PD_MODEL PD_MODEL_FUNCTION(pd_model_drive);          /* the frequency of its explicit time */
+/* p is followed by a variation of (q, p). The result is that of (dq, dp). */
+PD_MODEL PD_MODEL_FUNCTION(pd_model_tangent);
+
+/* The calls of the expression language that functions/ does not have under these names. */
+#define pd_if(margin, above, below) pd_select((margin) > 0, above, below)
+
+PD_INLINE real pd_sin(real x)
+{
+    real sine, cosine;
+    pd_sincos_any(x, &sine, &cosine);
+    return sine;
+}
+
+PD_INLINE real pd_cos(real x)
+{
+    real sine, cosine;
+    pd_sincos_any(x, &sine, &cosine);
+    return cosine;
+}
+
+/* Sets everything but the shape. */
+PD_INLINE void pd_pose_place(pd_pose *pose, const real *q, real t)
+{
+    pose->t = t;
+    PD_EACH (k, PD_COORDINATES) {
+        pose->q[k] = q[k];
+        if (PD_IN(PD_PERIODIC, k))
+            pd_sincos(q[k], &pose->sine[k], &pose->cosine[k]);
+        else if (PD_IN(PD_WAVED, k))
+            pd_sincos_any(q[k], &pose->sine[k], &pose->cosine[k]);
+    }
+}
+
+PD_INLINE void pd_pose_shape(const pd_setting *setting, pd_pose *pose)
+{
+    pd_model_shape(setting, pose, pose->q, pose->shape);
+}
+
+/* Turns a sine and cosine by a small angle, with Taylor polynomials of degree 1, 2 or 4. */
+PD_INLINE void pd_rotate(real *sine, real *cosine, real angle, int degree)
+{
+    const real s = *sine, c = *cosine;
+    if (degree == 1) {
+        *sine = pd_fma(angle, c, s);
+        *cosine = pd_fma(-angle, s, c);
+    } else if (degree == 2) {
+        const real half_angle = PD_REAL(0.5) * angle;
+        *sine = pd_fma(angle, pd_fma(-half_angle, s, c), s);
+        *cosine = pd_fma(-angle, pd_fma(half_angle, c, s), c);
+    } else {
+        const real square = angle * angle;
+        const real across = angle * pd_fma(square, PD_REAL(-1.0) / 6, PD_REAL(1.0));
+        const real along =
+            pd_fma(square, pd_fma(square, PD_REAL(1.0) / 24, PD_REAL(-0.5)), PD_REAL(1.0));
+        *sine = pd_fma(across, c, along * s);
+        *cosine = pd_fma(-across, s, along * c);
+    }
+}
+
+/* Moves a pose to a nearby q, far more cheaply than placing it anew. */
+PD_INLINE void pd_pose_nudge(pd_pose *pose, const real *q, int degree)
+{
+    PD_EACH (k, PD_COORDINATES) {
+        if (PD_IN(PD_WAVED, k))
+            pd_rotate(&pose->sine[k], &pose->cosine[k], q[k] - pose->q[k], degree);
+        pose->q[k] = q[k];
+    }
+}
+
+#endif

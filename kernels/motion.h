@@ -1,0 +1,121 @@
+/* A member in flight. Between steps it always holds its latest step, from `from` to `to`, which
+ * observers may still search and cut short. */
+#ifndef PD_KERNELS_MOTION_H
+#define PD_KERNELS_MOTION_H
+
+#include "model.h"
+
+/* The variables: q, then p, then the tallies, which are time and the work done on the system. */
+#define PD_STATES (2 * PD_COORDINATES)
+#define PD_CLOCK PD_STATES
+#define PD_WORK (PD_STATES + PD_WORKED)
+#define PD_VARIABLES (PD_STATES + 1 + PD_WORKED)
+
+/* Within a step, watched values are known at its two ends and at each stage. */
+#define PD_NODES (PD_STAGES + 2)
+
+/* Each variable is y + carry, where the carry holds what rounding has dropped. */
+typedef struct {
+    real y[PD_VARIABLES], carry[PD_VARIABLES];
+} pd_point;
+
+/* Stage i's share of the step: its rate of change, times the step, times its weight. */
+typedef struct {
+    real of[PD_VARIABLES][PD_STAGES];
+} pd_slopes;
+
+typedef struct {
+    real value[PD_NODES];
+    real low, high; /* its window: leaving that is an event */
+} pd_watch;
+
+/* Only reals, so that a lane of it can be stored and loaded as a row of numbers. */
+typedef struct {
+    real steps; /* taken so far */
+    pd_setting setting;
+    real step, deadline;
+    pd_point from, to;
+    pd_slopes slopes;
+    pd_watch watch[PD_ROOM(PD_WATCHES)];
+    real energy_error;
+    /* The monitor's part. */
+    real roughness, residual;
+    real roughness_limit, residual_limit, least_advance;
+    real origin[PD_COORDINATES], reach;
+} pd_motion;
+
+#define PD_FIELDS(type) ((int)(sizeof(type) / sizeof(real)))
+
+/* Copies `count` reals in the chosen lanes only. */
+PD_INLINE void pd_blend(mask chosen, void *to, const void *from, int count)
+{
+    for (int i = 0; i < count; i++)
+        ((real *)to)[i] = pd_select(chosen, ((const real *)from)[i], ((real *)to)[i]);
+}
+
+/* Kahan's compensated sum. */
+PD_INLINE void pd_point_add(const pd_point *from, int v, real increment, pd_point *to)
+{
+    const real y = from->y[v], full = increment + from->carry[v];
+    to->y[v] = y + full;
+    to->carry[v] = (y - to->y[v]) + full;
+}
+
+PD_INLINE void pd_point_pose(const pd_point *point, pd_pose *pose)
+{
+    pd_pose_place(pose, point->y, point->y[PD_CLOCK]);
+}
+
+PD_INLINE real pd_point_energy(const pd_setting *setting, const pd_point *point,
+                               const pd_pose *pose)
+{
+    real energy;
+    pd_model_energy(setting, pose, point->y + PD_COORDINATES, &energy);
+    return energy;
+}
+
+/* H - H(0) - work */
+PD_INLINE real pd_energy_drift(const pd_setting *setting, const pd_point *point,
+                               const pd_pose *pose)
+{
+    const real change = pd_point_energy(setting, point, pose) - setting->level;
+    return PD_WORKED ? (change - point->y[PD_WORK]) - point->carry[PD_WORK] : change;
+}
+
+/* Positive once the point is past the deadline. */
+PD_INLINE real pd_overdue(const pd_point *point, real deadline)
+{
+    return (point->y[PD_CLOCK] - deadline) + point->carry[PD_CLOCK];
+}
+
+PD_INLINE void pd_note_watches(pd_motion *motion, int node, const pd_pose *pose, const real *p)
+{
+    real values[PD_ROOM(PD_WATCHES)];
+    pd_model_watches(&motion->setting, pose, p, values);
+    PD_EACH (j, PD_WATCHES)
+        motion->watch[j].value[node] = values[j];
+}
+
+/* Takes whole turns out of periodic coordinates, so that precision lasts however long they spin. */
+PD_INLINE void pd_unwind(pd_motion *motion)
+{
+    PD_EACH (k, PD_COORDINATES) {
+        if (!PD_IN(PD_PERIODIC, k))
+            continue;
+        const real turns = pd_round(motion->from.y[k] * (1 / PD_TWO_PI));
+        motion->from.y[k] = pd_fma(turns, -PD_TWO_PI, motion->from.y[k]); /* exact */
+        motion->from.carry[k] = pd_fma(turns, -PD_TWO_PI_LOW, motion->from.carry[k]);
+        motion->setting.turns[k] += turns;
+    }
+}
+
+/* Makes the latest step's end the start of the next. */
+PD_INLINE void pd_move_on(pd_motion *motion)
+{
+    motion->from = motion->to;
+    pd_unwind(motion);
+    PD_EACH (j, PD_WATCHES)
+        motion->watch[j].value[0] = motion->watch[j].value[PD_NODES - 1];
+}
+
+#endif

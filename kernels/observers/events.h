@@ -1,0 +1,113 @@
+/* An event is a watched value leaving its window: an arm passing the top, an exit condition coming
+ * true, or a switch changing sides. The deadline is found in the same way. */
+#ifndef PD_KERNELS_EVENTS_H
+#define PD_KERNELS_EVENTS_H
+
+#include "crossing.h"
+
+/* Bounds on a value throughout the step: its ends, widened by twice its bulge from the chord. */
+PD_INLINE void pd_watch_bounds(const pd_watch *watch, real *least, real *most)
+{
+    const real first = watch->value[0], last = watch->value[PD_NODES - 1];
+    real bulge = pd_splat(PD_REAL(0.0));
+    PD_EACH (i, PD_STAGES)
+        bulge = pd_max(pd_abs(watch->value[i + 1] - pd_fma(pd_nodes[i + 1], last - first, first)),
+                       bulge);
+    *least = pd_fma(PD_REAL(-2.0), bulge, pd_min(first, last));
+    *most = pd_fma(PD_REAL(2.0), bulge, pd_max(first, last));
+}
+
+/* The cheap test, made after every step. */
+PD_INLINE mask pd_may_hold_event(const pd_motion *motion)
+{
+    mask may = pd_overdue(&motion->to, motion->deadline) > 0;
+    PD_EACH (j, PD_WATCHES) {
+        real least, most;
+        pd_watch_bounds(&motion->watch[j], &least, &most);
+        may |= (least < motion->watch[j].low) | (most > motion->watch[j].high);
+    }
+    return may;
+}
+
+/* An arm that starts upright has a window of no width. Leaving the top is no flip: the window opens
+ * by one turn, to the side that the arm takes. Returns the lanes whose window is open. */
+PD_INLINE mask pd_open_window(pd_watch *watch)
+{
+    const real top = watch->low, rounding = 2 * PD_EPSILON * pd_abs(top);
+    PD_EACH (i, PD_NODES - 1) {
+        const mask shut = watch->low == watch->high;
+        const real offset = watch->value[i + 1] - top;
+        watch->high = pd_select(shut & (offset > rounding), top + PD_TWO_PI, watch->high);
+        watch->low = pd_select(shut & (offset < -rounding), top - PD_TWO_PI, watch->low);
+    }
+    return watch->low != watch->high;
+}
+
+/* Each watch has two edges, numbered 2 j for high and 2 j + 1 for low. Aims each lane at the first
+ * edge after `*edge` that it may have crossed, and returns the lanes that have one. */
+PD_INLINE mask pd_aim_at_next_edge(pd_motion *motion, real *edge, pd_target *target)
+{
+    const real before = *edge;
+    *edge = pd_splat(PD_INFINITY);
+    for (int e = 2 * PD_WATCHES - 1; e >= 0; e--) {
+        pd_watch *watch = &motion->watch[e / 2];
+        const mask open = pd_open_window(watch);
+        real least, most;
+        pd_watch_bounds(watch, &least, &most);
+        const mask near = e % 2 ? least < watch->low : most > watch->high;
+        const mask chosen = open & near & (before < (scalar)e);
+
+        pd_target aim;
+        aim.watch = pd_splat((scalar)(e >> 1));
+        aim.direction = pd_splat((scalar)(e % 2 ? -1 : 1));
+        aim.threshold = e % 2 ? watch->low : watch->high;
+        PD_EACH (i, PD_NODES)
+            aim.gap[i] = aim.direction * (watch->value[i] - aim.threshold);
+        pd_blend(e == 2 * PD_WATCHES - 1 ? PD_ALL_LANES : chosen, target, &aim,
+                 PD_FIELDS(pd_target));
+        *edge = pd_select(chosen, (scalar)e, *edge);
+    }
+    return *edge < PD_INFINITY;
+}
+
+typedef struct {
+    real watch; /* -1: there is no event, and the point is the step's end */
+    real fraction;
+    pd_point point;
+} pd_event;
+
+/* A tie goes to the earlier watch. */
+PD_INLINE void pd_find_first_event(pd_motion *motion, pd_event *first)
+{
+    first->watch = pd_splat(PD_REAL(-1.0));
+    first->fraction = pd_splat(PD_INFINITY);
+    first->point = motion->to;
+    pd_target target = {0};
+    for (real edge = first->watch; PD_WATCHES > 0;) {
+        const mask aimed = pd_aim_at_next_edge(motion, &edge, &target);
+        if (!pd_any(aimed))
+            break;
+        pd_side side;
+        const mask found = pd_find_crossing(motion, &target, aimed, &side);
+        const pd_event event = {target.watch, side.fraction, side.point};
+        pd_blend(found & (side.fraction < first->fraction), first, &event, PD_FIELDS(pd_event));
+    }
+}
+
+/* The state at the deadline, for `due` lanes, which pass it within the latest step. */
+PD_INLINE void pd_find_deadline(const pd_motion *motion, mask due, pd_point *point)
+{
+    pd_target target;
+    target.watch = pd_splat((scalar)PD_WATCHES);
+    target.direction = pd_splat(PD_REAL(1.0));
+    target.threshold = motion->deadline;
+    pd_elapsed_at_nodes(motion, target.gap);
+    PD_EACH (i, PD_NODES - 1)
+        target.gap[i] += pd_overdue(&motion->from, motion->deadline);
+    target.gap[PD_NODES - 1] = pd_overdue(&motion->to, motion->deadline);
+    pd_side side;
+    pd_find_crossing(motion, &target, due, &side);
+    *point = side.point;
+}
+
+#endif
