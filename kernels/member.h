@@ -78,7 +78,7 @@ PD_INLINE void pd_read_start(const real *start, pd_motion *motion)
     for (int j = 0; j < PD_SWITCHES; j++)
         motion->setting.mode[j] = start[PD_START_MODES + j];
     for (int i = 0; i < PD_CONSTANTS; i++)
-        motion->setting.constant[i] = start[PD_START_CONSTANTS + i];
+        motion->setting.fixed[i] = start[PD_START_CONSTANTS + i];
 
     pd_unwind(motion);
     for (int k = 0; k < PD_COORDINATES; k++) {

@@ -38,7 +38,7 @@
 
 /* What stays the same throughout a step. */
 typedef struct {
-    real constant[PD_ROOM(PD_CONSTANTS)]; /* all that follows from the parameters alone */
+    real fixed[PD_ROOM(PD_CONSTANTS)]; /* all that follows from the parameters alone */
     real mode[PD_ROOM(PD_SWITCHES)];
     real turns[PD_COORDINATES];
     real level; /* the starting energy */

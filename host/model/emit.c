@@ -119,7 +119,7 @@ static void write_value(const writer *w, pd_node signed_node, bool negate)
     else if (vertex->operation == PD_NUMBER)
         pd_text_print(w->text, "pd_splat(PD_REAL(%s))", pd_hexadecimal(vertex->value).text);
     else if (!pd_depends(w->graph, node, PD_MOVING))
-        pd_text_print(w->text, "setting->constant[%d]", cell_of(&w->emitter->constants, node));
+        pd_text_print(w->text, "setting->fixed[%d]", cell_of(&w->emitter->constants, node));
     else if (vertex->operation == PD_INPUT)
         write_input(w, vertex);
     else if (is_variable(w, node))

@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
     term *terms; /* sorted by form; NULL if there is no series */
     size_t count;
-    bool has_wave;
+    bool has_wave; /* in the series or, even if they cancelled, in those it was made from */
 } series;
 
 typedef struct {
@@ -198,7 +198,9 @@ static void expand(expander *e, const pd_node *roots, size_t count)
             e->draft[0] = atom(e->graph, node);
             e->drafted = 1;
         }
+        const pd_node *operand = e->graph->at[node].operand;
         e->of[node] = finish_draft(e);
+        e->of[node].has_wave |= expanded && (e->of[operand[0]].has_wave || e->of[operand[1]].has_wave);
     }
     pd_walk_free(&walk);
 }
