@@ -7,6 +7,7 @@
 
 /* The clock of a transformed flow stops at a singular mass matrix, and would never pass it. */
 #define PD_SLOWEST_CLOCK PD_REAL(0x1p-32)
+#define PD_FAINTEST PD_REAL(0x1p-96)
 /* So many switches in a row with no time between them are sticking, which no step can follow. */
 #define PD_MOST_STALLS (8 + 4 * PD_SWITCHES)
 #define PD_STALL_FRACTION (PD_SINGLE ? PD_REAL(0x1p-12) : PD_REAL(0x1p-24))
@@ -22,6 +23,7 @@ typedef struct {
     real report[PD_REPORT_SIZE];
     real start[PD_START_SIZE];
     real attempts, viable_step, stalls;
+    real doubted_attempt; /* the one attempt, if any, that was given up for a close call */
     pd_motion motion;
 } pd_member;
 
@@ -34,7 +36,9 @@ PD_INLINE real pd_judge_step(pd_motion *motion)
     pd_point_pose(&motion->to, &pose);
     pd_note_watches(motion, PD_NODES - 1, &pose, motion->to.y + PD_COORDINATES);
     pd_note_reach(motion);
-    const real error = pd_abs(pd_energy_drift(&motion->setting, &motion->to, &pose));
+    const real drift = pd_energy_drift(&motion->setting, &motion->to, &pose), error = pd_abs(drift);
+    pd_note_kick(motion, drift - motion->energy_drift);
+    motion->energy_drift = drift;
     motion->energy_error = pd_max(motion->energy_error, error);
 
     real phase =
@@ -69,6 +73,7 @@ PD_INLINE void pd_read_start(const real *start, pd_motion *motion)
     motion->deadline = start[PD_START_DEADLINE];
     motion->roughness_limit = start[PD_START_ROUGHNESS_LIMIT];
     motion->residual_limit = start[PD_START_RESIDUAL_LIMIT];
+    motion->kick_limit = start[PD_START_KICK_LIMIT];
     for (int v = 0; v < PD_STATES; v++)
         motion->from.y[v] = start[PD_START_STATE + v];
     for (int j = 0; j < PD_EVENTS; j++) {
@@ -93,7 +98,8 @@ PD_INLINE real pd_begin_member(pd_member *member)
     pd_motion *motion = &member->motion;
     const mask is_first = member->attempts == 0;
     const mask was_viable = motion->steps >= PD_VIABLE_STEPS;
-    const real shorter = motion->step * pd_shortening(motion);
+    const mask was_doubted = member->attempts == member->doubted_attempt;
+    const real shorter = motion->step * pd_select(was_doubted, PD_REAL(0.5), pd_shortening(motion));
     member->attempts += 1;
     member->stalls = pd_splat(PD_REAL(0.0));
     member->viable_step =
@@ -110,6 +116,10 @@ PD_INLINE real pd_begin_member(pd_member *member)
         const real frequency = pd_starting_frequency(motion, &pose, tallies[0]);
         motion->step = pd_select(is_first, motion->step / frequency, shorter);
         motion->least_advance = PD_SLOWEST_CLOCK * motion->step * tallies[0];
+        /* Forces of this size would lose their digits to underflow, unnoticed. */
+        const mask too_faint = tallies[0] * member->start[PD_START_ENERGY_SCALE] < PD_FAINTEST;
+        if (PD_SINGLE && PD_TRANSFORMED)
+            motion->step = pd_select(too_faint, PD_NAN, motion->step);
     }
     motion->steps = pd_splat(PD_REAL(1.0));
     const mask hopeless = (member->attempts > PD_MOST_ATTEMPTS) |
@@ -128,7 +138,7 @@ PD_INLINE real pd_throw_switch(pd_member *member, const pd_event *event, mask sw
     pd_model_timed_switches(&motion.setting, &pose, pose.q, timed);
 
     const real energy_before = pd_point_energy(&motion.setting, &motion.from, &pose);
-    mask by_time = pd_not(PD_ALL_LANES);
+    mask by_time = PD_NO_LANES;
     for (int j = 0; j < PD_SWITCHES; j++) {
         const mask thrown = event->watch == (scalar)(PD_EVENTS + j);
         motion.setting.mode[j] = pd_select(thrown, -motion.setting.mode[j], motion.setting.mode[j]);
@@ -175,7 +185,7 @@ PD_INLINE void pd_write_report(pd_member *member, const pd_event *event, mask du
 PD_INLINE real pd_settle_member(pd_member *member)
 {
     pd_event event;
-    pd_find_first_event(&member->motion, &event);
+    const mask close = pd_find_first_event(&member->motion, &event);
     const mask due = pd_overdue(&event.point, member->motion.deadline) > 0;
     const mask switching = pd_not(due) & (event.watch >= PD_EVENTS);
     pd_write_report(member, &event, due);
@@ -184,7 +194,11 @@ PD_INLINE real pd_settle_member(pd_member *member)
         pd_phase_where(due | (event.watch >= 0), PD_PHASE_REPORTING, (scalar)PD_PHASE_RUNNING);
     if (PD_SWITCHES > 0 && pd_any(switching))
         phase = pd_select(switching, pd_throw_switch(member, &event, switching), phase);
-    return phase;
+    if (!PD_AUTOMATIC)
+        return phase;
+    const mask doubted = close & (member->doubted_attempt == 0);
+    member->doubted_attempt = pd_select(doubted, member->attempts, member->doubted_attempt);
+    return pd_phase_where(doubted, PD_PHASE_STARTING, phase);
 }
 
 #endif

@@ -1,8 +1,10 @@
 /* Chooses each member's step, and watches that it stays short enough.
  *
  * Changing the step along the way would spoil the long-term energy behaviour. So a member keeps one
- * step, and runs again from its start if that proves too long. Two measures decide: the roughness,
- * by which the predictor missed the stages, and the residual, which the last sweep corrected. */
+ * step, and runs again from its start if that proves too long. Three measures of each step decide:
+ *   the kick       the change of the energy: sharp, but blind to linear motion and to light parts
+ *   the roughness  by which the predictor missed the stages: blunt, but blind to nothing
+ *   the residual   which the last sweep corrected */
 #ifndef PD_KERNELS_MONITOR_H
 #define PD_KERNELS_MONITOR_H
 
@@ -18,9 +20,8 @@
 #define PD_VIABLE_STEPS 16
 #define PD_LEAST_SHARE PD_REAL(0x1p-14)
 
-#ifndef PD_MARGIN
-#define PD_MARGIN PD_REAL(0.8)
-#endif
+/* A retry aims this far below the limit, to leave room for rougher spots to come. */
+#define PD_MARGIN PD_REAL(0.78)
 
 /* The size of a change in the coordinates. Under a sine, 1 is the natural unit. For the others it
  * is their reach: how far they have been from their start. Sums, unlike maxima, pass on a NaN. */
@@ -45,10 +46,18 @@ PD_INLINE void pd_note_reach(pd_motion *motion)
             motion->reach = pd_max(pd_abs(motion->to.y[k] - motion->origin[k]), motion->reach);
 }
 
+/* A very smooth step cannot be blamed for a change of the energy: that is the rounding of H. */
+PD_INLINE void pd_note_kick(pd_motion *motion, real change)
+{
+    const mask is_rough = motion->roughness > PD_REAL(0x1p-7) * motion->roughness_limit;
+    motion->kick = pd_select(is_rough, pd_abs(change), PD_REAL(0.0));
+}
+
 PD_INLINE mask pd_step_is_sound(const pd_motion *motion)
 {
     const mask converged = motion->residual <= motion->residual_limit;
-    return PD_AUTOMATIC ? converged & (motion->roughness <= motion->roughness_limit) : converged;
+    const mask smooth = motion->roughness <= motion->roughness_limit;
+    return PD_AUTOMATIC ? converged & smooth & (motion->kick <= motion->kick_limit) : converged;
 }
 
 PD_INLINE real pd_coordinate_norm(const real *vector)
@@ -119,14 +128,15 @@ PD_INLINE real pd_starting_frequency(pd_motion *motion, const pd_pose *pose, rea
     return frequency;
 }
 
-/* By how much to shorten a step that proved unsound, given the orders of the two measures. The
- * margin leaves room for rougher spots to come. */
+/* By how much to shorten a step that proved unsound, given the order of each measure. */
 PD_INLINE real pd_shortening(const pd_motion *motion)
 {
     const real by_roughness = pd_log(motion->roughness_limit / motion->roughness) / (PD_STAGES + 1);
     const real by_residual =
         pd_log(motion->residual_limit / motion->residual) / (PD_STAGES + PD_SWEEPS);
-    const real factor = pd_exp(pd_min(pd_min(by_residual, by_roughness), pd_splat(PD_REAL(0.0))));
+    const real by_kick = pd_log(motion->kick_limit / motion->kick) / (2 * PD_STAGES + 1);
+    const real factor =
+        pd_exp(pd_min(by_kick, pd_min(by_residual, pd_min(by_roughness, pd_splat(PD_REAL(0.0))))));
     const mask measured = (motion->roughness < PD_INFINITY) & (motion->residual < PD_INFINITY);
     const real bounded = pd_max(factor, pd_splat(PD_REAL(0.25)));
     return pd_select(measured, PD_MARGIN * bounded, PD_REAL(0.25));

@@ -37,10 +37,10 @@ typedef struct {
     pd_point from, to;
     pd_slopes slopes;
     pd_watch watch[PD_ROOM(PD_WATCHES)];
-    real energy_error;
+    real energy_drift, energy_error; /* now, and its largest size */
     /* The monitor's part. */
-    real roughness, residual;
-    real roughness_limit, residual_limit, least_advance;
+    real roughness, residual, kick;
+    real roughness_limit, residual_limit, kick_limit, least_advance;
     real origin[PD_COORDINATES], reach;
 } pd_motion;
 

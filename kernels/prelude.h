@@ -141,6 +141,7 @@ typedef union {
 #define pd_fma(a, b, c) pd_fused(pd_splat(a), pd_splat(b), pd_splat(c))
 #define pd_select(condition, a, b) pd_choose(condition, pd_splat(a), pd_splat(b))
 #define pd_not(condition) ((condition) == 0)
+#define PD_NO_LANES (pd_splat(PD_REAL(1.0)) < 0)
 #define PD_ALL_LANES (pd_splat(PD_REAL(1.0)) > 0)
 
 /* Both give b if either is NaN. */

@@ -25,6 +25,7 @@ enum {
     PD_START_STEP,            /* the given step; or the first try, times the start's frequency */
     PD_START_ROUGHNESS_LIMIT, /* on the predictor's error */
     PD_START_RESIDUAL_LIMIT,  /* on the last sweep's correction */
+    PD_START_KICK_LIMIT,      /* on the change of the energy in one step */
     PD_START_ENERGY_SCALE,
     PD_START_DEADLINE,
     PD_START_HEAD
@@ -43,6 +44,6 @@ enum {
 
 /* A record starts with its report and its start, and takes at most this many numbers more. */
 #define PD_RECORD_REST(coordinates, stages, watches, constants) \
-    (32 + (2 * (coordinates) + 2) * ((stages) + 5) + (watches) * ((stages) + 5) + (constants))
+    (40 + (2 * (coordinates) + 2) * ((stages) + 5) + (watches) * ((stages) + 5) + (constants))
 
 #endif

@@ -2,45 +2,49 @@
 
 #include <float.h>
 #include <math.h>
-#include <stdlib.h>
 
 #include "input/fields.h"
 #include "model/constant.h"
 #include "model/operations.h"
 
 #define MOST_STEPS 1e15
+enum { STAGES_OF_GIVEN_STEP = 6 };
 
 typedef struct {
     double usual, least; /* tolerances */
     double exact;        /* below this tolerance, each step is solved to round-off */
 } precision;
 
-static const precision doubles = {1e-9, 1e-15, 1e-13}, singles = {1e-5, 1e-7, 1e-6};
+static const precision doubles = {1e-9, 1e-15, 1e-13}, singles = {1e-6, 1e-7, 3e-7};
 
 static double power(double base, double exponent)
 {
     return pd_operate(PD_POW, base, exponent, 0);
 }
 
+/* The cheapest at each tolerance, on the double pendulum. Neighbours cost little more. */
 static int stages_for(double tolerance)
 {
-    return tolerance > 3e-4 ? 3 : tolerance > 3e-7 ? 4 : tolerance > 3e-11 ? 5 : 6;
+    return tolerance > 3e-4             ? 3
+           : tolerance > 3e-7           ? 4
+           : tolerance > 3e-11          ? 5
+           : tolerance >= doubles.exact ? 6
+                                        : 8;
 }
 
-static double knob(const char *name, double usual)
-{
-    return getenv(name) ? atof(getenv(name)) : usual;
-}
-
+/* With s stages, a step of x natural times errs by about x^(2s + 1), and its predictor by x^(s +
+ * 1). The factors are fitted to the reference flips in tests/reference: see docs/methods.md. */
 static void tune(pd_integrator *integrator, const precision *numbers)
 {
     const double s = integrator->stages, tolerance = fmax(integrator->tolerance, numbers->least);
     const double epsilon = integrator->single ? FLT_EPSILON : DBL_EPSILON;
+    const double x = fmin(power(tolerance, 1 / (2 * s)), 0.4);
+    const double longest_rotation = power(30 * tolerance, 0.2); /* by a polynomial of degree 4 */
     integrator->sweeps = tolerance < numbers->exact ? 0 : integrator->stages + 1;
-    integrator->sweeps = (int)knob("K_SWEEPS", integrator->sweeps);
-    integrator->pace = knob("K_PACE", power(tolerance, 1 / (2 * s)));
-    integrator->roughness_limit = knob("K_ROUGH", power(tolerance, (s + 1) / (2 * s)));
-    integrator->residual_limit = knob("K_RESID", tolerance + 8 * epsilon);
+    integrator->pace = 1.35 * x;
+    integrator->roughness_limit = fmin(power(4.1 * x, s + 1), longest_rotation);
+    integrator->residual_limit = 10 * tolerance + 8 * epsilon;
+    integrator->kick_limit = 16 * tolerance * x + 32 * epsilon;
 }
 
 static pd_status read_order(const pd_entry *entry, int *stages, pd_error *error)
@@ -88,7 +92,8 @@ pd_status pd_integrator_read(const pd_entry *root, double time, const pd_listene
     PD_TRY(read_tolerance(pd_field(section, "tolerance"), numbers, listener, &integrator->tolerance,
                           error));
     PD_TRY(pd_read_positive(step, &integrator->step, error));
-    integrator->stages = stages_for(step ? numbers->least : integrator->tolerance);
+    integrator->stages =
+        step ? STAGES_OF_GIVEN_STEP : stages_for(fmax(integrator->tolerance, numbers->least));
     PD_TRY(read_order(pd_field(section, "order"), &integrator->stages, error));
     if (!step) {
         tune(integrator, numbers);

@@ -15,6 +15,7 @@ typedef struct {
     double tolerance;
     /* For the monitor: see kernels/protocol.h. */
     double pace, roughness_limit, residual_limit;
+    double kick_limit; /* relative to the energy's scale */
 } pd_integrator;
 
 /* `time` is the study's. */

@@ -14,6 +14,7 @@
 typedef struct {
     real watch, direction, threshold;
     real gap[PD_NODES];
+    real clearance; /* found by the search: the smallest size of the gap at any of its peaks */
 } pd_target;
 
 PD_OUTLINE real pd_gap_at(const pd_motion *motion, const pd_target *target, real fraction,
@@ -32,12 +33,13 @@ PD_OUTLINE real pd_gap_at(const pd_motion *motion, const pd_target *target, real
 
 /* Visits the curve's peaks in order, then the step's end, until the gap is really positive. The
  * first crossing is then the only one between `low` and `high`. Returns the lanes that have one. */
-PD_INLINE mask pd_bracket(const pd_motion *motion, const pd_target *target, const pd_curve *curve,
+PD_INLINE mask pd_bracket(const pd_motion *motion, pd_target *target, const pd_curve *curve,
                           mask active, pd_side *side, real *low, real *high)
 {
     mask searching = active;
     real before = pd_splat(PD_REAL(0.0)), slope_before;
     pd_curve_at(curve, before, &slope_before);
+    target->clearance = pd_splat(PD_INFINITY);
     *low = before;
     *high = before + 1;
     for (int interval = 1; interval <= PD_SCAN_INTERVALS; interval++) {
@@ -47,7 +49,10 @@ PD_INLINE mask pd_bracket(const pd_motion *motion, const pd_target *target, cons
         const mask turns = searching & (slope_before > 0) & (slope <= 0);
         if (pd_any(turns)) {
             const real peak = pd_curve_peak(curve, before, x);
-            const mask over = turns & (pd_gap_at(motion, target, peak, turns, side) > 0);
+            const real gap = pd_gap_at(motion, target, peak, turns, side);
+            const mask over = turns & (gap > 0);
+            target->clearance =
+                pd_select(turns, pd_min(pd_abs(gap), target->clearance), target->clearance);
             *high = pd_select(over, peak, *high);
             *low = pd_select(turns & pd_not(over), peak, *low);
             searching &= pd_not(over);
@@ -60,7 +65,7 @@ PD_INLINE mask pd_bracket(const pd_motion *motion, const pd_target *target, cons
 
 /* Returns the active lanes that cross, and leaves `side` at their crossing. Newton's method takes
  * real gaps and the curve's slopes; bisection steps in wherever that does not gain. */
-PD_OUTLINE mask pd_find_crossing(const pd_motion *motion, const pd_target *target, mask active,
+PD_OUTLINE mask pd_find_crossing(const pd_motion *motion, pd_target *target, mask active,
                                  pd_side *side)
 {
     pd_curve curve;

@@ -57,14 +57,13 @@ PD_INLINE mask pd_aim_at_next_edge(pd_motion *motion, real *edge, pd_target *tar
         const mask near = e % 2 ? least < watch->low : most > watch->high;
         const mask chosen = open & near & (before < (scalar)e);
 
-        pd_target aim;
+        pd_target aim = {0};
         aim.watch = pd_splat((scalar)(e >> 1));
         aim.direction = pd_splat((scalar)(e % 2 ? -1 : 1));
         aim.threshold = e % 2 ? watch->low : watch->high;
         PD_EACH (i, PD_NODES)
             aim.gap[i] = aim.direction * (watch->value[i] - aim.threshold);
-        pd_blend(e == 2 * PD_WATCHES - 1 ? PD_ALL_LANES : chosen, target, &aim,
-                 PD_FIELDS(pd_target));
+        pd_blend(chosen, target, &aim, PD_FIELDS(pd_target));
         *edge = pd_select(chosen, (scalar)e, *edge);
     }
     return *edge < PD_INFINITY;
@@ -76,13 +75,22 @@ typedef struct {
     pd_point point;
 } pd_event;
 
-/* A tie goes to the earlier watch. */
-PD_INLINE void pd_find_first_event(pd_motion *motion, pd_event *first)
+/* Whether a peak came so near one of the study's thresholds that the integration's own error might
+ * have decided on which side it lies. */
+PD_INLINE mask pd_is_close_call(const pd_target *target)
+{
+    const real span = pd_abs(target->gap[0]) + pd_abs(target->gap[PD_NODES - 1]);
+    return (target->watch < PD_EVENTS) & (target->clearance < PD_REAL(0x1p-8) * span);
+}
+
+/* A tie goes to the earlier watch. Returns the lanes that had a close call. */
+PD_INLINE mask pd_find_first_event(pd_motion *motion, pd_event *first)
 {
     first->watch = pd_splat(PD_REAL(-1.0));
     first->fraction = pd_splat(PD_INFINITY);
     first->point = motion->to;
     pd_target target = {0};
+    mask close = PD_NO_LANES;
     for (real edge = first->watch; PD_WATCHES > 0;) {
         const mask aimed = pd_aim_at_next_edge(motion, &edge, &target);
         if (!pd_any(aimed))
@@ -91,7 +99,9 @@ PD_INLINE void pd_find_first_event(pd_motion *motion, pd_event *first)
         const mask found = pd_find_crossing(motion, &target, aimed, &side);
         const pd_event event = {target.watch, side.fraction, side.point};
         pd_blend(found & (side.fraction < first->fraction), first, &event, PD_FIELDS(pd_event));
+        close |= aimed & pd_is_close_call(&target);
     }
+    return close;
 }
 
 /* The state at the deadline, for `due` lanes, which pass it within the latest step. */
