@@ -42,9 +42,9 @@ static void tune(pd_integrator *integrator, const precision *numbers)
     const double longest_rotation = power(30 * tolerance, 0.2); /* by a polynomial of degree 4 */
     integrator->sweeps = tolerance < numbers->exact ? 0 : integrator->stages + 1;
     integrator->pace = 1.35 * x;
-    integrator->roughness_limit = fmin(power(4.1 * x, s + 1), longest_rotation);
+    integrator->roughness_limit = fmin(power(3.3 * x, s + 1), longest_rotation);
     integrator->residual_limit = 10 * tolerance + 8 * epsilon;
-    integrator->kick_limit = 16 * tolerance * x + 32 * epsilon;
+    integrator->kick_limit = 4 * tolerance * x + 32 * epsilon;
 }
 
 static pd_status read_order(const pd_entry *entry, int *stages, pd_error *error)
