@@ -17,8 +17,9 @@ typedef struct {
 /* A CPU wants each record in one piece. A GPU wants neighbours to read neighbouring numbers. */
 PD_INLINE PD_GLOBAL scalar *pd_field_of(pd_pool pool, unsigned slot, int field)
 {
-    return pool.records + (PD_LANES > 1 ? slot * PD_RECORD_SIZE + (unsigned)field
-                                        : (unsigned)field * pool.capacity + slot);
+    if (PD_LANES > 1)
+        return pool.records + slot * PD_RECORD_SIZE + field;
+    return pool.records + ((unsigned)field * pool.capacity + slot);
 }
 
 #define PD_LANE(reals, index, lane) (((scalar *)(reals))[(index)*PD_LANES + (lane)])
@@ -30,20 +31,18 @@ PD_INLINE PD_GLOBAL scalar *pd_field_of(pd_pool pool, unsigned slot, int field)
 #define PD_UNROLL_FIELDS
 #endif
 
-PD_INLINE void pd_lane_load(pd_pool pool, unsigned slot, int first, int count, void *reals,
-                            int lane)
+PD_INLINE void pd_load_motion(pd_pool pool, unsigned slot, pd_motion *motion, int lane)
 {
     PD_UNROLL_FIELDS
-    for (int i = 0; i < count; i++)
-        PD_LANE(reals, i, lane) = *pd_field_of(pool, slot, first + i);
+    for (int i = 0; i < PD_FIELDS(pd_motion); i++)
+        PD_LANE(motion, i, lane) = *pd_field_of(pool, slot, PD_MOTION_AT + i);
 }
 
-PD_INLINE void pd_lane_store(pd_pool pool, unsigned slot, int first, int count, void *reals,
-                             int lane)
+PD_INLINE void pd_store_motion(pd_pool pool, unsigned slot, pd_motion *motion, int lane)
 {
     PD_UNROLL_FIELDS
-    for (int i = 0; i < count; i++)
-        *pd_field_of(pool, slot, first + i) = PD_LANE(reals, i, lane);
+    for (int i = 0; i < PD_FIELDS(pd_motion); i++)
+        *pd_field_of(pool, slot, PD_MOTION_AT + i) = PD_LANE(motion, i, lane);
 }
 
 /* This work-item's part of the list runs from PD_FIRST up to PD_END. */
@@ -78,14 +77,16 @@ PD_INLINE void pd_serve(pd_pool pool, PD_GLOBAL const unsigned *slots, unsigned 
         pd_member member;
         for (int lane = 0; lane < PD_LANES; lane++) {
             const unsigned entry = first + (unsigned)lane < end ? first + (unsigned)lane : end - 1;
-            pd_lane_load(pool, slots[entry], 0, PD_FIELDS(pd_member), &member, lane);
+            for (int i = 0; i < PD_FIELDS(pd_member); i++)
+                PD_LANE(&member, i, lane) = *pd_field_of(pool, slots[entry], i);
             if (settling)
                 PD_LANE(&member.motion.deadline, 0, lane) = deadlines[entry];
         }
         real phase = settling ? pd_settle_member(&member) : pd_begin_member(&member);
         for (int lane = 0; lane < PD_LANES && first + (unsigned)lane < end; lane++) {
             const unsigned entry = first + (unsigned)lane;
-            pd_lane_store(pool, slots[entry], 0, PD_FIELDS(pd_member), &member, lane);
+            for (int i = 0; i < PD_FIELDS(pd_member); i++)
+                *pd_field_of(pool, slots[entry], i) = PD_LANE(&member, i, lane);
             phases[entry] = (int)PD_LANE(&phase, 0, lane);
         }
     }
@@ -121,7 +122,7 @@ PD_KERNEL(pd_advance)
     for (int lane = 0; lane < PD_LANES; lane++) {
         PD_LANE(&taken, 0, lane) = next < end ? 0 : -PD_INFINITY;
         entry[lane] = next < end ? next++ : end - 1;
-        pd_lane_load(pool, slots[entry[lane]], PD_MOTION_AT, PD_FIELDS(pd_motion), &motion, lane);
+        pd_load_motion(pool, slots[entry[lane]], &motion, lane);
     }
 
     while (pd_any(taken >= 0)) {
@@ -142,14 +143,12 @@ PD_KERNEL(pd_advance)
         for (int lane = 0; lane < PD_LANES; lane++) {
             if (PD_LANE(&leaving, 0, lane) == 0)
                 continue;
-            pd_lane_store(pool, slots[entry[lane]], PD_MOTION_AT, PD_FIELDS(pd_motion), &motion,
-                          lane);
+            pd_store_motion(pool, slots[entry[lane]], &motion, lane);
             phases[entry[lane]] = (int)PD_LANE(&phase, 0, lane);
             PD_LANE(&taken, 0, lane) = next < end ? 0 : -PD_INFINITY;
             if (next < end) {
                 entry[lane] = next++;
-                pd_lane_load(pool, slots[entry[lane]], PD_MOTION_AT, PD_FIELDS(pd_motion), &motion,
-                             lane);
+                pd_load_motion(pool, slots[entry[lane]], &motion, lane);
             }
         }
     }

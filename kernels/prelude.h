@@ -119,9 +119,11 @@ typedef union {
 #define PD_UNROLL _Pragma("GCC unroll 128")
 #endif
 /* An unrolled loop, so that the arrays it indexes can live in registers. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `index` is being declared */
 #define PD_EACH(index, count) \
     PD_UNROLL                 \
     for (int index = 0; index < (count); index++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* PD_REAL(0.5) is a scalar constant. Its digits need a point or an exponent. */
 #if defined(PD_QUAD)

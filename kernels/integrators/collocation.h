@@ -137,7 +137,7 @@ PD_INLINE void pd_conclude(const pd_collocation *c, const pd_stages *stages, pd_
             slopes->of[PD_CLOCK + v][i] = (c->step * pd_weights[i]) * rate[v];
     }
     PD_EACH (v, PD_VARIABLES) {
-        const int is_exact = v == PD_CLOCK && !PD_TRANSFORMED;
+        const int is_exact = !PD_TRANSFORMED && v == PD_CLOCK;
         pd_point_add(c->from, v, is_exact ? c->step : pd_total(slopes->of[v]), to);
     }
 }
