@@ -3,7 +3,8 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC . ../host ..)
-target_compile_definitions(test_support PUBLIC PD_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(test_support PUBLIC PD_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  PRIVATE PD_TOOL="$<TARGET_FILE:pendula>")
 target_link_libraries(test_support PUBLIC libpendula PkgConfig::CMOCKA)
 
 # Each test_NAME.c is one suite. They share a kernel cache that is not the user's.
@@ -12,6 +13,7 @@ foreach(source IN LISTS suites)
   get_filename_component(suite ${source} NAME_WE)
   add_executable(${suite} ${source})
   target_link_libraries(${suite} PRIVATE test_support)
+  add_dependencies(${suite} pendula)
   add_test(NAME ${suite} COMMAND ${suite})
   set_tests_properties(${suite} PROPERTIES TIMEOUT 600
     ENVIRONMENT "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache")
