@@ -11,13 +11,18 @@ typedef struct {
     const char *type;
     pd_status (*draw)(pd_gallery *gallery, const void *variant, pd_error *error);
     pd_status (*summarise)(pd_summary *summary, const void *variant, pd_error *error);
-    const void *variant; /* tells apart studies that share their functions */
+    const void *variant;     /* tells apart studies that share their functions */
+    const char *pictures[4]; /* what their names begin with */
 } study;
 
 static const study studies[] = {
-    {"flip-time", pd_draw_events, pd_summarise_events, &pd_flips},
-    {"escape-time", pd_draw_events, pd_summarise_events, &pd_escapes},
-    {"trajectory", pd_draw_trajectories, pd_summarise_trajectories, NULL},
+    {"flip-time", pd_draw_events, pd_summarise_events, &pd_flips, {"flip_time"}},
+    {"escape-time", pd_draw_events, pd_summarise_events, &pd_escapes, {"escape_time", "exit"}},
+    {"trajectory",
+     pd_draw_trajectories,
+     pd_summarise_trajectories,
+     NULL,
+     {"coordinates", "energy_error", "trace"}},
 };
 
 static pd_status find_study(const pd_result *result, const study **found, pd_error *error)
@@ -29,6 +34,24 @@ static pd_status find_study(const pd_result *result, const study **found, pd_err
                    "%s holds a study of type '%s', which this release does not know; "
                    "use a newer pendula",
                    result->path.text, result->study_type);
+}
+
+/* STEM, a frame's number or none, and an ending. */
+static bool is_picture_of(const char *stem, const char *name)
+{
+    static const char *const endings[] = {"png", "raw.png", "pdf", "svg", NULL};
+    const size_t length = strlen(stem);
+    return strncmp(name, stem, length) == 0 && name[length] == '.' &&
+           pd_keyword_among(name + length + strspn(name + length, ".0123456789"), endings);
+}
+
+bool pd_is_picture_name(const char *study_type, const char *name)
+{
+    for (const study *each = studies; each < studies + PD_COUNT(studies); each++)
+        for (const char *const *stem = each->pictures; *stem; stem++)
+            if (strcmp(each->type, study_type) == 0 && is_picture_of(*stem, name))
+                return true;
+    return false;
 }
 
 static pd_status expect_picture_setting(const char *setting, pd_error *error)

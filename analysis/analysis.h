@@ -11,6 +11,9 @@
 pd_status pd_draw_result(const char *folder, const char *const *settings, size_t setting_count,
                          const pd_listener *listener, pd_text *written, pd_error *error);
 
+/* Whether drawing a study of that type might write a file of this name. */
+bool pd_is_picture_name(const char *study_type, const char *name);
+
 /* Appends the contents of summary.json to `json`, and a few lines for a person to `prose`. */
 pd_status pd_summarise_result(const char *folder, pd_text *json, pd_text *prose, pd_error *error);
 

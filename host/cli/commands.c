@@ -59,6 +59,8 @@ static pd_status run_study(const arguments *given, pd_error *error)
         fputs(report, stdout);
     free(report);
     pd_study_free(study);
+    if (status == PD_FAILED && stop_requested) /* Ctrl-C ends the kernels' compiler too */
+        return pd_fail(error, PD_STOPPED, "stopped; the same command starts again");
     return status;
 }
 

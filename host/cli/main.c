@@ -1,5 +1,6 @@
 /* The command-line tool: a thin user of pendula.h. */
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "commands.h"
@@ -29,25 +30,40 @@ static pd_status run_command(const command *chosen, int count, char **words, pd_
     return status;
 }
 
+static pd_status find_command(const char *name, const command **found, pd_error *error)
+{
+    const char *known[32];
+    size_t tried = 0;
+    for (*found = commands; (*found)->name; ++*found) {
+        if (strcmp(name, (*found)->name) == 0)
+            return PD_OK;
+        known[tried++] = (*found)->name;
+    }
+    if (strstr(name, ".yaml"))
+        return pd_fail(error, PD_BAD_INPUT, "a command is missing; write 'pendula run %s'", name);
+    return pd_fail(error, PD_BAD_INPUT, "unknown command '%s'; %s", name,
+                   pd_suggest(name, known, tried).text);
+}
+
 static pd_status dispatch(int count, char **words, pd_error *error)
 {
-    const char *name = words[0], *known[32];
+    const char *name = words[0];
     if (strcmp(name, "--version") == 0) {
         printf("pendula %s\n", pd_version());
         return PD_OK;
     }
-    if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
+    const bool helping =
+        strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0;
+    if (helping && count == 1) {
         print_overview(stdout);
         return PD_OK;
     }
-    size_t tried = 0;
-    for (; commands[tried].name; tried++) {
-        if (strcmp(name, commands[tried].name) == 0)
-            return run_command(&commands[tried], count - 1, words + 1, error);
-        known[tried] = commands[tried].name;
-    }
-    return pd_fail(error, PD_BAD_INPUT, "unknown command '%s'; %s", name,
-                   pd_suggest(name, known, tried).text);
+    const command *chosen = NULL;
+    PD_TRY(find_command(words[helping], &chosen, error));
+    if (!helping)
+        return run_command(chosen, count - 1, words + 1, error);
+    print_command_help(chosen);
+    return PD_OK;
 }
 
 int main(int argc, char **argv)
@@ -62,5 +78,7 @@ int main(int argc, char **argv)
         status = pd_fail(&error, PD_FAILED, "cannot write to standard output: %s", strerror(errno));
     if (status != PD_OK)
         fprintf(stderr, "pendula: %s%s\n", status == PD_STOPPED ? "" : "error: ", error.message);
+    if (status == PD_FAILED)
+        _Exit(PD_FAILED); /* HDF5's exit handler crashes if a write of its own has failed */
     return (int)status;
 }

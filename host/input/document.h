@@ -30,6 +30,8 @@ pd_status pd_document_parse(pd_arena *arena, const char *source, const char *byt
 /* Applies "DOTTED.KEY=YAML VALUE", creating mappings on the way. `KEY=null` removes the key. */
 pd_status pd_document_set(pd_arena *arena, pd_entry *root, const char *setting, pd_error *error);
 
+/* Appends `string` as a YAML key or value, in quotes if it needs them. */
+void pd_scalar_print(const char *string, pd_text *text);
 /* Appends `entry` as YAML in flow style, on one line, so that it parses to the same tree. */
 void pd_document_print(const pd_entry *entry, pd_text *text);
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "input/encoding.h"
+#include "input/fields.h"
 
 pd_entry *pd_entry_create(pd_arena *arena, pd_entry_kind kind, pd_place place)
 {
@@ -67,9 +68,12 @@ static bool is_word_character(char byte)
     return pd_is_letter(byte) || pd_is_digit(byte) || byte == '_';
 }
 
+/* Other programs would read the words for true and false as those. */
 static bool needs_quotes(const char *string)
 {
-    if (pd_means_null(string) || !is_word_character(string[string[0] == '-']))
+    static const char *const truths[] = {"true", "false", "yes", "no", "on", "off", NULL};
+    if (pd_means_null(string) || pd_keyword_among(string, truths) ||
+        !is_word_character(string[string[0] == '-']))
         return true;
     for (const char *at = string; *at; at++)
         if (!is_word_character(*at) && !strchr(".+-*/^", *at) && !(*at == ' ' && at[1]))
@@ -77,7 +81,7 @@ static bool needs_quotes(const char *string)
     return false;
 }
 
-static void print_scalar(const char *string, pd_text *text)
+void pd_scalar_print(const char *string, pd_text *text)
 {
     if (needs_quotes(string))
         pd_text_add_quoted(text, string);
@@ -92,7 +96,7 @@ void pd_document_print(const pd_entry *entry, pd_text *text)
         return;
     }
     if (entry->kind == PD_SCALAR) {
-        print_scalar(entry->text, text);
+        pd_scalar_print(entry->text, text);
         return;
     }
     const bool keyed = entry->kind == PD_MAPPING;
@@ -100,7 +104,7 @@ void pd_document_print(const pd_entry *entry, pd_text *text)
     for (size_t i = 0; i < entry->count; i++) {
         pd_text_add(text, i ? ", " : "");
         if (keyed) {
-            print_scalar(entry->children[i]->key, text);
+            pd_scalar_print(entry->children[i]->key, text);
             pd_text_add(text, ": ");
         }
         pd_document_print(entry->children[i], text);

@@ -9,6 +9,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include "analysis/analysis.h"
 #include "store/schema.h"
 
 #define LIST_NAME ".pendula-files"
@@ -135,7 +136,8 @@ pd_status pd_folder_claim(pd_folder *folder, pd_error *error)
 /* ---- Assessing ---- */
 
 /* Judges by the folder itself or, if that is still to be made, by its nearest parent. */
-static pd_status check_room(const pd_folder *folder, double bytes, pd_error *error)
+static pd_status check_room(const pd_folder *folder, double bytes, pd_place size_place,
+                            pd_error *error)
 {
     pd_path nearest = folder->path;
     struct stat found;
@@ -156,61 +158,109 @@ static pd_status check_room(const pd_folder *folder, double bytes, pd_error *err
         return PD_OK;
     const double room = (double)disk.f_bavail * (double)disk.f_frsize;
     if (bytes > room)
-        return pd_fail(error, PD_BAD_INPUT,
-                       "the run needs %s in %s, where %s is free; make the ensemble smaller, or "
-                       "choose another folder with -o",
-                       pd_byte_count(bytes).text, folder->path.text, pd_byte_count(room).text);
+        return pd_refuse(error, size_place,
+                         "the run needs %s in %s, where %s is free; make the ensemble smaller, or "
+                         "choose another folder with -o",
+                         pd_byte_count(bytes).text, folder->path.text, pd_byte_count(room).text);
     return PD_OK;
 }
 
-/* Returns false if result.nc is not one that we can read. */
-static bool compare(const pd_folder *folder, const pd_study *study, pd_standing *standing)
+/* What the folder's result.nc shows. */
+typedef struct {
+    bool is_ours, has_same_type;
+    pd_standing standing;
+} finding;
+
+static finding examine_result(const pd_folder *folder, const pd_study *study)
 {
+    if (!holds(folder, PD_RESULT_NAME))
+        return (finding){.standing = PD_NO_RESULT};
     pd_result result;
     pd_error ignored;
     pd_digits identity;
-    const bool readable = pd_result_open(&result, folder->path.text, &ignored) == PD_OK;
-    *standing = PD_OTHER_RESULT;
-    if (readable && pd_study_identify(study, &identity) &&
+    finding found = {.standing = PD_OTHER_RESULT};
+    found.is_ours = pd_result_open(&result, folder->path.text, &ignored) == PD_OK;
+    found.has_same_type = found.is_ours && strcmp(result.study_type, study->type->name) == 0;
+    if (found.is_ours && pd_study_identify(study, &identity) &&
         strcmp(identity.text, result.identity) == 0) {
         if (result.time_limit == study->time)
-            *standing = PD_SAME_RESULT;
+            found.standing = PD_SAME_RESULT;
         else if (result.time_limit < study->time && study->type->time_variable)
-            *standing = PD_SHORTER_RESULT;
+            found.standing = PD_SHORTER_RESULT;
     }
     pd_result_close(&result);
-    return readable;
+    return found;
+}
+
+static pd_status check_ours(const pd_folder *folder, const char *name, pd_error *error)
+{
+    if (!holds(folder, name) || owns(folder, name))
+        return PD_OK;
+    return pd_fail(error, PD_BAD_INPUT,
+                   "%s was not written by pendula, and the run would replace it; move it, or "
+                   "choose another folder with -o",
+                   inside(folder, name).text);
+}
+
+/* A copied folder may have lost its hidden list, but study.yaml still says who wrote it. */
+static bool has_lost_its_list(const pd_folder *folder)
+{
+    pd_text text = {0};
+    pd_error ignored;
+    const bool lost =
+        !owns(folder, PD_STUDY_NAME) &&
+        pd_file_read(inside(folder, PD_STUDY_NAME).text, 1 << 30, &text, &ignored) == PD_OK &&
+        strncmp(pd_text_string(&text), PD_STUDY_HEADING, strlen(PD_STUDY_HEADING)) == 0;
+    pd_text_free(&text);
+    return lost;
+}
+
+static pd_status check_companions(const pd_folder *folder, const pd_study *study, pd_error *error)
+{
+    PD_TRY(check_ours(folder, PD_STUDY_NAME, error));
+    PD_TRY(check_ours(folder, PD_SUMMARY_NAME, error));
+    PD_TRY(check_ours(folder, pd_model_copy_name(study).text, error));
+    return study->ensemble.list_file.data ? check_ours(folder, PD_LIST_COPY, error) : PD_OK;
+}
+
+static pd_status check_pictures(const pd_folder *folder, const pd_study *study, pd_error *error)
+{
+    DIR *listing = opendir(folder->path.text);
+    if (!listing)
+        return PD_OK;
+    pd_status status = PD_OK;
+    for (const struct dirent *entry; status == PD_OK && (entry = readdir(listing));)
+        if (pd_is_picture_name(study->type->name, entry->d_name))
+            status = check_ours(folder, entry->d_name, error);
+    closedir(listing);
+    return status;
 }
 
 pd_status pd_folder_assess(const pd_folder *folder, const pd_study *study, bool overwrite,
                            pd_standing *standing, pd_error *error)
 {
-    *standing = PD_NO_RESULT;
-    const bool has_ours = holds(folder, PD_RESULT_NAME) && compare(folder, study, standing);
-    const pd_path model_copy = pd_model_copy_name(study);
-    const char *const names[] = {PD_RESULT_NAME, PD_STUDY_NAME, PD_SUMMARY_NAME, model_copy.text,
-                                 study->ensemble.list_file.data ? PD_LIST_COPY : PD_RESULT_NAME};
-    /* A copied folder may have lost its hidden list, but not its result. */
-    const bool lost_list = has_ours && folder->owned.length == 0;
-    for (size_t i = 0; i < PD_COUNT(names) && !lost_list; i++)
-        if (holds(folder, names[i]) && !owns(folder, names[i]))
-            return pd_fail(
-                error, PD_BAD_INPUT,
-                "%s was not written by pendula, and the run would replace it; move it, or "
-                "choose another folder with -o",
-                inside(folder, names[i]).text);
+    const finding found = examine_result(folder, study);
+    *standing = found.standing;
+    if (!found.is_ours)
+        PD_TRY(check_ours(folder, PD_RESULT_NAME, error));
+    if (!found.is_ours || !has_lost_its_list(folder))
+        PD_TRY(check_companions(folder, study, error));
+    /* Beside our result they are its pictures, even if a run was killed before it listed them. */
+    if (!found.has_same_type)
+        PD_TRY(check_pictures(folder, study, error));
     if (*standing == PD_OTHER_RESULT && !overwrite)
         return pd_fail(error, PD_BAD_INPUT,
                        "%s holds %s; choose another folder with -o, or replace it with --overwrite",
                        folder->path.text,
-                       has_ours ? "the result of another study" : "a result that cannot be read");
+                       found.is_ours ? "the result of another study"
+                                     : "a result that cannot be read");
     if (*standing != PD_NO_RESULT && overwrite)
         *standing = PD_OTHER_RESULT;
 
     const double tiles =
         (double)study->ensemble.count * (double)pd_row_size(study) * sizeof(double);
     return check_room(folder, *standing == PD_SAME_RESULT ? 0 : tiles + pd_result_bytes(study),
-                      error);
+                      study->ensemble.place, error);
 }
 
 pd_status pd_folder_publish(pd_folder *folder, const char *partial, pd_error *error)

@@ -82,6 +82,14 @@ static bool is_output(const pd_study *study, const char *name)
     return false;
 }
 
+static const char *units_of(const pd_model *model, const pd_quantity *quantity)
+{
+    const bool of_angle = model->angles >> quantity->coordinate & 1;
+    if (of_angle && quantity->kind == PD_RATE && strcmp(model->time_unit, "s") == 0)
+        return "rad/s";
+    return of_angle && quantity->kind == PD_COORDINATE ? "rad" : "";
+}
+
 /* The heading's name is left in `name`. */
 static heading heading_of_varied(const pd_study *study, size_t which, char name[NC_MAX_NAME])
 {
@@ -90,11 +98,9 @@ static heading heading_of_varied(const pd_study *study, size_t which, char name[
     const pd_quantity *quantity = &model->quantities[number];
     const char *plain = model->at_start.names[number];
     const bool prefixed = which >= study->ensemble.axis_count || is_output(study, plain);
-    const bool is_angle =
-        quantity->kind == PD_COORDINATE && (model->angles >> quantity->coordinate & 1);
     snprintf(name, NC_MAX_NAME, "%s%s", prefixed ? PD_INITIAL_PREFIX : "", plain);
     return (heading){name, quantity->kind == PD_QUANTITY ? "parameter" : "starting value",
-                     is_angle ? "rad" : "", NC_DOUBLE};
+                     units_of(model, quantity), NC_DOUBLE};
 }
 
 static void define_ensemble(pd_schema *s)

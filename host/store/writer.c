@@ -1,6 +1,7 @@
 #include "store/writer.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <math.h>
 #include <netcdf.h>
 #include <stdlib.h>
@@ -102,21 +103,40 @@ static pd_status fill(pd_schema *s, pd_spool *spool, pd_error *error)
     return put_tiles(s, spool, error);
 }
 
+static bool means_full(int problem)
+{
+    return problem == ENOSPC || problem == EDQUOT || problem == EFBIG;
+}
+
+/* After a failed write HDF5 cannot close its file, and crashes when the process exits. So the room
+ * is tried first. Returns 0, or the errno value that says why there is none. */
+static int try_room(const pd_study *study, const char *path)
+{
+    enum { SPARE = 1 << 18 }; /* for attributes, and the error of the estimate */
+    const int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (file < 0)
+        return errno;
+    const int problem = fallocate(file, 0, 0, (off_t)pd_result_bytes(study) + SPARE) ? errno : 0;
+    close(file);
+    unlink(path);
+    return means_full(problem) ? problem : 0;
+}
+
 pd_status pd_write_result(pd_spool *spool, const char *path, pd_error *error)
 {
-    pd_schema schema = {.study = spool->study};
+    pd_schema schema = {.study = spool->study, .problem = try_room(spool->study, path)};
     pd_status status = PD_OK;
     errno = 0;
-    schema.problem = nc_create(path, NC_NETCDF4 | NC_NOCLOBBER, &schema.file);
+    if (!schema.problem)
+        schema.problem = nc_create(path, NC_NETCDF4 | NC_NOCLOBBER, &schema.file);
     if (!schema.problem) {
         status = fill(&schema, spool, error);
         pd_schema_note(&schema, nc_close(schema.file));
     }
     /* NetCDF reports a full disk only as "HDF error". */
-    const bool is_full = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
     if (status == PD_OK && schema.problem)
         status = pd_fail(error, PD_FAILED, "cannot write the result in %s: %s", spool->folder,
-                         is_full ? strerror(errno) : nc_strerror(schema.problem));
+                         means_full(errno) ? strerror(errno) : nc_strerror(schema.problem));
     if (status != PD_OK)
         unlink(path);
     return status;

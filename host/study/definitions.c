@@ -259,7 +259,9 @@ static void print_section(const pd_definitions *definitions, const pd_model *mod
         if (definitions->origins[i].varied || !is_defined(definitions, model, i) ||
             is_left_to_model(definitions, model, i))
             continue;
-        pd_text_print(text, "%s%s: ", separator, model->at_start.names[i]);
+        pd_text_add(text, separator);
+        pd_scalar_print(model->at_start.names[i], text);
+        pd_text_add(text, ": ");
         if (value_of(definitions, model, i)->operation == PD_NUMBER)
             pd_text_add(text, pd_number(value_of(definitions, model, i)->value).text);
         else
@@ -274,8 +276,11 @@ void pd_definitions_print(const pd_definitions *definitions, const pd_model *mod
     print_section(definitions, model, "parameters", 0, model->parameter_count, text);
     print_section(definitions, model, "initial", model->parameter_count, (int)model->at_start.count,
                   text);
-    if (definitions->solved >= 0)
-        pd_text_print(text, "solve_for: %s\n", pd_name_of(model, PD_MOMENTUM, definitions->solved));
+    if (definitions->solved < 0)
+        return;
+    pd_text_add(text, "solve_for: ");
+    pd_scalar_print(pd_name_of(model, PD_MOMENTUM, definitions->solved), text);
+    pd_text_add(text, "\n");
 }
 
 void pd_definitions_describe(const pd_definitions *definitions, const pd_model *model,

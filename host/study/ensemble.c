@@ -85,7 +85,9 @@ void pd_ensemble_free(pd_ensemble *ensemble)
 
 static void print_varied(const pd_varied *varied, const pd_model *model, pd_text *text)
 {
-    pd_text_print(text, "  %s: {", model->at_start.names[varied->quantity]);
+    pd_text_add(text, "  ");
+    pd_scalar_print(model->at_start.names[varied->quantity], text);
+    pd_text_add(text, ": {");
     if (varied->spread == PD_VALUES) {
         for (uint64_t i = 0; i < varied->count; i++)
             pd_text_print(text, "%s%s", i ? ", " : "values: [", pd_number(varied->values[i]).text);
@@ -108,10 +110,11 @@ static void print_list(const pd_ensemble *ensemble, const pd_model *model, pd_te
 {
     pd_text_add(text, ensemble->list_file.data ? "list: " PD_LIST_COPY "\n" : "list:\n");
     for (uint64_t i = 0; !ensemble->list_file.data && i < ensemble->per_cell; i++) {
-        for (size_t which = ensemble->axis_count; which < ensemble->varied_count; which++)
-            pd_text_print(text, "%s%s: %s", which == ensemble->axis_count ? "  - {" : ", ",
-                          model->at_start.names[ensemble->varied[which].quantity],
-                          pd_number(pd_member_value(ensemble, which, i)).text);
+        for (size_t which = ensemble->axis_count; which < ensemble->varied_count; which++) {
+            pd_text_add(text, which == ensemble->axis_count ? "  - {" : ", ");
+            pd_scalar_print(model->at_start.names[ensemble->varied[which].quantity], text);
+            pd_text_print(text, ": %s", pd_number(pd_member_value(ensemble, which, i)).text);
+        }
         pd_text_add(text, "}\n");
     }
 }

@@ -32,6 +32,7 @@ typedef struct {
     size_t axis_count, varied_count;
     pd_filling filling;
     uint64_t seed, per_cell, count;
+    pd_place place;    /* of what varies most; or of the study, if nothing does */
     pd_text list_file; /* the bytes of the list's file, if it has one */
 } pd_ensemble;
 

@@ -173,18 +173,34 @@ static pd_status read_distribution(reader *r, const pd_entry *entry)
     return check_sign(r, varied, varied->from, mean->place);
 }
 
+/* The model's names come before keywords, since it may have a `Count` or a `SEED`. */
+static bool is_distribution(const reader *r, const pd_entry *entry)
+{
+    return entry->kind == PD_MAPPING || pd_scope_find(&r->model->at_start, entry->key) >= 0;
+}
+
 static pd_status read_random(reader *r, const pd_entry *random)
 {
     static const char example[] = "{count: 1000, seed: 1, q1: {from: 0, to: 1}}";
     pd_ensemble *ensemble = r->ensemble;
-    const pd_entry *count = NULL, *seed = pd_field(random, "seed");
     PD_TRY(pd_expect(random, PD_MAPPING, example, r->error));
-    PD_TRY(require(r, random, "count", example, &count));
+    pd_entry settings = *random; /* without the distributions */
+    settings.count = 0;
+    settings.children = pd_arena_take(&r->model->arena, random->count + 1, sizeof(pd_entry *));
+    if (!settings.children)
+        return pd_out_of_memory(r->error);
+    for (size_t i = 0; i < random->count; i++)
+        if (!is_distribution(r, random->children[i]))
+            settings.children[settings.count++] = random->children[i];
+
+    const pd_entry *count = NULL;
+    PD_TRY(pd_expect_keys(&settings, (const char *const[]){"count", "seed", NULL}, r->error));
+    PD_TRY(require(r, &settings, "count", example, &count));
     PD_TRY(pd_read_whole(count, 1, PD_MAX_MEMBERS, &ensemble->per_cell, r->error));
-    PD_TRY(pd_read_whole(seed, 0, UINT64_MAX, &ensemble->seed, r->error));
+    PD_TRY(pd_read_whole(pd_field(&settings, "seed"), 0, UINT64_MAX, &ensemble->seed, r->error));
     ensemble->filling = PD_RANDOM_FILLING;
     for (size_t i = 0; i < random->count; i++)
-        if (random->children[i] != count && random->children[i] != seed)
+        if (is_distribution(r, random->children[i]))
             PD_TRY(read_distribution(r, random->children[i]));
     if (ensemble->varied_count == ensemble->axis_count)
         return pd_refuse(r->error, random->key_place, "nothing is drawn at random; write it as %s",
@@ -272,14 +288,17 @@ static pd_status count_members(const reader *r)
 {
     pd_ensemble *ensemble = r->ensemble;
     double count = (double)ensemble->per_cell;
-    const pd_varied *longest = ensemble->varied;
-    for (size_t axis = 0; axis < ensemble->axis_count; axis++) {
-        count *= (double)ensemble->varied[axis].count;
-        if (ensemble->varied[axis].count > longest->count)
-            longest = &ensemble->varied[axis];
+    uint64_t most = 0;
+    for (size_t i = 0; i < ensemble->varied_count; i++) {
+        const pd_varied *varied = &ensemble->varied[i];
+        count *= i < ensemble->axis_count ? (double)varied->count : 1;
+        if (varied->count > most) {
+            most = varied->count;
+            ensemble->place = varied->place;
+        }
     }
     if (count > (double)PD_MAX_MEMBERS)
-        return pd_refuse(r->error, longest->place,
+        return pd_refuse(r->error, ensemble->place,
                          "the ensemble would have %s members, and the limit is %" PRIu64
                          "; lower the counts",
                          pd_rounded(count, 3).text, PD_MAX_MEMBERS);
@@ -293,7 +312,7 @@ pd_status pd_ensemble_read(pd_model *model, const pd_entry *root, const char *st
     const pd_entry *grid = pd_field(root, "grid"), *random = pd_field(root, "random");
     const pd_entry *list = pd_field(root, "list");
     reader r = {model, ensemble, error};
-    *ensemble = (pd_ensemble){.seed = 1, .per_cell = 1};
+    *ensemble = (pd_ensemble){.seed = 1, .per_cell = 1, .place = root->place};
     ensemble->varied = pd_arena_take(&model->arena, model->at_start.count, sizeof(pd_varied));
     if (!ensemble->varied)
         return pd_out_of_memory(error);

@@ -28,6 +28,29 @@ static pd_status require(const pd_study *study, const char *key, const char *exa
     return pd_expect(*entry, PD_SCALAR, example, error);
 }
 
+/* The section that a key at the top level was meant for, or NULL. */
+static const char *home_of(const pd_study *study, const char *key)
+{
+    static const char *const of_integrator[] = {"method", "order", "step", "tolerance", NULL};
+    const int quantity = study->model ? pd_scope_find(&study->model->at_start, key) : -1;
+    if (quantity >= 0)
+        return quantity < study->model->parameter_count ? "parameters" : "initial";
+    return pd_keyword_among(key, of_integrator) ? "integrator" : NULL;
+}
+
+static pd_status check_misplaced(const pd_study *study, const char *const *keys, pd_error *error)
+{
+    for (size_t i = 0; i < study->root->count; i++) {
+        const pd_entry *entry = study->root->children[i];
+        const char *home = home_of(study, entry->key);
+        if (home && !pd_keyword_among(entry->key, keys))
+            return pd_refuse(error, entry->key_place,
+                             "'%s' belongs under '%s'; indent it there, or use --set %s.%s=VALUE",
+                             entry->key, home, home, entry->key);
+    }
+    return PD_OK;
+}
+
 /* A key of another type of study is named as such. Any other stranger gets a suggestion. */
 static pd_status check_keys(const pd_study *study, pd_error *error)
 {
@@ -45,6 +68,7 @@ static pd_status check_keys(const pd_study *study, pd_error *error)
                                  *key, types[i]->name);
         }
     }
+    PD_TRY(check_misplaced(study, keys, error));
     return pd_expect_keys(study->root, keys, error);
 }
 
@@ -57,13 +81,13 @@ static pd_status read_type(pd_study *study, pd_error *error)
     if (!entry && pd_field(study->root, "coordinates"))
         return pd_refuse(error, study->root->place,
                          "this is a model file; run a study file that names it under 'model'");
-    if (!entry)
+    if (!entry || !pd_field(study->root, "model")) /* perhaps only misspelt */
         PD_TRY(check_keys(study, error));
     int chosen = 0;
     PD_TRY(require(study, "study", names[0], &entry, error));
     PD_TRY(pd_read_choice(entry, names, &chosen, error));
     study->type = types[chosen];
-    return check_keys(study, error);
+    return PD_OK;
 }
 
 /* Follows a failure to read `entry` as a file. */
@@ -110,12 +134,25 @@ static pd_status read_model(pd_study *study, pd_error *error)
                           error);
 }
 
+/* Follows a failure to read the study's file. */
+static pd_status refuse_study(const char *path, pd_error *error)
+{
+    const pd_shipped *example = pd_find_shipped(PD_EXAMPLES, pd_path_stem(path).text);
+    const char *name = example ? example->name : "flip-map";
+    const pd_error cause = *error;
+    return pd_fail(error, PD_BAD_INPUT,
+                   "%s; give a study file's path, or make one with 'pendula examples %s > %s.yaml'",
+                   cause.message, name, name);
+}
+
 static pd_status read_document(pd_study *study, const char *const *settings, size_t setting_count,
                                pd_error *error)
 {
     pd_text bytes = {0};
     pd_entry *root = NULL;
     pd_status status = pd_file_read(study->path, PD_DOCUMENT_MAX_BYTES, &bytes, error);
+    if (status == PD_BAD_INPUT && bytes.length == 0)
+        status = refuse_study(study->path, error);
     if (status == PD_OK)
         status = pd_document_parse(&study->arena, study->path, pd_text_string(&bytes), bytes.length,
                                    &root, error);
@@ -143,6 +180,7 @@ static pd_status read_study(pd_study *study, const pd_listener *listener, pd_err
     const pd_entry *root = study->root, *time = NULL;
     PD_TRY(read_type(study, error));
     PD_TRY(read_model(study, error));
+    PD_TRY(check_keys(study, error));
     PD_TRY(require(study, "time", "100", &time, error));
     PD_TRY(pd_read_positive(time, &study->time, error));
     if (study->time > LONGEST_TIME)

@@ -71,6 +71,7 @@ double pd_sample_time(const pd_study *study, uint64_t sample);
 
 /* The study file that reproduces the study, beside the copies of its model and list. */
 void pd_study_print(const pd_study *study, pd_text *text);
+#define PD_STUDY_HEADING "# Written by pendula "
 pd_path pd_model_copy_name(const pd_study *study);
 #define PD_MODEL_COPY_ENDING ".model.yaml"
 

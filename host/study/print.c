@@ -15,8 +15,7 @@ static void print_numerics(const pd_study *study, pd_text *text)
 
 void pd_study_print(const pd_study *study, pd_text *text)
 {
-    pd_text_print(text,
-                  "# Written by pendula %s, with every default filled in.\nstudy: %s\nmodel: ",
+    pd_text_print(text, PD_STUDY_HEADING "%s, with every default filled in.\nstudy: %s\nmodel: ",
                   pd_version(), study->type->name);
     if (study->model_is_shipped)
         pd_text_add(text, study->model_name);

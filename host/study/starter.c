@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "input/fields.h"
 #include "kernels/protocol.h"
 
 struct pd_starter {
@@ -97,12 +98,15 @@ static uint64_t find_mirror(pd_starter *s, uint64_t member)
     return other;
 }
 
-static bool all_finite(const double *values, size_t count)
+/* The first quantity whose value the model does not allow, or -1. */
+static int first_disallowed(const pd_starter *s)
 {
-    for (size_t i = 0; i < count; i++)
-        if (!isfinite(values[i]))
-            return false;
-    return true;
+    const pd_model *model = s->study->model;
+    for (int i = 0; i < (int)model->at_start.count; i++)
+        if (!isfinite(s->quantities[i]) ||
+            (model->quantities[i].must_be_positive && s->quantities[i] <= 0))
+            return i;
+    return -1;
 }
 
 /* Solves for the momenta, and then completes the quantities. */
@@ -110,10 +114,7 @@ static pd_prospect find_state(pd_starter *s)
 {
     const pd_model *model = s->study->model;
     const pd_definitions *definitions = &s->study->definitions;
-    bool allowed = all_finite(s->quantities, model->at_start.count);
-    for (int i = 0; i < model->parameter_count; i++)
-        allowed &= s->quantities[i] > 0 || !model->quantities[i].must_be_positive;
-    if (!allowed)
+    if (first_disallowed(s) >= 0)
         return PD_UNREACHABLE;
 
     double *momenta = &s->quantities[pd_quantity_of(model, PD_MOMENTUM, 0)];
@@ -206,31 +207,66 @@ pd_start pd_start_of(pd_starter *s, uint64_t member)
     return start;
 }
 
-pd_status pd_check_starts(const pd_study *study, pd_error *error)
-{
-    enum { SAMPLE = 61 }; /* a prime, so as not to follow one column of a grid */
-    pd_starter *starter = NULL;
-    PD_TRY(pd_starter_create(study, &starter, error));
-    bool all_singular = true;
-    for (uint64_t i = 0; i <= SAMPLE && all_singular; i++) {
-        const pd_prospect prospect =
-            pd_start_of(starter, (study->ensemble.count - 1) * i / SAMPLE).prospect;
-        all_singular = prospect == PD_SINGULAR || prospect == PD_MIRROR_IMAGE;
-    }
-    const int k = starter->state.singular;
-    pd_starter_free(starter);
+enum { SAMPLE = 61 }; /* a prime, so as not to follow one column of a grid */
 
-    const pd_model *model = study->model;
-    if (all_singular && k >= 0)
-        return pd_refuse(error, model->form->key_place,
+static uint64_t sampled_member(const pd_study *study, uint64_t i)
+{
+    return (study->ensemble.count - 1) * i / SAMPLE;
+}
+
+static pd_status check_values(pd_starter *s, pd_error *error)
+{
+    const pd_study *study = s->study;
+    int quantity = 0;
+    for (uint64_t i = 0; i <= SAMPLE && quantity >= 0; i++) {
+        define(s, sampled_member(study, i), s->quantities);
+        quantity = first_disallowed(s);
+    }
+    if (quantity < 0)
+        return PD_OK;
+    const pd_origin *origin = &study->definitions.origins[quantity];
+    return pd_refuse(error, origin->varied ? origin->varied->place : origin->entry->place,
+                     "%s comes to %s, and no member that was tried has allowed values; make it %s",
+                     study->model->at_start.names[quantity],
+                     pd_number(s->quantities[quantity]).text,
+                     isfinite(s->quantities[quantity]) ? "positive" : "finite");
+}
+
+/* A shipped model is sound, so the fault then lies in the study. */
+static pd_place place_of_singularity(const pd_study *study)
+{
+    const pd_entry *parameters = pd_field(study->root, "parameters");
+    if (!study->model_is_shipped)
+        return study->model->form->key_place;
+    return parameters ? parameters->key_place : study->ensemble.place;
+}
+
+static pd_status check_regularity(pd_starter *s, pd_error *error)
+{
+    const pd_study *study = s->study;
+    for (uint64_t i = 0; i <= SAMPLE; i++) {
+        const pd_prospect prospect = pd_start_of(s, sampled_member(study, i)).prospect;
+        if (prospect != PD_SINGULAR && prospect != PD_MIRROR_IMAGE)
+            return PD_OK;
+    }
+    if (s->state.singular >= 0)
+        return pd_refuse(error, place_of_singularity(study),
                          "the mass matrix is singular or negative at the start of %s: %s moves no "
                          "positive mass of its own; check the masses, lengths and starting values",
-                         study->path, pd_name_of(model, PD_COORDINATE, k));
-    if (all_singular)
-        return pd_refuse(
-            error, model->form->key_place,
-            "the energy is not a finite number at the start of %s; check the parameters "
-            "and starting values for a division by zero",
-            study->path);
-    return PD_OK;
+                         study->path, pd_name_of(study->model, PD_COORDINATE, s->state.singular));
+    return pd_refuse(error, place_of_singularity(study),
+                     "the energy is not a finite number at the start of %s; check the parameters "
+                     "and starting values for a division by zero or an overflow",
+                     study->path);
+}
+
+pd_status pd_check_starts(const pd_study *study, pd_error *error)
+{
+    pd_starter *starter = NULL;
+    PD_TRY(pd_starter_create(study, &starter, error));
+    pd_status status = check_values(starter, error);
+    if (status == PD_OK)
+        status = check_regularity(starter, error);
+    pd_starter_free(starter);
+    return status;
 }

@@ -31,7 +31,8 @@ void pd_starter_free(pd_starter *starter);
 size_t pd_start_size(const pd_study *study);
 pd_start pd_start_of(pd_starter *starter, uint64_t member);
 
-/* Refuses a study whose members, in a sample across the ensemble, are all singular. */
+/* Refuses a study whose members, in a sample across the ensemble, are all singular or all have
+ * values that the model does not allow. */
 pd_status pd_check_starts(const pd_study *study, pd_error *error);
 
 #endif
