@@ -2,6 +2,7 @@
 #ifndef PD_KERNELS_MEMBER_H
 #define PD_KERNELS_MEMBER_H
 
+#include "guess.h"
 #include "observers/events.h"
 #include "protocol.h"
 
@@ -23,7 +24,7 @@ typedef struct {
     real report[PD_REPORT_SIZE];
     real start[PD_START_SIZE];
     real attempts, viable_step, stalls;
-    real doubted_attempt; /* the one attempt, if any, that was given up for a close call */
+    real doubts; /* attempts that were sound, but given up for what a search found */
     pd_motion motion;
 } pd_member;
 
@@ -35,8 +36,10 @@ PD_INLINE real pd_judge_step(pd_motion *motion)
     pd_pose pose;
     pd_point_pose(&motion->to, &pose);
     pd_note_watches(motion, PD_NODES - 1, &pose, motion->to.y + PD_COORDINATES);
-    pd_note_reach(motion);
-    const real drift = pd_energy_drift(&motion->setting, &motion->to, &pose), error = pd_abs(drift);
+    const real energy = pd_point_energy(&motion->setting, &motion->to, &pose);
+    const real drift = pd_energy_drift(&motion->setting, &motion->to, energy),
+               error = pd_abs(drift);
+    pd_note_growth(motion, energy);
     pd_note_kick(motion, drift - motion->energy_drift);
     motion->energy_drift = drift;
     motion->energy_error = pd_max(motion->energy_error, error);
@@ -44,8 +47,8 @@ PD_INLINE real pd_judge_step(pd_motion *motion)
     real phase =
         pd_phase_where(pd_may_hold_event(motion), PD_PHASE_PARKED, (scalar)PD_PHASE_RUNNING);
     if (PD_TRANSFORMED)
-        phase = pd_phase_where(pd_total(motion->slopes.of[PD_CLOCK]) < motion->least_advance,
-                               PD_PHASE_FAILED, phase);
+        phase = pd_phase_where(pd_step_duration(motion) < motion->least_advance, PD_PHASE_FAILED,
+                               phase);
     const mask sound = pd_step_is_sound(motion) & (error < PD_INFINITY);
     return pd_phase_where(pd_not(sound), PD_AUTOMATIC ? PD_PHASE_STARTING : PD_PHASE_FAILED, phase);
 }
@@ -74,6 +77,7 @@ PD_INLINE void pd_read_start(const real *start, pd_motion *motion)
     motion->roughness_limit = start[PD_START_ROUGHNESS_LIMIT];
     motion->residual_limit = start[PD_START_RESIDUAL_LIMIT];
     motion->kick_limit = start[PD_START_KICK_LIMIT];
+    motion->energy_scale = start[PD_START_ENERGY_SCALE];
     for (int v = 0; v < PD_STATES; v++)
         motion->from.y[v] = start[PD_START_STATE + v];
     for (int j = 0; j < PD_EVENTS; j++) {
@@ -92,36 +96,48 @@ PD_INLINE void pd_read_start(const real *start, pd_motion *motion)
     }
 }
 
+/* Sets the step for the first attempt, or to `shorter` for a later one. */
+PD_INLINE void pd_choose_step(pd_motion *motion, pd_pose *pose, mask is_first, real shorter)
+{
+    real tallies[2];
+    pd_tempo tempo;
+    pd_pose_shape(&motion->setting, pose);
+    pd_model_tallies(&motion->setting, pose, motion->from.y + PD_COORDINATES, tallies);
+    pd_find_tempo(motion, pose, tallies[0], &tempo);
+    const real pace = motion->step;
+    motion->step = pd_select(is_first, pace / tempo.frequency, shorter);
+    motion->least_advance = PD_SLOWEST_CLOCK * motion->step * tallies[0];
+
+    /* Until it has gone anywhere, the reach is what the start promises in one natural time. */
+    const real natural_time = motion->step / pace;
+    motion->reach = natural_time * pd_max(natural_time * tempo.acceleration, tempo.speed);
+    if (PD_SINGLE && PD_TRANSFORMED) /* forces so faint would lose digits to underflow, unnoticed */
+        motion->step =
+            pd_select(tallies[0] * motion->energy_scale < PD_FAINTEST, PD_NAN, motion->step);
+}
+
 /* Runs a member's first step: for the first time, or again with a shorter one. */
 PD_INLINE real pd_begin_member(pd_member *member)
 {
     pd_motion *motion = &member->motion;
-    const mask is_first = member->attempts == 0;
-    const mask was_viable = motion->steps >= PD_VIABLE_STEPS;
-    const mask was_doubted = member->attempts == member->doubted_attempt;
+    const mask was_doubted = pd_step_is_sound(motion) & (motion->energy_error < PD_INFINITY);
     const real shorter = motion->step * pd_select(was_doubted, PD_REAL(0.5), pd_shortening(motion));
+    const mask was_smooth_kick = pd_is_very_smooth(motion) & (motion->kick > pd_kick_limit(motion));
+    const real smooth_kicks =
+        motion->smooth_kicks + pd_select(was_smooth_kick, PD_REAL(1.0), PD_REAL(0.0));
+    const mask was_viable = (motion->steps >= PD_VIABLE_STEPS) & (member->viable_step == 0);
+    member->viable_step = pd_select(was_viable, motion->step, member->viable_step);
     member->attempts += 1;
     member->stalls = pd_splat(PD_REAL(0.0));
-    member->viable_step =
-        pd_select(was_viable & (member->viable_step == 0), motion->step, member->viable_step);
 
     pd_read_start(member->start, motion);
     pd_pose pose;
     pd_point_pose(&motion->from, &pose);
     motion->setting.level = pd_point_energy(&motion->setting, &motion->from, &pose);
-    if (PD_AUTOMATIC) {
-        real tallies[2];
-        pd_pose_shape(&motion->setting, &pose);
-        pd_model_tallies(&motion->setting, &pose, motion->from.y + PD_COORDINATES, tallies);
-        const real frequency = pd_starting_frequency(motion, &pose, tallies[0]);
-        motion->step = pd_select(is_first, motion->step / frequency, shorter);
-        motion->least_advance = PD_SLOWEST_CLOCK * motion->step * tallies[0];
-        /* Forces of this size would lose their digits to underflow, unnoticed. */
-        const mask too_faint = tallies[0] * member->start[PD_START_ENERGY_SCALE] < PD_FAINTEST;
-        if (PD_SINGLE && PD_TRANSFORMED)
-            motion->step = pd_select(too_faint, PD_NAN, motion->step);
-    }
+    motion->smooth_kicks = smooth_kicks;
     motion->steps = pd_splat(PD_REAL(1.0));
+    if (PD_AUTOMATIC)
+        pd_choose_step(motion, &pose, member->attempts == 1, shorter);
     const mask hopeless = (member->attempts > PD_MOST_ATTEMPTS) |
                           pd_not(motion->step > PD_LEAST_SHARE * member->viable_step);
     return pd_phase_where(hopeless, PD_PHASE_FAILED, pd_set_off(motion));
@@ -146,7 +162,7 @@ PD_INLINE real pd_throw_switch(pd_member *member, const pd_event *event, mask sw
     }
     /* A jump of the energy at a set time is work. One at a set place would need an impulse. */
     const real jump = pd_point_energy(&motion.setting, &motion.from, &pose) - energy_before;
-    const real scale = member->start[PD_START_ENERGY_SCALE] + pd_abs(energy_before);
+    const real scale = motion.energy_scale;
     const mask broken = pd_not(by_time) & (pd_abs(jump) > PD_POLISH_NOISE * scale);
     if (PD_WORKED)
         pd_point_add(&motion.from, PD_WORK, pd_select(by_time, jump, PD_REAL(0.0)), &motion.from);
@@ -168,6 +184,7 @@ PD_INLINE void pd_write_report(pd_member *member, const pd_event *event, mask du
     report[PD_REPORT_TIME] = event->point.y[PD_CLOCK];
     report[PD_REPORT_TIME_CARRY] = event->point.carry[PD_CLOCK];
     report[PD_REPORT_ENERGY_ERROR] = motion->energy_error;
+    report[PD_REPORT_ENERGY_SCALE] = motion->energy_scale;
     report[PD_REPORT_MEAN_STEP] =
         PD_TRANSFORMED ? motion->to.y[PD_CLOCK] / motion->steps : motion->step;
     if (PD_OUTPUTS > 0 && pd_any(due)) {
@@ -177,7 +194,8 @@ PD_INLINE void pd_write_report(pd_member *member, const pd_event *event, mask du
         pd_point_pose(&point, &pose);
         pd_model_outputs(&motion->setting, &pose, point.y + PD_COORDINATES,
                          report + PD_REPORT_HEAD);
-        report[PD_REPORT_ENERGY_DRIFT] = pd_energy_drift(&motion->setting, &point, &pose);
+        report[PD_REPORT_ENERGY_DRIFT] = pd_energy_drift(
+            &motion->setting, &point, pd_point_energy(&motion->setting, &point, &pose));
     }
 }
 
@@ -185,7 +203,7 @@ PD_INLINE void pd_write_report(pd_member *member, const pd_event *event, mask du
 PD_INLINE real pd_settle_member(pd_member *member)
 {
     pd_event event;
-    const mask close = pd_find_first_event(&member->motion, &event);
+    const real halvings = pd_find_first_event(&member->motion, &event);
     const mask due = pd_overdue(&event.point, member->motion.deadline) > 0;
     const mask switching = pd_not(due) & (event.watch >= PD_EVENTS);
     pd_write_report(member, &event, due);
@@ -196,8 +214,8 @@ PD_INLINE real pd_settle_member(pd_member *member)
         phase = pd_select(switching, pd_throw_switch(member, &event, switching), phase);
     if (!PD_AUTOMATIC)
         return phase;
-    const mask doubted = close & (member->doubted_attempt == 0);
-    member->doubted_attempt = pd_select(doubted, member->attempts, member->doubted_attempt);
+    const mask doubted = member->doubts < halvings;
+    member->doubts += pd_select(doubted, PD_REAL(1.0), PD_REAL(0.0));
     return pd_phase_where(doubted, PD_PHASE_STARTING, phase);
 }
 

@@ -62,9 +62,12 @@ PD_MODEL PD_MODEL_FUNCTION(pd_model_energy);
 PD_MODEL PD_MODEL_FUNCTION(pd_model_watches);
 PD_MODEL PD_MODEL_FUNCTION(pd_model_outputs);
 PD_MODEL PD_MODEL_FUNCTION(pd_model_timed_switches); /* 1 for each switch that time alone decides */
-PD_MODEL PD_MODEL_FUNCTION(pd_model_drive);          /* the frequency of its explicit time */
 /* p is followed by a variation of (q, p). The result is that of (dq, dp). */
 PD_MODEL PD_MODEL_FUNCTION(pd_model_tangent);
+/* Likewise, with a variation of t as well. Gives the square of the highest frequency that the
+ * model's functions would have if the variation were a velocity, and then if it were an
+ * acceleration. */
+PD_MODEL PD_MODEL_FUNCTION(pd_model_pace);
 
 /* The calls of the expression language that functions/ does not have under these names. */
 #define pd_if(margin, above, below) pd_select((margin) > 0, above, below)

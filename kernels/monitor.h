@@ -23,109 +23,64 @@
 /* A retry aims this far below the limit, to leave room for rougher spots to come. */
 #define PD_MARGIN PD_REAL(0.78)
 
-/* The size of a change in the coordinates. Under a sine, 1 is the natural unit. For the others it
- * is their reach: how far they have been from their start. Sums, unlike maxima, pass on a NaN. */
+#define PD_ALL_PERIODIC (PD_PERIODIC == ~0U >> (32 - PD_COORDINATES))
+
+/* The size of a change in the coordinates. Under a sine, 1 is the natural unit. Otherwise it is
+ * their reach: how far they have been from their start. Sums, unlike maxima, pass on a NaN. */
 PD_INLINE real pd_relative_size(const pd_motion *motion, const real *change, scalar noise)
 {
     real angular = pd_splat(PD_REAL(0.0)), linear = angular;
     PD_EACH (k, PD_COORDINATES) {
         if (PD_IN(PD_WAVED, k))
             angular += pd_abs(change[k]);
-        else
+        if (!PD_IN(PD_PERIODIC, k))
             linear += pd_abs(change[k]) - noise * (1 + pd_abs(motion->from.y[k]));
     }
-    if (PD_WAVED == (~0U >> (32 - PD_COORDINATES)))
+    if (PD_ALL_PERIODIC)
         return angular;
     return angular + pd_select(linear <= 0, PD_REAL(0.0), linear / motion->reach);
 }
 
-PD_INLINE void pd_note_reach(pd_motion *motion)
+/* Lets the reach and the energy's scale grow with a motion that outgrows its start. */
+PD_INLINE void pd_note_growth(pd_motion *motion, real energy)
 {
-    PD_EACH (k, PD_COORDINATES)
-        if (!PD_IN(PD_WAVED, k))
+    if (PD_ALL_PERIODIC && !PD_WORKED)
+        return;
+    real action = pd_splat(PD_REAL(0.0)); /* twice the kinetic energy, times the time */
+    PD_EACH (k, PD_COORDINATES) {
+        action += pd_abs(motion->to.y[PD_COORDINATES + k] * (motion->to.y[k] - motion->from.y[k]));
+        if (!PD_IN(PD_PERIODIC, k))
             motion->reach = pd_max(pd_abs(motion->to.y[k] - motion->origin[k]), motion->reach);
+    }
+    const real kinetic = action / (2 * pd_step_duration(motion));
+    motion->energy_scale = pd_max(pd_max(kinetic, pd_abs(energy)), motion->energy_scale);
 }
 
-/* A very smooth step cannot be blamed for a change of the energy: that is the rounding of H. */
+/* A kick in a very smooth step may be a true error, or only the rounding of a badly conditioned H,
+ * which no shorter step would cure. So such kicks get a few retries, and are then ignored. */
+#define PD_MOST_SMOOTH_KICKS 2
+
+PD_INLINE mask pd_is_very_smooth(const pd_motion *motion)
+{
+    return motion->roughness <= PD_REAL(0x1p-7) * motion->roughness_limit;
+}
+
 PD_INLINE void pd_note_kick(pd_motion *motion, real change)
 {
-    const mask is_rough = motion->roughness > PD_REAL(0x1p-7) * motion->roughness_limit;
-    motion->kick = pd_select(is_rough, pd_abs(change), PD_REAL(0.0));
+    const mask ignored = pd_is_very_smooth(motion) & (motion->smooth_kicks >= PD_MOST_SMOOTH_KICKS);
+    motion->kick = pd_select(ignored, PD_REAL(0.0), pd_abs(change));
+}
+
+PD_INLINE real pd_kick_limit(const pd_motion *motion)
+{
+    return motion->kick_limit * motion->energy_scale;
 }
 
 PD_INLINE mask pd_step_is_sound(const pd_motion *motion)
 {
     const mask converged = motion->residual <= motion->residual_limit;
     const mask smooth = motion->roughness <= motion->roughness_limit;
-    return PD_AUTOMATIC ? converged & smooth & (motion->kick <= motion->kick_limit) : converged;
-}
-
-PD_INLINE real pd_coordinate_norm(const real *vector)
-{
-    real norm = pd_abs(vector[0]);
-    PD_EACH (k, PD_COORDINATES - 1)
-        norm = pd_max(pd_abs(vector[k + 1]), norm);
-    return norm;
-}
-
-/* Replaces `variation` by the flow's Jacobian times it. */
-PD_OUTLINE void pd_apply_jacobian(const pd_motion *motion, const pd_pose *pose, real *variation)
-{
-    real arguments[PD_COORDINATES + PD_STATES];
-    PD_EACH (k, PD_COORDINATES)
-        arguments[k] = motion->from.y[PD_COORDINATES + k];
-    PD_EACH (v, PD_STATES)
-        arguments[PD_COORDINATES + v] = variation[v];
-    pd_model_tangent(&motion->setting, pose, arguments, variation);
-}
-
-/* The square of the highest frequency of the linearised flow, by power iteration. Two applications
- * lead from coordinates to coordinates, so the units of the momenta drop out. */
-PD_INLINE real pd_linear_frequency_squared(const pd_motion *motion, const pd_pose *pose)
-{
-    real variation[PD_STATES], growth = pd_splat(PD_REAL(0.0)), growth_before = growth;
-    PD_EACH (v, PD_STATES) /* alternating, as the fastest modes do, and with no symmetry */
-        variation[v] =
-            pd_splat(v >= PD_COORDINATES ? 0 : (scalar)(v % 2 ? -7 : 7) / (scalar)(7 + v));
-    for (int round = 0; round < 4; round++) {
-        pd_apply_jacobian(motion, pose, variation);
-        pd_apply_jacobian(motion, pose, variation);
-        growth_before = growth;
-        growth = pd_coordinate_norm(variation);
-        const real inverse = 1 / growth;
-        PD_EACH (v, PD_STATES)
-            variation[v] *= inverse;
-    }
-    const real mean = pd_sqrt(growth) * pd_sqrt(growth_before);
-    return pd_select(mean < PD_INFINITY, mean, PD_REAL(0.0));
-}
-
-/* How fast things happen at the start: small oscillations, the drive, and the motion itself. Also
- * sets the reach to what that motion promises. */
-PD_INLINE real pd_starting_frequency(pd_motion *motion, const pd_pose *pose, real clock)
-{
-    const real *p = motion->from.y + PD_COORDINATES;
-    real rate[PD_STATES], change[PD_STATES], drive;
-    pd_model_dq(&motion->setting, pose, p, rate);
-    pd_model_dp(&motion->setting, pose, p, rate + PD_COORDINATES);
-    pd_model_drive(&motion->setting, pose, p, &drive);
-    PD_EACH (v, PD_STATES)
-        change[v] = rate[v];
-    pd_apply_jacobian(motion, pose, change);
-
-    real size = pd_splat(PD_REAL(1.0)), fastest = drive * drive;
-    PD_EACH (k, PD_COORDINATES)
-        if (!PD_IN(PD_WAVED, k))
-            size = pd_max(pd_abs(motion->from.y[k]), size);
-    PD_EACH (k, PD_COORDINATES) {
-        const real unit = PD_IN(PD_WAVED, k) ? pd_splat(PD_REAL(1.0)) : size;
-        fastest = pd_max(pd_fma(rate[k], rate[k] / unit, pd_abs(change[k])) / unit, fastest);
-    }
-    fastest = pd_max(pd_linear_frequency_squared(motion, pose), fastest);
-    const real frequency = pd_select(fastest > 0, pd_sqrt(fastest), clock);
-    motion->reach =
-        pd_max(pd_coordinate_norm(change) / frequency, pd_coordinate_norm(rate)) / frequency;
-    return frequency;
+    return PD_AUTOMATIC ? converged & smooth & (motion->kick <= pd_kick_limit(motion)) : converged;
 }
 
 /* By how much to shorten a step that proved unsound, given the order of each measure. */
@@ -134,7 +89,7 @@ PD_INLINE real pd_shortening(const pd_motion *motion)
     const real by_roughness = pd_log(motion->roughness_limit / motion->roughness) / (PD_STAGES + 1);
     const real by_residual =
         pd_log(motion->residual_limit / motion->residual) / (PD_STAGES + PD_SWEEPS);
-    const real by_kick = pd_log(motion->kick_limit / motion->kick) / (2 * PD_STAGES + 1);
+    const real by_kick = pd_log(pd_kick_limit(motion) / motion->kick) / (2 * PD_STAGES + 1);
     const real factor =
         pd_exp(pd_min(by_kick, pd_min(by_residual, pd_min(by_roughness, pd_splat(PD_REAL(0.0))))));
     const mask measured = (motion->roughness < PD_INFINITY) & (motion->residual < PD_INFINITY);

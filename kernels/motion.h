@@ -38,9 +38,11 @@ typedef struct {
     pd_slopes slopes;
     pd_watch watch[PD_ROOM(PD_WATCHES)];
     real energy_drift, energy_error; /* now, and its largest size */
+    real energy_scale;
     /* The monitor's part. */
     real roughness, residual, kick;
     real roughness_limit, residual_limit, kick_limit, least_advance;
+    real smooth_kicks;
     real origin[PD_COORDINATES], reach;
 } pd_motion;
 
@@ -75,11 +77,19 @@ PD_INLINE real pd_point_energy(const pd_setting *setting, const pd_point *point,
 }
 
 /* H - H(0) - work */
-PD_INLINE real pd_energy_drift(const pd_setting *setting, const pd_point *point,
-                               const pd_pose *pose)
+PD_INLINE real pd_energy_drift(const pd_setting *setting, const pd_point *point, real energy)
 {
-    const real change = pd_point_energy(setting, point, pose) - setting->level;
+    const real change = energy - setting->level;
     return PD_WORKED ? (change - point->y[PD_WORK]) - point->carry[PD_WORK] : change;
+}
+
+/* The time that the latest step took. */
+PD_INLINE real pd_step_duration(const pd_motion *motion)
+{
+    if (!PD_TRANSFORMED)
+        return motion->step;
+    return (motion->to.y[PD_CLOCK] - motion->from.y[PD_CLOCK]) +
+           (motion->to.carry[PD_CLOCK] - motion->from.carry[PD_CLOCK]);
 }
 
 /* Positive once the point is past the deadline. */

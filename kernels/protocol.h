@@ -25,7 +25,7 @@ enum {
     PD_START_STEP,            /* the given step; or the first try, times the start's frequency */
     PD_START_ROUGHNESS_LIMIT, /* on the predictor's error */
     PD_START_RESIDUAL_LIMIT,  /* on the last sweep's correction */
-    PD_START_KICK_LIMIT,      /* on the change of the energy in one step */
+    PD_START_KICK_LIMIT,      /* on the energy's change in one step, relative to its scale */
     PD_START_ENERGY_SCALE,
     PD_START_DEADLINE,
     PD_START_HEAD
@@ -38,6 +38,7 @@ enum {
     PD_REPORT_TIME_CARRY,
     PD_REPORT_ENERGY_ERROR, /* the largest so far */
     PD_REPORT_ENERGY_DRIFT, /* with its sign, at the deadline */
+    PD_REPORT_ENERGY_SCALE,
     PD_REPORT_MEAN_STEP,
     PD_REPORT_HEAD
 };

@@ -5,6 +5,7 @@
 
 #include "model/derive.h"
 #include "model/emit.h"
+#include "model/pace.h"
 #include "model/regroup.h"
 #include "model/walk.h"
 #include "model/waves.h"
@@ -21,13 +22,13 @@ typedef enum {
     WATCHES,
     OUTPUTS,
     TIMED,
-    DRIVE,
+    PACE,
     TANGENT,
     FUNCTIONS
 } function;
 
 static const char *const function_names[FUNCTIONS] = {
-    "dq", "dp", "tallies", "energy", "watches", "outputs", "timed_switches", "drive", "tangent"};
+    "dq", "dp", "tallies", "energy", "watches", "outputs", "timed_switches", "pace", "tangent"};
 
 typedef struct {
     pd_graph *graph;
@@ -62,27 +63,6 @@ static bool any_depends(const pd_graph *graph, const pd_node *nodes, size_t coun
     return false;
 }
 
-/* The fastest of the sines and cosines of time, and at least 1 if time appears at all, since a
- * force that is small at the start may come at any moment. */
-static pd_node drive_frequency(const program *p)
-{
-    pd_graph *graph = p->graph;
-    const bool timed = any_depends(graph, p->roots, span(p, DQ, DP), PD_ON(PD_TIME));
-    pd_node fastest = timed ? PD_ONE : PD_ZERO;
-    pd_walk walk = pd_walk_from(graph, p->roots, span(p, DQ, WATCHES));
-    for (pd_node i = 0; i < walk.count; i++) {
-        const pd_node node = walk.order[i];
-        if (!(pd_is(graph, node, PD_SIN) || pd_is(graph, node, PD_COS)) ||
-            !pd_depends(graph, node, PD_ON(PD_TIME)))
-            continue;
-        pd_node rate = PD_ZERO;
-        pd_gradient(graph, graph->at[node].operand[0], PD_TIME, 1, &rate);
-        fastest = pd_apply(graph, PD_MAX, pd_call(graph, PD_ABS, rate), fastest, PD_ZERO);
-    }
-    pd_walk_free(&walk);
-    return fastest;
-}
-
 static void derive_tangent(const program *p)
 {
     pd_node variation[2 * PD_MAX_COORDINATES];
@@ -99,7 +79,7 @@ static bool gather_roots(pd_model *model, const pd_code_request *request, const 
     const pd_dynamics *dynamics = &model->dynamics;
     const size_t n = (size_t)p->n, switches = (size_t)dynamics->switches.count;
     const size_t counts[FUNCTIONS] = {
-        n, n, 2, 1, request->event_count + switches, request->output_count, switches, 1, 2 * n};
+        n, n, 2, 1, request->event_count + switches, request->output_count, switches, 2, 2 * n};
     for (function f = DQ; f < FUNCTIONS; f++)
         p->start[f + 1] = p->start[f] + counts[f];
     p->roots = pd_arena_take(&model->arena, p->start[FUNCTIONS], sizeof(pd_node));
@@ -116,7 +96,6 @@ static bool gather_roots(pd_model *model, const pd_code_request *request, const 
     for (size_t j = 0; j < switches; j++)
         roots_of(p, TIMED)[j] =
             pd_depends(p->graph, dynamics->switches.margin[j], PD_OF_STATE) ? PD_ZERO : PD_ONE;
-    *roots_of(p, DRIVE) = drive_frequency(p);
     derive_tangent(p);
     return true;
 }
@@ -129,6 +108,9 @@ static void lower(program *p)
     p->waved = use.in_waves;
     p->periodic = use.in_waves & ~use.bare;
     pd_expand_waves(graph, p->roots, p->start[FUNCTIONS], p->waved);
+
+    pd_derive_pace(graph, p->n, p->roots, span(p, DQ, DP), roots_of(p, WATCHES),
+                   span(p, WATCHES, WATCHES), roots_of(p, PACE));
 
     pd_node unwound[PD_MAX_COORDINATES];
     for (int k = 0; k < p->n; k++) {

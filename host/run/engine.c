@@ -82,6 +82,7 @@ static pd_status take_report(engine *e, uint32_t slot, const double *report)
     const pd_study *study = e->study;
     occupant *member = &e->occupants[slot];
     member->ticket.row[PD_ROW_ENERGY_ERROR] = report[PD_REPORT_ENERGY_ERROR];
+    member->ticket.row[PD_ROW_ENERGY_SCALE] = report[PD_REPORT_ENERGY_SCALE];
     member->ticket.row[PD_ROW_MEAN_STEP] = report[PD_REPORT_MEAN_STEP];
     if (report[PD_REPORT_EVENT] > 0)
         return vacate(e, slot, PD_FATE_OK, report[PD_REPORT_TIME] + report[PD_REPORT_TIME_CARRY],

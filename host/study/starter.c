@@ -163,7 +163,7 @@ static void write_message(pd_starter *s, const double *facts)
     message[PD_START_STEP] = integrator->step > 0 ? integrator->step : integrator->pace;
     message[PD_START_ROUGHNESS_LIMIT] = integrator->roughness_limit;
     message[PD_START_RESIDUAL_LIMIT] = integrator->residual_limit;
-    message[PD_START_KICK_LIMIT] = integrator->kick_limit * s->state.energy_scale;
+    message[PD_START_KICK_LIMIT] = integrator->kick_limit;
     message[PD_START_ENERGY_SCALE] = s->state.energy_scale;
     message[PD_START_DEADLINE] = pd_sample_time(study, 0);
     message = append(message + PD_START_HEAD, s->state.q, n);

@@ -5,8 +5,8 @@
 #include "curve.h"
 
 #define PD_SCAN_INTERVALS 16
-#define PD_MOST_POLISHES 120
-/* A polish that gains nothing, and is this small a part of the step, has met the noise. */
+#define PD_MOST_POLISHES 250
+/* A polish that gains nothing, and is this small a part of the fraction, has met the noise. */
 #define PD_POLISH_NOISE (PD_EPSILON * (PD_SINGLE ? 0x400 : 0x1000000))
 
 /* The gap is direction * (value - threshold), and turns positive at the crossing. Each lane has its
@@ -86,7 +86,8 @@ PD_OUTLINE mask pd_find_crossing(const pd_motion *motion, pd_target *target, mas
 
         const mask gains = pd_abs(gap) < PD_REAL(0.5) * gap_before;
         const real enough = pd_select(gains, 4 * PD_EPSILON, PD_POLISH_NOISE);
-        polishing &= pd_not((gap == 0) | (pd_abs(move) <= enough) | (high - low <= PD_EPSILON));
+        polishing &=
+            pd_not((gap == 0) | (pd_abs(move) <= enough * x) | (high - low <= PD_EPSILON * high));
         x = pd_select(gains & (newton > low) & (newton < high), newton,
                       PD_REAL(0.5) * (low + high));
         gap_before = pd_abs(gap);

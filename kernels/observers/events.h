@@ -75,22 +75,30 @@ typedef struct {
     pd_point point;
 } pd_event;
 
-/* Whether a peak came so near one of the study's thresholds that the integration's own error might
- * have decided on which side it lies. */
-PD_INLINE mask pd_is_close_call(const pd_target *target)
+/* How often a member should have halved its step before this search is believed: once if a peak
+ * came so near one of the study's thresholds that the integration's own error might decide the
+ * side, and many times if the value wiggles too fast for its curve to follow. */
+PD_INLINE real pd_halvings_wanted(const pd_target *target)
 {
-    const real span = pd_abs(target->gap[0]) + pd_abs(target->gap[PD_NODES - 1]);
-    return (target->watch < PD_EVENTS) & (target->clearance < PD_REAL(0x1p-8) * span);
+    pd_curve curve;
+    pd_curve_fit(target->gap, &curve);
+    real span = pd_splat(PD_REAL(0.0));
+    PD_EACH (i, PD_NODES)
+        span = pd_max(pd_abs(target->gap[i]), span);
+    const real wiggle = pd_abs(curve.difference[PD_NODES - 1]) / (2 << 2 * PD_STAGES);
+    const mask unresolved = PD_STAGES > 2 ? wiggle > PD_REAL(0x1p-5) * span : PD_NO_LANES;
+    const mask close = (target->watch < PD_EVENTS) & (target->clearance < PD_REAL(0x1p-7) * span);
+    return pd_select(unresolved, PD_REAL(10.0), pd_select(close, PD_REAL(1.0), PD_REAL(0.0)));
 }
 
-/* A tie goes to the earlier watch. Returns the lanes that had a close call. */
-PD_INLINE mask pd_find_first_event(pd_motion *motion, pd_event *first)
+/* A tie goes to the earlier watch. Returns the most halvings that any search wanted. */
+PD_INLINE real pd_find_first_event(pd_motion *motion, pd_event *first)
 {
     first->watch = pd_splat(PD_REAL(-1.0));
     first->fraction = pd_splat(PD_INFINITY);
     first->point = motion->to;
     pd_target target = {0};
-    mask close = PD_NO_LANES;
+    real halvings = pd_splat(PD_REAL(0.0));
     for (real edge = first->watch; PD_WATCHES > 0;) {
         const mask aimed = pd_aim_at_next_edge(motion, &edge, &target);
         if (!pd_any(aimed))
@@ -99,9 +107,9 @@ PD_INLINE mask pd_find_first_event(pd_motion *motion, pd_event *first)
         const mask found = pd_find_crossing(motion, &target, aimed, &side);
         const pd_event event = {target.watch, side.fraction, side.point};
         pd_blend(found & (side.fraction < first->fraction), first, &event, PD_FIELDS(pd_event));
-        close |= aimed & pd_is_close_call(&target);
+        halvings = pd_select(aimed, pd_max(pd_halvings_wanted(&target), halvings), halvings);
     }
-    return close;
+    return halvings;
 }
 
 /* The state at the deadline, for `due` lanes, which pass it within the latest step. */

@@ -1,0 +1,104 @@
+#include "model/pace.h"
+
+#include <stdlib.h>
+
+#include "model/derive.h"
+#include "model/walk.h"
+
+/* What one unit of an argument's change means. */
+typedef enum {
+    FEATURELESS,
+    PERIODIC, /* a radian, anywhere */
+    LOCAL,    /* a feature near 0, so a large argument has far to go */
+    POLAR     /* a singularity at 0, so only its relative change counts */
+} feature;
+
+static feature feature_of(const pd_vertex *vertex, pd_node *argument)
+{
+    *argument = vertex->operand[vertex->operation == PD_DIV];
+    switch (vertex->operation) {
+    case PD_SIN:
+    case PD_COS:
+    case PD_TAN:
+        return PERIODIC;
+    case PD_EXP:
+    case PD_TANH:
+    case PD_ATAN:
+        return LOCAL;
+    case PD_DIV:
+    case PD_LOG:
+    case PD_SQRT:
+        return POLAR;
+    default:
+        return FEATURELESS;
+    }
+}
+
+/* The larger of the two, unless `candidate` is no finite number. */
+static pd_node raise_to(pd_graph *graph, pd_node largest, pd_node candidate)
+{
+    const pd_node size = pd_call(graph, PD_ABS, candidate);
+    const pd_node raised = pd_apply(graph, PD_MAX, size, largest, PD_ZERO);
+    return pd_apply(graph, PD_IF, pd_div(graph, PD_ONE, size), raised, largest);
+}
+
+static void add_feature(pd_graph *graph, feature kind, pd_node argument, pd_node change,
+                        pd_node pace[2])
+{
+    if (kind == POLAR)
+        change = pd_div(graph, change, argument);
+    pd_node square = pd_mul(graph, change, change);
+    if (kind == LOCAL) /* for exp(-(x/w)^2) this comes to (2 v/w)^2, however far away x is */
+        square = pd_div(graph, square, pd_add(graph, PD_ONE, pd_call(graph, PD_ABS, argument)));
+    pace[0] = raise_to(graph, pace[0], square);
+    pace[1] = raise_to(graph, pace[1], change);
+
+    if (kind != POLAR && pd_depends(graph, argument, PD_ON(PD_TIME))) { /* as in exp(-t^2) */
+        pd_gradient(graph, argument, PD_TIME, 1, &argument);
+        pd_gradient(graph, argument, PD_TIME, 1, &argument);
+        pace[1] = raise_to(graph, pace[1], argument);
+    }
+}
+
+static void add_features(pd_graph *graph, const pd_direction *direction, const pd_node *roots,
+                         size_t count, pd_node pace[2])
+{
+    pd_walk walk = pd_walk_from(graph, roots, count);
+    pd_node *changes = pd_per_node(graph, sizeof *changes);
+    for (pd_node i = 0; changes && i < walk.count; i++) {
+        pd_node argument = PD_ZERO;
+        changes[i] = feature_of(&graph->at[walk.order[i]], &argument) ? argument : PD_ZERO;
+    }
+    if (changes)
+        pd_differentiate(graph, changes, (size_t)walk.count, direction, changes);
+    for (pd_node i = 0; changes && i < walk.count; i++) {
+        pd_node argument = PD_ZERO;
+        const feature kind = feature_of(&graph->at[walk.order[i]], &argument);
+        if (changes[i] != PD_ZERO)
+            add_feature(graph, kind, argument, changes[i], pace);
+    }
+    free(changes);
+    pd_walk_free(&walk);
+}
+
+void pd_derive_pace(pd_graph *graph, int coordinate_count, const pd_node *flow, size_t flow_count,
+                    const pd_node *watches, size_t watch_count, pd_node pace[2])
+{
+    const int n = coordinate_count;
+    pd_node variation[2 * PD_MAX_COORDINATES + 1] = {PD_ZERO};
+    pd_node of_sine[PD_MAX_COORDINATES], of_cosine[PD_MAX_COORDINATES];
+    for (int v = 0; v <= 2 * n; v++)
+        variation[v] = pd_input(graph, PD_VARIATION, v);
+    for (int k = 0; k < n; k++) {
+        of_sine[k] = pd_mul(graph, variation[k], pd_input(graph, PD_COSINE, k));
+        of_cosine[k] = pd_neg(graph, pd_mul(graph, variation[k], pd_input(graph, PD_SINE, k)));
+    }
+    const pd_direction direction = {{[PD_COORDINATE] = variation,
+                                     [PD_MOMENTUM] = variation + n,
+                                     [PD_TIME] = variation + n + n,
+                                     [PD_SINE] = of_sine,
+                                     [PD_COSINE] = of_cosine}};
+    pace[0] = pace[1] = PD_ZERO;
+    add_features(graph, &direction, flow, flow_count, pace);
+    add_features(graph, &direction, watches, watch_count, pace);
+}
