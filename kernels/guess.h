@@ -61,7 +61,7 @@ PD_OUTLINE void pd_argument_paces(const pd_motion *motion, const pd_pose *pose, 
 
 typedef struct {
     real frequency;
-    real speed, acceleration; /* the largest among the coordinates */
+    real speed[PD_COORDINATES], acceleration[PD_COORDINATES];
 } pd_tempo;
 
 /* The fastest of the small oscillations, the angles' motion, and what lies ahead in the model's
@@ -85,8 +85,10 @@ PD_INLINE void pd_find_tempo(const pd_motion *motion, const pd_pose *pose, real 
             fastest = pd_max(pd_fma(rate[k], rate[k], pd_abs(change[k])), fastest);
     fastest = pd_max(pd_linear_frequency_squared(motion, pose), fastest);
     tempo->frequency = pd_select(fastest > 0, pd_sqrt(fastest), clock);
-    tempo->speed = pd_coordinate_norm(rate);
-    tempo->acceleration = pd_coordinate_norm(change);
+    PD_EACH (k, PD_COORDINATES) {
+        tempo->speed[k] = pd_abs(rate[k]);
+        tempo->acceleration[k] = pd_abs(change[k]);
+    }
 }
 
 #endif

@@ -108,9 +108,15 @@ PD_INLINE void pd_choose_step(pd_motion *motion, pd_pose *pose, mask is_first, r
     motion->step = pd_select(is_first, pace / tempo.frequency, shorter);
     motion->least_advance = PD_SLOWEST_CLOCK * motion->step * tallies[0];
 
-    /* Until it has gone anywhere, the reach is what the start promises in one natural time. */
+    /* Until it has gone anywhere, a coordinate's reach is what the start promises in one natural
+     * time. One that only the others will set moving gets a small share of theirs. */
     const real natural_time = motion->step / pace;
-    motion->reach = natural_time * pd_max(natural_time * tempo.acceleration, tempo.speed);
+    PD_EACH (k, PD_COORDINATES)
+        motion->reach[k] =
+            natural_time * pd_max(natural_time * tempo.acceleration[k], tempo.speed[k]);
+    const real least_reach = PD_REAL(0x1p-12) * pd_coordinate_norm(motion->reach);
+    PD_EACH (k, PD_COORDINATES)
+        motion->reach[k] = pd_max(least_reach, motion->reach[k]);
     if (PD_SINGLE && PD_TRANSFORMED) /* forces so faint would lose digits to underflow, unnoticed */
         motion->step =
             pd_select(tallies[0] * motion->energy_scale < PD_FAINTEST, PD_NAN, motion->step);

@@ -25,20 +25,20 @@
 
 #define PD_ALL_PERIODIC (PD_PERIODIC == ~0U >> (32 - PD_COORDINATES))
 
-/* The size of a change in the coordinates. Under a sine, 1 is the natural unit. Otherwise it is
- * their reach: how far they have been from their start. Sums, unlike maxima, pass on a NaN. */
+/* The size of a change in the coordinates. Under a sine, 1 is the natural unit. Otherwise it is the
+ * coordinate's reach: how far it has been from its start. Sums, unlike maxima, pass on a NaN. */
 PD_INLINE real pd_relative_size(const pd_motion *motion, const real *change, scalar noise)
 {
-    real angular = pd_splat(PD_REAL(0.0)), linear = angular;
+    real size = pd_splat(PD_REAL(0.0));
     PD_EACH (k, PD_COORDINATES) {
         if (PD_IN(PD_WAVED, k))
-            angular += pd_abs(change[k]);
-        if (!PD_IN(PD_PERIODIC, k))
-            linear += pd_abs(change[k]) - noise * (1 + pd_abs(motion->from.y[k]));
+            size += pd_abs(change[k]);
+        if (PD_IN(PD_PERIODIC, k))
+            continue;
+        const real beyond_noise = pd_abs(change[k]) - noise * (1 + pd_abs(motion->from.y[k]));
+        size += pd_select(beyond_noise <= 0, PD_REAL(0.0), beyond_noise / motion->reach[k]);
     }
-    if (PD_ALL_PERIODIC)
-        return angular;
-    return angular + pd_select(linear <= 0, PD_REAL(0.0), linear / motion->reach);
+    return size;
 }
 
 /* Lets the reach and the energy's scale grow with a motion that outgrows its start. */
@@ -50,7 +50,8 @@ PD_INLINE void pd_note_growth(pd_motion *motion, real energy)
     PD_EACH (k, PD_COORDINATES) {
         action += pd_abs(motion->to.y[PD_COORDINATES + k] * (motion->to.y[k] - motion->from.y[k]));
         if (!PD_IN(PD_PERIODIC, k))
-            motion->reach = pd_max(pd_abs(motion->to.y[k] - motion->origin[k]), motion->reach);
+            motion->reach[k] =
+                pd_max(pd_abs(motion->to.y[k] - motion->origin[k]), motion->reach[k]);
     }
     const real kinetic = action / (2 * pd_step_duration(motion));
     motion->energy_scale = pd_max(pd_max(kinetic, pd_abs(energy)), motion->energy_scale);

@@ -43,7 +43,7 @@ typedef struct {
     real roughness, residual, kick;
     real roughness_limit, residual_limit, kick_limit, least_advance;
     real smooth_kicks;
-    real origin[PD_COORDINATES], reach;
+    real origin[PD_COORDINATES], reach[PD_COORDINATES];
 } pd_motion;
 
 #define PD_FIELDS(type) ((int)(sizeof(type) / sizeof(real)))

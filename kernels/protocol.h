@@ -45,6 +45,6 @@ enum {
 
 /* A record starts with its report and its start, and takes at most this many numbers more. */
 #define PD_RECORD_REST(coordinates, stages, watches, constants) \
-    (40 + (2 * (coordinates) + 2) * ((stages) + 5) + (watches) * ((stages) + 5) + (constants))
+    (40 + (2 * (coordinates) + 2) * ((stages) + 6) + (watches) * ((stages) + 5) + (constants))
 
 #endif
