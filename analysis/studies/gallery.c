@@ -27,14 +27,26 @@ static void describe_arms(pd_result *result, pd_text *caption)
     size_t count = 0;
     const char **arms = pd_result_words(result, result->counted_arms, &count);
     for (size_t i = 0; i < count; i++)
-        pd_text_print(caption, "%s%s", i == 0 ? "Flips of " : " or ", arms[i]);
+        pd_text_print(caption, "%s%s",
+                      i == 0          ? "Flips of "
+                      : i + 1 < count ? ", "
+                                      : " or ",
+                      arms[i]);
     pd_text_add(caption, count > 0 ? ", up to" : "Up to");
+}
+
+/* With the minus sign of the axes in place of a hyphen. */
+static void add_formula(const char *formula, pd_text *caption)
+{
+    for (; *formula; formula++)
+        pd_text_add(caption, *formula == '-' ? "−" : (char[]){*formula, '\0'});
 }
 
 static void describe_run(pd_result *result, pd_text *caption)
 {
-    pd_text_print(caption, "%s%s%s\n", result->model_name, result->fixed_values[0] ? ": " : "",
-                  result->fixed_values);
+    pd_text_print(caption, "%s%s", result->model_name, result->fixed_values[0] ? ": " : "");
+    add_formula(result->fixed_values, caption);
+    pd_text_add(caption, "\n");
     describe_arms(result, caption);
     pd_text_print(caption, " t = %s; method %s", time_label(result, result->time_limit).text,
                   result->method);

@@ -172,5 +172,5 @@ const command commands[] = {
      "pendula models triple-pendulum > mine.yaml", models},
     {"devices", "", "List the devices that can run a study", 0, 0, TAKES(OPTION_JSON),
      "pendula devices --json", devices},
-    {NULL},
+    {0},
 };
