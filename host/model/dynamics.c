@@ -159,6 +159,11 @@ static void transform_time(pd_graph *graph, pd_mechanics *mechanics, pd_dynamics
     const pd_coordinate_use use = pd_find_coordinate_use(graph, &determinant, 1);
     if (use.bare || !use.in_waves)
         return;
+    /* One that vanishes at a pole, such as sin(theta)^2, would stop the clock there. */
+    pd_node at_pole = determinant;
+    pd_substitute(graph, &at_pole, 1, PD_COORDINATE, NULL);
+    if (at_pole == PD_ZERO)
+        return;
 
     vector kinetic;
     kinetic_momenta(graph, mechanics, kinetic);

@@ -9,6 +9,7 @@
  * After the first error the parser sees only the end of the text, and so unwinds by itself. */
 #include "model/expression.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 #include <strings.h>
@@ -24,6 +25,7 @@ typedef struct {
     pd_token token;
     int depth;
     bool failed;
+    bool in_call; /* of several arguments, at whose first comma YAML may have cut the text */
     pd_error *error;
 } parser;
 
@@ -82,6 +84,11 @@ static pd_node unexpected(parser *p, const char *expected)
     const pd_token *token = &p->token;
     const bool in_number = token->start > p->text && token->start[-1] >= '0' &&
                            token->start[-1] <= '9' && *token->end >= '0' && *token->end <= '9';
+    if (token->kind == PD_TOKEN_END && p->in_call && !strchr(p->text, ','))
+        return complain(p, token,
+                        "'%.80s' ends too soon; inside [...] or {...}, put an expression that has "
+                        "a comma in quotes",
+                        p->text);
     if (token->kind == PD_TOKEN_END)
         return complain(p, token, "'%.80s' ends too soon; %s should follow", p->text, expected);
     if (is(token, ",") && in_number)
@@ -90,6 +97,11 @@ static pd_node unexpected(parser *p, const char *expected)
         return complain(p, token, "NaN is not allowed; give a finite number");
     if (is(token, ".") && strncasecmp(token->end, "inf", 3) == 0)
         return complain(p, token, "infinity is not allowed; give a finite number");
+    if (is(token, "="))
+        return complain(p, token,
+                        "unexpected '=' in '%.80s'; write only the right-hand side of a formula, "
+                        "and compare with <, >, <= or >=",
+                        p->text);
     return complain(p, token, "unexpected '%s' in '%.80s'; expected %s", token->text, p->text,
                     expected);
 }
@@ -133,6 +145,7 @@ static pd_node parse_call(parser *p, const pd_token *name)
                         pd_suggest(name->text, known, PD_COUNT(known)).text);
     }
     const int count = pd_operations[function].operands;
+    p->in_call |= count > 1;
     const condition first =
         function == PD_IF ? parse_condition(p) : (condition){parse_sum(p), false};
     pd_node rest[2] = {PD_ZERO, PD_ZERO};
@@ -266,10 +279,19 @@ static bool opens_condition(const parser *p)
            is(&token, ")");
 }
 
+/* A margin that is positive wherever the condition holds, ties included. */
+static pd_node strict_margin(parser *p, condition c)
+{
+    return c.inclusive ? pd_add(p->graph, c.margin, pd_literal(p->graph, DBL_MIN)) : c.margin;
+}
+
 static condition join(parser *p, pd_operation operation, condition a, condition b)
 {
-    return (condition){pd_apply(p->graph, operation, a.margin, b.margin, PD_ZERO),
-                       a.inclusive && b.inclusive};
+    if (a.inclusive != b.inclusive) {
+        a = (condition){strict_margin(p, a), false};
+        b = (condition){strict_margin(p, b), false};
+    }
+    return (condition){pd_apply(p->graph, operation, a.margin, b.margin, PD_ZERO), a.inclusive};
 }
 
 static condition parse_comparison(parser *p)
@@ -319,7 +341,7 @@ static pd_status parse(parser p, bool is_condition, pd_node *node)
         return pd_refuse(p.error, p.place, "the expression is longer than the limit of %d MiB",
                          PD_MAX_EXPRESSION_BYTES >> 20);
     p.token = pd_next_token(p.text);
-    *node = is_condition ? parse_condition(&p).margin : parse_sum(&p);
+    *node = is_condition ? strict_margin(&p, parse_condition(&p)) : parse_sum(&p);
     if (p.token.kind != PD_TOKEN_END)
         unexpected(&p, "an operator or the end");
     if (p.graph->failed)

@@ -18,4 +18,8 @@ typedef struct {
 /* `node` with its moving branches chosen by modes, which are added to `switches`. */
 pd_node pd_freeze_branches(pd_graph *graph, pd_node node, pd_switches *switches);
 
+/* Likewise, for a margin that is watched for turning positive, and only where a branch may make a
+ * sharp peak, as `and` does: no polynomial through a step would show that. `or` makes valleys. */
+pd_node pd_freeze_peaks(pd_graph *graph, pd_node margin, pd_switches *switches);
+
 #endif

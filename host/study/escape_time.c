@@ -6,11 +6,11 @@
 #include "model/names.h"
 #include "study/plan.h"
 
-/* The motion's names, and the starting values: `energy`, and `initial_q1` and the like. */
+/* The motion's names, `energy`, and the starting values: `initial_q1` and the like. */
 static bool make_scope(pd_model *model, pd_scope *scope)
 {
     const pd_scope *motion = &model->in_motion, *start = &model->at_start;
-    const size_t room = motion->count + start->count;
+    const size_t room = motion->count + start->count + 1;
     *scope = (pd_scope){pd_arena_take(&model->arena, room, sizeof *scope->names),
                         pd_arena_take(&model->arena, room, sizeof *scope->nodes), motion->count};
     if (!scope->names || !scope->nodes)
@@ -19,13 +19,16 @@ static bool make_scope(pd_model *model, pd_scope *scope)
     memcpy(scope->nodes, motion->nodes, motion->count * sizeof *scope->nodes);
     for (size_t i = (size_t)model->parameter_count; i < start->count; i++) {
         char name[128];
-        const int length = snprintf(name, sizeof name, "%s%s",
-                                    i + 1 < start->count ? PD_INITIAL_PREFIX : "", start->names[i]);
+        const int length = snprintf(name, sizeof name, PD_INITIAL_PREFIX "%s", start->names[i]);
         scope->names[scope->count] = pd_arena_copy(&model->arena, name, (size_t)length);
         if (!scope->names[scope->count])
             return false;
         scope->nodes[scope->count++] = start->nodes[i];
     }
+    const pd_dynamics *dynamics = &model->dynamics;
+    scope->names[scope->count] = "energy";
+    scope->nodes[scope->count++] =
+        dynamics->is_conservative ? start->nodes[pd_energy_quantity(model)] : dynamics->energy;
     return true;
 }
 
@@ -51,6 +54,12 @@ static pd_status read_exits(pd_study *study, pd_error *error)
         PD_TRY(
             pd_parse_condition(&model->graph, &scope, entry->text, entry->place, &margin, error));
         margin = pd_without_rates(&model->graph, &model->dynamics, margin);
+        margin = pd_freeze_peaks(&model->graph, margin, &model->dynamics.switches);
+        if (model->dynamics.switches.too_many)
+            return pd_refuse(error, entry->place,
+                             "the model and its exits have more than %d different conditions in "
+                             "and, if, abs, min and max",
+                             PD_MAX_SWITCHES);
         study->code_names[study->code_count++] = entry->key;
         study->events[study->event_count++] =
             (pd_event_plan){entry->key, (int)i + 1, false, margin, PD_NO_NODE};
