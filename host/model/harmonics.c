@@ -200,7 +200,8 @@ static void expand(expander *e, const pd_node *roots, size_t count)
         }
         const pd_node *operand = e->graph->at[node].operand;
         e->of[node] = finish_draft(e);
-        e->of[node].has_wave |= expanded && (e->of[operand[0]].has_wave || e->of[operand[1]].has_wave);
+        e->of[node].has_wave |=
+            expanded && (e->of[operand[0]].has_wave || e->of[operand[1]].has_wave);
     }
     pd_walk_free(&walk);
 }

@@ -53,7 +53,8 @@ static bool is_root(const pd_graph *graph, pd_node node)
     return pd_is(graph, node, PD_SQRT) || pd_is(graph, node, PD_POW);
 }
 
-/* On its own side the margin is its size. The offset keeps the root's slope finite at the switch. */
+/* On its own side the margin is its size. The offset keeps the root's slope finite at the switch.
+ */
 static pd_node reflect_root(pd_graph *graph, pd_node node, const pd_node operand[3], void *context)
 {
     const pd_node margin = *(const pd_node *)context;
