@@ -3,7 +3,8 @@
 #ifndef PD_KERNELS_ENTRY_H
 #define PD_KERNELS_ENTRY_H
 
-#include "member.h"
+#include "begin.h"
+#include "settle.h"
 
 typedef char pd_record_fits[PD_FIELDS(pd_member) <= PD_RECORD_SIZE ? 1 : -1];
 
@@ -74,19 +75,20 @@ PD_INLINE void pd_serve(pd_pool pool, PD_GLOBAL const unsigned *slots, unsigned 
                         PD_GLOBAL const scalar *deadlines, PD_GLOBAL int *phases, int settling)
 {
     for (; first < end; first += PD_LANES) {
-        pd_member member;
+        union {
+ pd_member member; real row[PD_FIELDS(pd_member)]; } held;
+        real deadline;
         for (int lane = 0; lane < PD_LANES; lane++) {
             const unsigned entry = first + (unsigned)lane < end ? first + (unsigned)lane : end - 1;
             for (int i = 0; i < PD_FIELDS(pd_member); i++)
-                PD_LANE(&member, i, lane) = *pd_field_of(pool, slots[entry], i);
-            if (settling)
-                PD_LANE(&member.motion.deadline, 0, lane) = deadlines[entry];
+                PD_LANE(held.row, i, lane) = *pd_field_of(pool, slots[entry], i);
+            PD_LANE(&deadline, 0, lane) = settling ? deadlines[entry] : 0;
         }
-        real phase = settling ? pd_settle_member(&member) : pd_begin_member(&member);
+        real phase = settling ? pd_settle_member(&held.member, deadline) : pd_begin_member(&held.member);
         for (int lane = 0; lane < PD_LANES && first + (unsigned)lane < end; lane++) {
             const unsigned entry = first + (unsigned)lane;
             for (int i = 0; i < PD_FIELDS(pd_member); i++)
-                *pd_field_of(pool, slots[entry], i) = PD_LANE(&member, i, lane);
+                *pd_field_of(pool, slots[entry], i) = PD_LANE(held.row, i, lane);
             phases[entry] = (int)PD_LANE(&phase, 0, lane);
         }
     }
@@ -107,7 +109,7 @@ PD_KERNEL(pd_settle)
 
 /* The common work: up to `budget` steps for each member. A lane whose member stops takes the next
  * from the list. Once a list that was longer than the vector runs dry, all lanes stop together and
- * leave the rest to the next launch, so none idles. */
+ * leave the rest to the next launch, so none idles. The exchange gets each member's time. */
 PD_KERNEL(pd_advance)
 {
     const pd_pool pool = {records, capacity};
@@ -140,11 +142,16 @@ PD_KERNEL(pd_advance)
             stopping = taken > 0;
         real leaving = pd_select(stopping, taken, PD_REAL(0.0));
         motion.steps += leaving;
+#if PD_SWEEPS == 0
+        motion.evaluations += pd_select(stopping, PD_STAGES * motion.sweeps, PD_REAL(0.0));
+        motion.sweeps = pd_select(stopping, PD_REAL(0.0), motion.sweeps);
+#endif
         for (int lane = 0; lane < PD_LANES; lane++) {
             if (PD_LANE(&leaving, 0, lane) == 0)
                 continue;
             pd_store_motion(pool, slots[entry[lane]], &motion, lane);
             phases[entry[lane]] = (int)PD_LANE(&phase, 0, lane);
+            exchange[entry[lane]] = PD_LANE(&motion.to.y[PD_CLOCK], 0, lane);
             PD_LANE(&taken, 0, lane) = next < end ? 0 : -PD_INFINITY;
             if (next < end) {
                 entry[lane] = next++;

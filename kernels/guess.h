@@ -4,7 +4,7 @@
 #ifndef PD_KERNELS_GUESS_H
 #define PD_KERNELS_GUESS_H
 
-#include "motion.h"
+#include "monitor.h"
 
 PD_INLINE real pd_coordinate_norm(const real *vector)
 {
@@ -59,6 +59,26 @@ PD_OUTLINE void pd_argument_paces(const pd_motion *motion, const pd_pose *pose, 
     pd_model_pace(&motion->setting, pose, arguments, pace);
 }
 
+/* For a start that shows no frequency, as at the flat bottom of x^4: the inverse of the time after
+ * which the way ahead shows one. 0 if it never does. */
+PD_OUTLINE real pd_frequency_ahead(const pd_motion *motion, const real *rate, const real *change,
+                                   mask looking)
+{
+    real frequency = pd_splat(PD_REAL(0.0));
+    scalar time = 1;
+    for (int round = 0; round < (PD_SINGLE ? 8 : 32) && pd_any(looking); round++, time *= 16) {
+        real q[PD_COORDINATES];
+        pd_pose pose;
+        PD_EACH (k, PD_COORDINATES)
+            q[k] = motion->from.y[k] + time * pd_fma(time / 2, change[k], rate[k]);
+        pd_pose_place(&pose, q, motion->from.y[PD_CLOCK]);
+        const mask found = looking & (pd_linear_frequency_squared(motion, &pose) * time * time > 1);
+        frequency = pd_select(found, 1 / time, frequency);
+        looking &= pd_not(found);
+    }
+    return frequency;
+}
+
 typedef struct {
     real frequency;
     real speed[PD_COORDINATES], acceleration[PD_COORDINATES];
@@ -84,7 +104,13 @@ PD_INLINE void pd_find_tempo(const pd_motion *motion, const pd_pose *pose, real 
         if (PD_IN(PD_WAVED, k))
             fastest = pd_max(pd_fma(rate[k], rate[k], pd_abs(change[k])), fastest);
     fastest = pd_max(pd_linear_frequency_squared(motion, pose), fastest);
-    tempo->frequency = pd_select(fastest > 0, pd_sqrt(fastest), clock);
+#ifdef PD_TAO
+    fastest = pd_max(motion->binding * motion->binding, fastest);
+#endif
+    tempo->frequency = pd_sqrt(fastest);
+    if (!PD_ALL_PERIODIC)
+        tempo->frequency += pd_frequency_ahead(motion, rate, change, fastest == 0);
+    tempo->frequency = pd_select(tempo->frequency > 0, tempo->frequency, clock);
     PD_EACH (k, PD_COORDINATES) {
         tempo->speed[k] = pd_abs(rate[k]);
         tempo->acceleration[k] = pd_abs(change[k]);

@@ -8,6 +8,8 @@
  *   PD_TRANSFORMED              whether the flow runs in a fictitious time
  *   PD_WORKED                   whether forces or explicit time change the energy
  *   PD_SMALL                    whether the model is small enough to inline and unroll throughout
+ *   PD_VECTORS                  how many tangent vectors are carried along
+ *   PD_HAS_JACOBIAN             whether pd_model_jacobian is written out for them
  *   PD_RECORD_SIZE              the numbers set aside for each member */
 #ifndef PD_KERNELS_MODEL_H
 #define PD_KERNELS_MODEL_H
@@ -64,7 +66,11 @@ PD_MODEL PD_MODEL_FUNCTION(pd_model_outputs);
 PD_MODEL PD_MODEL_FUNCTION(pd_model_timed_switches); /* 1 for each switch that time alone decides */
 /* p is followed by a variation of (q, p). The result is that of (dq, dp). */
 PD_MODEL PD_MODEL_FUNCTION(pd_model_tangent);
-/* Likewise, with a variation of t as well. Gives the square of the highest frequency that the
+/* The Jacobian of the physical flow, times the clock's rate, column by column. */
+PD_MODEL PD_MODEL_FUNCTION(pd_model_jacobian);
+/* Like the tangent, with a variation of t as well. Gives that of each switch's margin. */
+PD_MODEL PD_MODEL_FUNCTION(pd_model_switch_slopes);
+/* Takes the same. Gives the square of the highest frequency that the
  * model's functions would have if the variation were a velocity, and then if it were an
  * acceleration. */
 PD_MODEL PD_MODEL_FUNCTION(pd_model_pace);

@@ -11,6 +11,12 @@
 #include "functions/exponential.h"
 #include "motion.h"
 
+#ifdef PD_GAUSS
+#define PD_ROUGHNESS_ORDER (PD_STAGES + 1)
+#else
+#define PD_ROUGHNESS_ORDER 3
+#endif
+
 /* What rounding alone may put into each measure, for coordinates of size 1. */
 #define PD_CORRECTION_NOISE (2 * PD_EPSILON)
 #define PD_PREDICTOR_NOISE (PD_EPSILON * (4 << PD_STAGES))
@@ -87,10 +93,10 @@ PD_INLINE mask pd_step_is_sound(const pd_motion *motion)
 /* By how much to shorten a step that proved unsound, given the order of each measure. */
 PD_INLINE real pd_shortening(const pd_motion *motion)
 {
-    const real by_roughness = pd_log(motion->roughness_limit / motion->roughness) / (PD_STAGES + 1);
+    const real by_roughness = pd_log(motion->roughness_limit / motion->roughness) / PD_ROUGHNESS_ORDER;
     const real by_residual =
         pd_log(motion->residual_limit / motion->residual) / (PD_STAGES + PD_SWEEPS);
-    const real by_kick = pd_log(pd_kick_limit(motion) / motion->kick) / (2 * PD_STAGES + 1);
+    const real by_kick = pd_log(pd_kick_limit(motion) / motion->kick) / (PD_ORDER + 1);
     const real factor =
         pd_exp(pd_min(by_kick, pd_min(by_residual, pd_min(by_roughness, pd_splat(PD_REAL(0.0))))));
     const mask measured = (motion->roughness < PD_INFINITY) & (motion->residual < PD_INFINITY);

@@ -14,15 +14,44 @@
 /* Within a step, watched values are known at its two ends and at each stage. */
 #define PD_NODES (PD_STAGES + 2)
 
+/* The state, then each tangent vector. */
+#define PD_ROWS (1 + PD_VECTORS)
+
 /* Each variable is y + carry, where the carry holds what rounding has dropped. */
 typedef struct {
     real y[PD_VARIABLES], carry[PD_VARIABLES];
+#if PD_VECTORS
+    real vector[PD_VECTORS][PD_STATES];
+#endif
+#ifdef PD_TAO
+    real twin[PD_ROWS][PD_STATES]; /* how far the second copy of each row is from the first */
+#endif
 } pd_point;
 
-/* Stage i's share of the step: its rate of change, times the step, times its weight. */
+/* What an integrator keeps of a step's inside. For Gauss, stage i's share of the step: its rate of
+ * change, times the step, times its weight. */
 typedef struct {
     real of[PD_VARIABLES][PD_STAGES];
+#if PD_VECTORS
+    real of_vector[PD_VECTORS][PD_STATES][PD_STAGES];
+#endif
 } pd_slopes;
+
+/* A number beyond the range of reals: mantissa * PD_STRETCH_UNIT^units. */
+typedef struct {
+    real mantissa, units;
+} pd_extent;
+
+/* As protocol.h describes it. */
+typedef struct {
+    real moment, sum_of_megno;
+    pd_extent diagonal[PD_ROOM(PD_VECTORS)];
+#if PD_TRIANGLE
+    struct {
+        real units, entry[PD_VECTORS];
+    } column[PD_VECTORS];
+#endif
+} pd_stretch;
 
 typedef struct {
     real value[PD_NODES];
@@ -31,7 +60,7 @@ typedef struct {
 
 /* Only reals, so that a lane of it can be stored and loaded as a row of numbers. */
 typedef struct {
-    real steps; /* taken so far */
+    real steps, evaluations; /* up to this launch */
     pd_setting setting;
     real step, deadline;
     pd_point from, to;
@@ -39,6 +68,16 @@ typedef struct {
     pd_watch watch[PD_ROOM(PD_WATCHES)];
     real energy_drift, energy_error; /* now, and its largest size */
     real energy_scale;
+#if PD_VECTORS
+    real since; /* the time at which the tangent vectors started */
+    pd_stretch stretch;
+#endif
+#ifdef PD_TAO
+    real binding;
+#endif
+#if PD_SWEEPS == 0
+    real sweeps; /* in this launch */
+#endif
     /* The monitor's part. */
     real roughness, residual, kick;
     real roughness_limit, residual_limit, kick_limit, least_advance;
@@ -83,6 +122,13 @@ PD_INLINE real pd_energy_drift(const pd_setting *setting, const pd_point *point,
     return PD_WORKED ? (change - point->y[PD_WORK]) - point->carry[PD_WORK] : change;
 }
 
+PD_OUTLINE real pd_drift_at(const pd_setting *setting, const pd_point *point)
+{
+    pd_pose pose;
+    pd_point_pose(point, &pose);
+    return pd_energy_drift(setting, point, pd_point_energy(setting, point, &pose));
+}
+
 /* The time that the latest step took. */
 PD_INLINE real pd_step_duration(const pd_motion *motion)
 {
@@ -96,6 +142,20 @@ PD_INLINE real pd_step_duration(const pd_motion *motion)
 PD_INLINE real pd_overdue(const pd_point *point, real deadline)
 {
     return (point->y[PD_CLOCK] - deadline) + point->carry[PD_CLOCK];
+}
+
+/* A real step over a fraction of the latest one, which leaves the motion as it is. */
+typedef struct {
+    real fraction;
+    pd_point point;
+    pd_slopes slopes; /* a guess for the next side step */
+} pd_side;
+
+PD_INLINE void pd_side_init(const pd_motion *motion, pd_side *side)
+{
+    side->fraction = pd_splat(PD_REAL(1.0));
+    side->point = motion->to;
+    side->slopes = motion->slopes;
 }
 
 PD_INLINE void pd_note_watches(pd_motion *motion, int node, const pd_pose *pose, const real *p)
@@ -117,15 +177,6 @@ PD_INLINE void pd_unwind(pd_motion *motion)
         motion->from.carry[k] = pd_fma(turns, -PD_TWO_PI_LOW, motion->from.carry[k]);
         motion->setting.turns[k] += turns;
     }
-}
-
-/* Makes the latest step's end the start of the next. */
-PD_INLINE void pd_move_on(pd_motion *motion)
-{
-    motion->from = motion->to;
-    pd_unwind(motion);
-    PD_EACH (j, PD_WATCHES)
-        motion->watch[j].value[0] = motion->watch[j].value[PD_NODES - 1];
 }
 
 #endif

@@ -16,11 +16,24 @@ enum {
     PD_PHASE_RUNNING,
     PD_PHASE_PARKED,    /* its last step may hold an event, or passes its deadline */
     PD_PHASE_REPORTING, /* it reached one of them */
-    PD_PHASE_FAILED,
-    PD_PHASE_COUNT
+    PD_PHASE_FAILED
 };
 
-/* A start holds these, then q, p, each event's window as low and high, the modes, the constants. */
+typedef enum {
+    PD_NO_FAILURE,
+    PD_SINGULARITY,   /* no step is short enough */
+    PD_STEP_TOO_LONG, /* a given one */
+    PD_COPIES_PARTED, /* in Tao's method */
+    PD_STICKING,      /* to a switch */
+    PD_ENERGY_JUMP,   /* at a switch */
+    PD_FAILURE_COUNT
+} pd_failure;
+
+/* What a kernel returns in place of PD_PHASE_FAILED. */
+#define PD_FAILED_BY(failure) (PD_PHASE_FAILED + (failure))
+
+/* A start holds these; then q, p, the tangent vectors, each event's window as low and high, the modes
+ * and the constants. */
 enum {
     PD_START_STEP,            /* the given step; or the first try, times the start's frequency */
     PD_START_ROUGHNESS_LIMIT, /* on the predictor's error */
@@ -28,23 +41,37 @@ enum {
     PD_START_KICK_LIMIT,      /* on the energy's change in one step, relative to its scale */
     PD_START_ENERGY_SCALE,
     PD_START_DEADLINE,
+    PD_START_TRANSIENT, /* when the tangent vectors start afresh */
+    PD_START_BINDING,   /* Tao's omega */
     PD_START_HEAD
 };
 
-/* A report holds these, then the outputs at the deadline. */
+/* A report holds these. Then, as at its deadline or its recurring event: the outputs, the raw point
+ * and the stretch, where the study wants them. */
 enum {
-    PD_REPORT_EVENT, /* counted from 1; 0 for the deadline */
+    PD_REPORT_EVENT,     /* counted from 1; 0 for the deadline */
+    PD_REPORT_DIRECTION, /* +1 or -1: the way that the event's value was going */
     PD_REPORT_TIME,
     PD_REPORT_TIME_CARRY,
     PD_REPORT_ENERGY_ERROR, /* the largest so far */
-    PD_REPORT_ENERGY_DRIFT, /* with its sign, at the deadline */
+    PD_REPORT_ENERGY_DRIFT, /* with its sign */
     PD_REPORT_ENERGY_SCALE,
     PD_REPORT_MEAN_STEP,
+    PD_REPORT_EVALUATIONS, /* of the forces, so far */
     PD_REPORT_HEAD
 };
 
+/* The raw point: q, p, t and the work, each as a value and then its carry; and the modes. */
+#define PD_RAW_SIZE(coordinates, switches) (4 * (coordinates) + 4 + (switches))
+
+/* The stretch: the QR factorisation's R, since the transient. It holds MEGNO's two integrals; then R's
+ * diagonal, as a mantissa and a count of factors PD_STRETCH_UNIT for each vector; and if a `triangle`
+ * is kept, each column of R as a count of such factors followed by its entries. */
+#define PD_STRETCH_SIZE(vectors, triangle) ((vectors) ? 2 + (vectors) * (2 + (triangle) * (1 + (vectors))) : 0)
+#define PD_STRETCH_UNIT 65536
+
 /* A record starts with its report and its start, and takes at most this many numbers more. */
-#define PD_RECORD_REST(coordinates, stages, watches, constants) \
-    (40 + (2 * (coordinates) + 2) * ((stages) + 6) + (watches) * ((stages) + 5) + (constants))
+#define PD_RECORD_REST(coordinates, vectors, stages, watches, constants) \
+    (48 + (2 * (coordinates) + 2) * ((stages) + 8) * (1 + (vectors)) + PD_STRETCH_SIZE(vectors, 1) + (watches) * ((stages) + 5) + (constants))
 
 #endif

@@ -115,7 +115,7 @@ static const char *source_of(const char *model)
     scratch_file("model.yaml", model);
     assert_ok(pd_study_load(scratch_file("job.yaml", STUDY).text, NULL, 0, &(pd_listener){0},
                             &study, &error));
-    pd_program_source(study, &source);
+    pd_program_source(study->passes, &source);
     const char *kept = text_of("%s", pd_text_string(&source));
     pd_text_free(&source);
     pd_study_free(study);

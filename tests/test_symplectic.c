@@ -4,6 +4,7 @@
 
 #include "backend/compiler.h"
 #include "backend/source.h"
+#include "run/program.h"
 #include "study/starter.h"
 #include "support/run.h"
 
@@ -97,17 +98,15 @@ typedef struct {
     double constants[32];
 } method;
 
-static void *build(const pd_study *study, int stages)
+static void *build(pd_pass pass, int stages)
 {
     static int built;
     pd_text source = {0};
-    pd_text_print(
-        &source,
-        "#define PD_QUAD\n#define PD_LANES 1\n#define PD_SINGLE 0\n#define PD_STAGES %d\n"
-        "#define PD_SWEEPS 0\n#define PD_AUTOMATIC 0\n%s#undef PD_SMALL\n#define PD_SMALL 0\n",
-        stages, study->code.definitions.data);
-    pd_source_expand("#include \"integrators/gauss.h\"", &source);
-    pd_text_add(&source, study->code.functions.data);
+    pass.integrator = (pd_integrator){PD_GAUSS, .order = 2 * stages, .stages = stages, .step = 1};
+    pd_text_add(&source, "#define PD_QUAD\n#define PD_LANES 1\n#define PD_SINGLE 0\n");
+    pd_program_definitions(&pass, &source);
+    pd_source_expand("#undef PD_SMALL\n#define PD_SMALL 0\n#include \"integrator.h\"", &source);
+    pd_text_add(&source, pass.code.functions.data);
     pd_text_add(&source, read_text(PD_SOURCE_DIR "/tests/support/quad_steps.h"));
     const pd_path path = scratch_path(text_of("quad-%d.so", built++));
     assert_ok(pd_compiler_build("/usr/bin/gcc", &source, path.text, &error));
@@ -130,13 +129,13 @@ static const method *method_of(int stages, bool transformed)
     pd_starter *starter = NULL;
     assert_ok(pd_study_load(path.text, (const char *[]){"integrator.step=1"}, !transformed, NULL,
                             &study, &error));
-    assert_int_equal(study->code.transformed, transformed);
-    assert_ok(pd_starter_create(study, &starter, &error));
-    const size_t count = study->code.constant_count;
+    assert_int_equal(study->passes[0].code.transformed, transformed);
+    assert_ok(pd_starter_create(study->passes, &starter, &error));
+    const size_t count = study->passes[0].code.constant_count;
     assert_in_range(count, 1, PD_COUNT(found->constants));
-    memcpy(found->constants, pd_start_of(starter, 0).message + pd_start_size(study) - count,
+    memcpy(found->constants, pd_start_of(starter, 0).message + pd_start_size(study->passes) - count,
            count * sizeof(double));
-    void *symbol = build(study, stages);
+    void *symbol = build(study->passes[0], stages);
     assert_non_null(symbol);
     memcpy((void *)&found->take_steps, (const void *)&symbol, sizeof symbol);
     pd_starter_free(starter);

@@ -52,6 +52,18 @@ void pd_text_print(pd_text *text, const char *format, ...)
     text->length += count;
 }
 
+void pd_text_add_word(pd_text *text, const char *word)
+{
+    pd_text_print(text, "%s%s", text->length ? " " : "", word);
+}
+
+const char *pd_text_keep(pd_text *text, pd_arena *arena)
+{
+    const char *kept = text->failed ? NULL : pd_arena_copy(arena, pd_text_string(text), text->length);
+    pd_text_free(text);
+    return kept;
+}
+
 void pd_text_add_quoted(pd_text *text, const char *string)
 {
     pd_text_add(text, "\"");

@@ -2,6 +2,7 @@
 #ifndef PD_BASE_TEXT_H
 #define PD_BASE_TEXT_H
 
+#include "base/arena.h"
 #include "base/error.h"
 
 /* Starts as {0}. Once memory runs out `failed` stays set, so a writer checks only at its end. */
@@ -15,10 +16,14 @@ void pd_text_add(pd_text *text, const char *string);
 void pd_text_add_bytes(pd_text *text, const void *bytes, size_t count);
 /* Not for floating-point numbers, whose form would follow the locale: use pd_number. */
 void pd_text_print(pd_text *text, const char *format, ...) PD_PRINTF(2, 3);
+/* Adds a space first, unless the text is empty. */
+void pd_text_add_word(pd_text *text, const char *word);
 /* Adds `string` in double quotes, escaped so that it is valid in both JSON and YAML. */
 void pd_text_add_quoted(pd_text *text, const char *string);
 const char *pd_text_string(const pd_text *text); /* never NULL */
 void pd_text_free(pd_text *text);
+/* Moves the text into `arena`. NULL if memory ran out, now or before. */
+const char *pd_text_keep(pd_text *text, pd_arena *arena);
 
 typedef struct {
     char text[40];

@@ -24,11 +24,13 @@ typedef enum {
     TIMED,
     PACE,
     TANGENT,
+    JACOBIAN,
+    SLOPES,
     FUNCTIONS
 } function;
 
 static const char *const function_names[FUNCTIONS] = {
-    "dq", "dp", "tallies", "energy", "watches", "outputs", "timed_switches", "pace", "tangent"};
+    "dq", "dp", "tallies", "energy", "watches", "outputs", "timed_switches", "pace", "tangent", "jacobian", "switch_slopes"};
 
 typedef struct {
     pd_graph *graph;
@@ -63,14 +65,29 @@ static bool any_depends(const pd_graph *graph, const pd_node *nodes, size_t coun
     return false;
 }
 
-static void derive_tangent(const program *p)
+static void derive_tangents(const program *p, const pd_dynamics *dynamics)
 {
-    pd_node variation[2 * PD_MAX_COORDINATES];
-    for (int v = 0; v < 2 * p->n; v++)
+    pd_node variation[2 * PD_MAX_COORDINATES + 1];
+    for (int v = 0; v <= 2 * p->n; v++)
         variation[v] = pd_input(p->graph, PD_VARIATION, v);
-    const pd_direction direction = {
-        {[PD_COORDINATE] = variation, [PD_MOMENTUM] = variation + p->n}};
+    pd_direction direction = {{[PD_COORDINATE] = variation, [PD_MOMENTUM] = variation + p->n}};
     pd_differentiate(p->graph, p->roots, span(p, DQ, DP), &direction, roots_of(p, TANGENT));
+    direction.along[PD_TIME] = variation + p->n + p->n;
+    pd_differentiate(p->graph, dynamics->switches.margin, span(p, SLOPES, SLOPES), &direction,
+                     roots_of(p, SLOPES));
+}
+
+static void derive_jacobian(const program *p, const pd_flow_field *physical, pd_node clock)
+{
+    const int n = p->n;
+    for (int row = 0; row < 2 * n; row++) {
+        const pd_node rate = row < n ? physical->dq[row] : physical->dp[row - n];
+        pd_node slope[2 * SMALL_COORDINATES];
+        pd_gradient(p->graph, rate, PD_COORDINATE, n, slope);
+        pd_gradient(p->graph, rate, PD_MOMENTUM, n, slope + n);
+        for (int column = 0; column < 2 * n; column++)
+            roots_of(p, JACOBIAN)[column * 2 * n + row] = pd_mul(p->graph, clock, slope[column]);
+    }
 }
 
 static bool gather_roots(pd_model *model, const pd_code_request *request, const pd_flow_field *flow,
@@ -79,7 +96,8 @@ static bool gather_roots(pd_model *model, const pd_code_request *request, const 
     const pd_dynamics *dynamics = &model->dynamics;
     const size_t n = (size_t)p->n, switches = (size_t)dynamics->switches.count;
     const size_t counts[FUNCTIONS] = {
-        n, n, 2, 1, request->event_count + switches, request->output_count, switches, 2, 2 * n};
+        n, n, 2, 1, request->event_count + switches, request->output_count, switches, 2, 2 * n,
+ request->carries_vectors && n <= SMALL_COORDINATES ? 4 * n * n : 0, request->carries_vectors ? switches : 0};
     for (function f = DQ; f < FUNCTIONS; f++)
         p->start[f + 1] = p->start[f] + counts[f];
     p->roots = pd_arena_take(&model->arena, p->start[FUNCTIONS], sizeof(pd_node));
@@ -96,7 +114,9 @@ static bool gather_roots(pd_model *model, const pd_code_request *request, const 
     for (size_t j = 0; j < switches; j++)
         roots_of(p, TIMED)[j] =
             pd_depends(p->graph, dynamics->switches.margin[j], PD_OF_STATE) ? PD_ZERO : PD_ONE;
-    derive_tangent(p);
+    derive_tangents(p, dynamics);
+    if (span(p, JACOBIAN, JACOBIAN))
+        derive_jacobian(p, &dynamics->physical, flow->clock);
     return true;
 }
 
@@ -139,7 +159,7 @@ static size_t flow_operations(const program *p)
     return operations;
 }
 
-static void define(pd_text *text, const char *name, size_t value)
+void pd_define(pd_text *text, const char *name, size_t value)
 {
     pd_text_print(text, "#define PD_%s %zu\n", name, value);
 }
@@ -160,15 +180,16 @@ static void write_code(pd_model *model, const program *p, pd_model_code *code)
     code->constants = constants;
 
     pd_text *text = &code->definitions;
-    define(text, "COORDINATES", (size_t)p->n);
-    define(text, "CONSTANTS", code->constant_count);
-    define(text, "SHAPES", (size_t)emitter.shapes.count);
-    define(text, "OUTPUTS", span(p, OUTPUTS, OUTPUTS));
-    define(text, "EVENTS", span(p, WATCHES, WATCHES) - span(p, TIMED, TIMED));
-    define(text, "SWITCHES", span(p, TIMED, TIMED));
-    define(text, "TRANSFORMED", code->transformed);
-    define(text, "WORKED", !model->dynamics.is_conservative);
-    define(text, "SMALL", p->n <= SMALL_COORDINATES && code->operations <= SMALL_OPERATIONS);
+    pd_define(text, "COORDINATES", (size_t)p->n);
+    pd_define(text, "CONSTANTS", code->constant_count);
+    pd_define(text, "SHAPES", (size_t)emitter.shapes.count);
+    pd_define(text, "OUTPUTS", span(p, OUTPUTS, OUTPUTS));
+    pd_define(text, "EVENTS", span(p, WATCHES, WATCHES) - span(p, TIMED, TIMED));
+    pd_define(text, "SWITCHES", span(p, TIMED, TIMED));
+    pd_define(text, "HAS_JACOBIAN", span(p, JACOBIAN, JACOBIAN) > 0);
+    pd_define(text, "TRANSFORMED", code->transformed);
+    pd_define(text, "WORKED", !model->dynamics.is_conservative);
+    pd_define(text, "SMALL", p->n <= SMALL_COORDINATES && code->operations <= SMALL_OPERATIONS);
     pd_text_print(text, "#define PD_WAVED 0x%" PRIx32 "U\n#define PD_PERIODIC 0x%" PRIx32 "U\n",
                   p->waved, p->periodic);
     pd_emitter_free(&emitter);

@@ -8,7 +8,7 @@ enum { PD_MAX_KERNEL_OPERATIONS = 100000 };
 
 /* What a study wants of the model, in coordinates, momenta and time. */
 typedef struct {
-    bool may_transform;
+    bool may_transform, carries_vectors;
     const pd_node *events, *outputs;
     size_t event_count, output_count;
 } pd_code_request;
@@ -24,5 +24,8 @@ typedef struct {
 pd_status pd_model_compile(pd_model *model, const pd_code_request *request, pd_model_code *code,
                            pd_error *error);
 void pd_model_code_free(pd_model_code *code);
+
+/* Appends "#define PD_name value". */
+void pd_define(pd_text *text, const char *name, size_t value);
 
 #endif

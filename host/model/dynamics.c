@@ -224,6 +224,7 @@ void pd_derive_dynamics(pd_graph *graph, pd_mechanics *mechanics, pd_dynamics *d
     dynamics->is_separable = true;
     for (int i = 0; i < n; i++) {
         dynamics->is_conservative &= mechanics->force[i] == PD_ZERO;
+        dynamics->has_moving_forces |= pd_depends(graph, mechanics->force[i], PD_ON(PD_RATE) | PD_ON(PD_MOMENTUM));
         dynamics->is_separable &= !pd_depends(graph, flow->dq[i], PD_ON(PD_COORDINATE)) &&
                                   !pd_depends(graph, flow->dp[i], PD_ON(PD_MOMENTUM));
     }

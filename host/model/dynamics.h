@@ -36,6 +36,7 @@ typedef struct {
     pd_node pivot[PD_MAX_COORDINATES]; /* of M = L D L' */
     pd_node diagonal[PD_MAX_COORDINATES];
     bool is_conservative; /* no explicit time, forces or switches */
+    bool has_moving_forces; /* applied ones that depend on rates or momenta */
     bool is_separable;    /* H = T(p) + V(q) */
 } pd_dynamics;
 

@@ -11,7 +11,7 @@ static const char *const reserved[] = {
     "t",         "time",         "energy",       "count",       "seed",    "status",
     "member",    "energy_error", "energy_scale", "attempts",    "trace_x", "trace_y",
     "mean_step", "flip_time",    "flip_arm",     "escape_time", "exit",    "energy_error_history",
-    "index",     "crossing",     "impact",       "integrator",
+    "index",     "crossing",     "impact",       "integrator", "failure", "crossing_time", "impact_time", "impact_contact", "impact_impulse", "constraint", "constraint_force", "constraint_residual",
 };
 
 static pd_status check_name(const char *name, pd_place place, pd_error *error)

@@ -18,6 +18,7 @@ struct pd_tape {
     int start[SECTIONS + 1];
     instruction *code;
     double *cell;
+    pd_twofold *fine; /* the cells of a twofold run */
     size_t root_count;
     int *root_cell;
     double *results;
@@ -66,9 +67,10 @@ pd_tape *pd_tape_create(pd_graph *graph, const pd_node *roots, size_t count)
     tape->root_count = count;
     tape->code = pd_arena_take(&tape->arena, (size_t)walk.count, sizeof *tape->code);
     tape->cell = pd_arena_take(&tape->arena, (size_t)walk.count, sizeof *tape->cell);
+    tape->fine = pd_arena_take(&tape->arena, (size_t)walk.count, sizeof *tape->fine);
     tape->root_cell = pd_arena_take(&tape->arena, count, sizeof *tape->root_cell);
     tape->results = pd_arena_take(&tape->arena, count, sizeof *tape->results);
-    if (cell_of && tape->code && tape->cell && tape->root_cell && tape->results) {
+    if (cell_of && tape->code && tape->cell && tape->fine && tape->root_cell && tape->results) {
         record(tape, graph, &walk, cell_of);
         for (size_t i = 0; i < count; i++)
             tape->root_cell[i] = cell_of[roots[i]];
@@ -119,4 +121,21 @@ const double *pd_tape_run(pd_tape *tape, const pd_inputs *inputs)
     for (size_t i = 0; i < tape->root_count; i++)
         tape->results[i] = tape->cell[tape->root_cell[i]];
     return tape->results;
+}
+
+pd_twofold pd_tape_run_twofold(pd_tape *tape, const pd_inputs *high, const pd_inputs *low)
+{
+    pd_twofold *cell = tape->fine;
+    for (int i = 0; i < tape->start[SECTIONS]; i++) {
+        const pd_operation operation = tape->code[i].operation;
+        const int *from = tape->code[i].operand;
+        if (operation == PD_NUMBER)
+            cell[i] = (pd_twofold){tape->cell[i], 0};
+        else if (operation == PD_INPUT)
+            cell[i] = (pd_twofold){high->of[from[0]][from[1]],
+                                   low->of[from[0]] ? low->of[from[0]][from[1]] : 0};
+        else
+            cell[i] = pd_operate_twofold(operation, cell[from[0]], cell[from[1]], cell[from[2]]);
+    }
+    return cell[tape->root_cell[0]];
 }

@@ -3,6 +3,7 @@
 #define PD_MODEL_TAPE_H
 
 #include "model/graph.h"
+#include "model/twofold.h"
 
 /* The values of the inputs: input i of a kind is of[kind][i]. */
 typedef struct {
@@ -18,5 +19,9 @@ void pd_tape_free(pd_tape *tape);
 /* Returns the roots' values, which last until the next call. What depends on quantities alone is
  * computed again only when one of them has changed. */
 const double *pd_tape_run(pd_tape *tape, const pd_inputs *inputs);
+
+/* The first root's value to some 30 digits, where each input is the sum of its two parts. A kind
+ * that `low` lacks has no second part. */
+pd_twofold pd_tape_run_twofold(pd_tape *tape, const pd_inputs *high, const pd_inputs *low);
 
 #endif

@@ -36,15 +36,18 @@ static void describe_ensemble(const pd_study *study, pd_text *text)
     pd_text_add(text, "\n");
 }
 
-static void describe_integrator(const pd_study *study, pd_text *text)
+static void describe_passes(const pd_study *study, pd_text *text)
 {
-    const pd_integrator *integrator = &study->integrator;
-    const bool given = integrator->step > 0;
-    pd_text_print(text, "integrator: %s of order %d, %s %s, %s precision%s\n", integrator->method,
-                  2 * integrator->stages, given ? "step" : "automatic step for tolerance",
-                  pd_number(given ? integrator->step : integrator->tolerance).text,
-                  integrator->single ? "single" : "double",
-                  study->code.transformed ? ", in transformed time" : "");
+    for (const pd_pass *pass = study->passes; pass < study->passes + study->pass_count; pass++) {
+        if (pass->is_nudged) {
+            pd_text_add(text, "verify:     again, with half the step and a slightly moved start\n");
+            continue;
+        }
+        pd_text_add(text, "integrator: ");
+        pd_integrator_describe(&pass->integrator, text);
+        pd_text_print(text, ", %s precision%s\n", study->single ? "single" : "double",
+                      pass->code.transformed ? ", in transformed time" : "");
+    }
 }
 
 void pd_describe_plan(const pd_study *study, const pd_device *device, const char *folder,
@@ -60,12 +63,12 @@ void pd_describe_plan(const pd_study *study, const pd_device *device, const char
                   pd_number(study->time).text);
     for (size_t j = 0; j < study->event_count; j++)
         pd_text_print(text, "%s%s", j ? ", " : ", watching ", study->events[j].name);
-    if (study->sample_count)
+    if (study->sample_dimension)
         pd_text_print(text, ", with %" PRIu64 " samples", study->sample_count);
     pd_text_add(text, "\n");
     describe_model(study, text);
     describe_ensemble(study, text);
-    describe_integrator(study, text);
+    describe_passes(study, text);
     pd_text_print(text, "device:     %s (%s)\noutput:     %s, of about %s%s\n", device->id,
                   device->name, pd_path_join(folder, PD_RESULT_NAME).text,
                   pd_byte_count(pd_result_bytes(study)).text, consequences[standing]);

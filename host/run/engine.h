@@ -5,7 +5,6 @@
 #include "store/spool.h"
 
 typedef struct {
-    uint64_t members[PD_FATE_COUNT];
     double seconds;
     bool compiled;
 } pd_outcome;

@@ -32,7 +32,7 @@ static uint32_t rounded_up(uint32_t dividend, uint32_t divisor)
 
 static size_t number_size(const pd_pool *pool)
 {
-    return pool->study->integrator.single ? sizeof(float) : sizeof(double);
+    return pool->pass->study->single ? sizeof(float) : sizeof(double);
 }
 
 static pd_status build(pd_pool *pool, const pd_device *device, unsigned threads, pd_error *error)
@@ -40,8 +40,8 @@ static pd_status build(pd_pool *pool, const pd_device *device, unsigned threads,
     static const char *const names[] = {"pd_load", "pd_begin", "pd_advance", "pd_settle",
                                         "pd_collect"};
     pd_text source = {0};
-    pd_program_source(pool->study, &source);
-    const pd_program program = {source.data, names, PD_COUNT(names), pool->study->integrator.single,
+    pd_program_source(pool->pass, &source);
+    const pd_program program = {source.data, names, PD_COUNT(names), pool->pass->study->single,
                                 threads};
     const pd_status status = source.failed
                                  ? pd_out_of_memory(error)
@@ -50,27 +50,29 @@ static pd_status build(pd_pool *pool, const pd_device *device, unsigned threads,
     return status;
 }
 
-pd_status pd_pool_init(pd_pool *pool, const pd_study *study, const pd_device *device,
+pd_status pd_pool_init(pd_pool *pool, const pd_pass *pass, const pd_device *device,
                        unsigned threads, pd_error *error)
 {
-    *pool = (pd_pool){.study = study, .budget = FIRST_BUDGET};
+    const pd_study *study = pass->study;
+    *pool = (pd_pool){.pass = pass, .budget = FIRST_BUDGET};
     PD_TRY(build(pool, device, threads, error));
     const pd_backend_shape shape = pool->shape = pd_backend_describe(pool->backend);
-    const size_t record_bytes = pd_record_size(study) * number_size(pool);
+    const size_t record_bytes = pd_record_size(pass) * number_size(pool);
     const uint64_t wanted = (uint64_t)shape.workers * shape.lanes *
                             (shape.is_gpu ? GPU_WAVES : ITEMS_PER_WORKER * VECTORS_PER_ITEM);
     const size_t capacity = least(least(wanted, study->ensemble.count),
                                   least(shape.max_buffer_bytes, MOST_POOL_BYTES) / record_bytes);
     pool->capacity = (uint32_t)capacity;
 
-    const size_t start = pd_start_size(study), report = pd_report_size(study);
+    const size_t start = pd_start_size(pass), report = pd_report_size(study);
     const size_t exchanged = capacity * (start > report ? start : report);
     pool->phase = pd_arena_take(&pool->arena, capacity, sizeof *pool->phase);
+    pool->failure = pd_arena_take(&pool->arena, capacity, sizeof *pool->failure);
     pool->list = pd_arena_take(&pool->arena, capacity, sizeof *pool->list);
     pool->new_phases = pd_arena_take(&pool->arena, capacity, sizeof *pool->new_phases);
     pool->exchange = pd_arena_take(&pool->arena, exchanged, sizeof *pool->exchange);
     pool->singles = pd_arena_take(&pool->arena, exchanged, sizeof *pool->singles);
-    if (!pool->phase || !pool->list || !pool->new_phases || !pool->exchange || !pool->singles)
+    if (!pool->phase || !pool->failure || !pool->list || !pool->new_phases || !pool->exchange || !pool->singles)
         return pd_out_of_memory(error);
 
     PD_TRY(pd_backend_allocate(pool->backend, PD_RECORDS, capacity * record_bytes, error));
@@ -99,7 +101,7 @@ uint32_t pd_pool_list(pd_pool *pool, int phase)
 static pd_status send(pd_pool *pool, size_t each, pd_error *error)
 {
     const size_t count = pool->count * each;
-    if (!pool->study->integrator.single)
+    if (!pool->pass->study->single)
         return pd_backend_write(pool->backend, PD_EXCHANGE, pool->exchange, count * sizeof(double),
                                 error);
     for (size_t i = 0; i < count; i++)
@@ -111,7 +113,7 @@ static pd_status send(pd_pool *pool, size_t each, pd_error *error)
 static pd_status receive(pd_pool *pool, size_t each, pd_error *error)
 {
     const size_t count = pool->count * each;
-    if (!pool->study->integrator.single)
+    if (!pool->pass->study->single)
         return pd_backend_read(pool->backend, PD_EXCHANGE, pool->exchange, count * sizeof(double),
                                error);
     PD_TRY(
@@ -155,10 +157,10 @@ pd_status pd_pool_launch(pd_pool *pool, pd_kernel kernel, pd_error *error)
     PD_TRY(pd_backend_write(pool->backend, PD_SLOTS, pool->list, pool->count * sizeof *pool->list,
                             error));
     if (kernel == PD_LOAD || kernel == PD_SETTLE)
-        PD_TRY(send(pool, kernel == PD_LOAD ? pd_start_size(pool->study) : 1, error));
+        PD_TRY(send(pool, kernel == PD_LOAD ? pd_start_size(pool->pass) : 1, error));
     PD_TRY(pd_backend_launch(pool->backend, kernel, launch, error));
     if (kernel == PD_COLLECT)
-        return receive(pool, pd_report_size(pool->study), error);
+        return receive(pool, pd_report_size(pool->pass->study), error);
     if (kernel == PD_LOAD)
         return PD_OK;
 
@@ -167,12 +169,18 @@ pd_status pd_pool_launch(pd_pool *pool, pd_kernel kernel, pd_error *error)
     uint32_t stopped = 0;
     for (uint32_t i = 0; i < pool->count; i++) {
         const int32_t phase = pool->new_phases[i];
-        if (phase <= PD_PHASE_FREE || phase >= PD_PHASE_COUNT)
+        if (phase <= PD_PHASE_FREE || phase >= PD_FAILED_BY(PD_FAILURE_COUNT))
             return pd_fail(error, PD_FAILED, "the device returned nonsense; try --device cpu");
-        pool->phase[pool->list[i]] = (uint8_t)phase;
+        pool->phase[pool->list[i]] = (uint8_t)(phase < PD_PHASE_FAILED ? phase : PD_PHASE_FAILED);
+        pool->failure[pool->list[i]] = (uint8_t)(phase - pool->phase[pool->list[i]]);
         stopped += phase != PD_PHASE_RUNNING;
     }
     if (kernel == PD_ADVANCE)
         adapt_budget(pool, stopped, pd_seconds() - started);
     return PD_OK;
+}
+
+pd_status pd_pool_read_times(pd_pool *pool, pd_error *error)
+{
+    return pool->count ? receive(pool, 1, error) : PD_OK;
 }

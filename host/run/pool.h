@@ -10,11 +10,12 @@ typedef enum { PD_LOAD, PD_BEGIN, PD_ADVANCE, PD_SETTLE, PD_COLLECT } pd_kernel;
 
 typedef struct {
     pd_arena arena;
-    const pd_study *study;
+    const pd_pass *pass;
     pd_backend *backend;
     pd_backend_shape shape;
     uint32_t capacity;
     uint8_t *phase;  /* by slot */
+    uint8_t *failure; /* by slot, where the phase is PD_PHASE_FAILED */
     uint32_t budget; /* steps for each member in one launch */
 
     /* The next launch's list, and the numbers that go to or come from each of its entries. */
@@ -25,7 +26,7 @@ typedef struct {
 } pd_pool;
 
 /* Builds the kernels. The pool is to be freed even after a failure. */
-pd_status pd_pool_init(pd_pool *pool, const pd_study *study, const pd_device *device,
+pd_status pd_pool_init(pd_pool *pool, const pd_pass *pass, const pd_device *device,
                        unsigned threads, pd_error *error);
 void pd_pool_free(pd_pool *pool);
 
@@ -34,5 +35,8 @@ uint32_t pd_pool_list(pd_pool *pool, int phase);
 
 /* Runs a kernel over the list, and notes the new phases. */
 pd_status pd_pool_launch(pd_pool *pool, pd_kernel kernel, pd_error *error);
+
+/* After PD_ADVANCE: fills the exchange with the time that each entry has reached. */
+pd_status pd_pool_read_times(pd_pool *pool, pd_error *error);
 
 #endif

@@ -32,7 +32,7 @@ static pd_status prepare(const pd_study *study, const pd_run_options *options, p
     const pd_path usual = pd_path_join("results", pd_path_stem(study->path).text);
     pd_folder_open(folder, options->folder ? options->folder : usual.text);
     PD_TRY(pd_folder_assess(folder, study, options->overwrite, standing, error));
-    return pd_device_choose(options->device, !study->integrator.single, &options->listener, device,
+    return pd_device_choose(options->device, !study->single, &options->listener, device,
                             error);
 }
 
@@ -50,19 +50,31 @@ pd_status pd_dry_run(const pd_study *study, const pd_run_options *options, char 
     return hand_over(status, &text, report, error);
 }
 
-static void warn_of_losses(const pd_study *study, const pd_outcome *outcome,
+static const char *explain(const pd_study *study, pd_failure failure)
+{
+    switch (failure) {
+    case PD_STEP_TOO_LONG:
+        return "the step is too long for them, or they reached a singularity";
+    case PD_COPIES_PARTED:
+        return "the two copies of Tao's method drifted apart; raise omega, and shorten the step";
+    case PD_STICKING:
+        return "they stick to a switch, as under dry friction; smooth it with tanh";
+    case PD_ENERGY_JUMP:
+        return "the energy jumps at a switch, which would need an impulse; smooth it with tanh";
+    default:
+        return study->single ? "they reached a singularity, or need double precision"
+                             : "they reached a singularity, where no step is short enough";
+    }
+}
+
+static void warn_of_losses(const pd_study *study, const pd_losses *losses,
                            const pd_listener *listener)
 {
-    const uint64_t failed = outcome->members[PD_FATE_FAILED];
-    const uint64_t unborn = outcome->members[PD_FATE_NO_INITIAL_STATE];
-    if (failed)
-        pd_tell(listener, PD_WARNING, "%" PRIu64 " of %" PRIu64 " members failed: %s", failed,
-                study->ensemble.count,
-                study->integrator.step > 0
-                    ? "the step is too long for them, or they reached a singularity"
-                : study->integrator.single
-                    ? "they reached a singularity, or need double precision"
-                    : "they reached a singularity, or a switch that sticks or jumps");
+    const uint64_t unborn = losses->without_start;
+    for (pd_failure failure = PD_SINGULARITY; failure < PD_FAILURE_COUNT; failure++)
+        if (losses->failed[failure])
+            pd_tell(listener, PD_WARNING, "%" PRIu64 " of %" PRIu64 " members failed: %s",
+                    losses->failed[failure], study->ensemble.count, explain(study, failure));
     if (unborn)
         pd_tell(listener,
                 study->definitions.solved >= 0 && unborn < study->ensemble.count ? PD_NOTE
@@ -80,14 +92,15 @@ static pd_status compute(const pd_study *study, const pd_run_options *options,
     const pd_path partial = pd_path_partial(pd_path_join(folder->path.text, PD_RESULT_NAME).text);
     pd_spool spool;
     pd_outcome outcome = {0};
+    pd_losses losses = {0};
     pd_status status = pd_spool_open(&spool, study, folder->path.text, error);
     if (status == PD_OK)
         status = pd_integrate(&spool, device, options, &outcome, error);
     if (status == PD_OK)
-        status = pd_write_result(&spool, partial.text, error);
+        status = pd_write_result(&spool, partial.text, &losses, error);
     pd_spool_close(&spool);
     PD_TRY(status);
-    warn_of_losses(study, &outcome, &options->listener);
+    warn_of_losses(study, &losses, &options->listener);
     pd_text_print(report, "Integrated in %s s on %s (%s), with %s kernels.\n",
                   pd_rounded(outcome.seconds, 3).text, device->id, device->name,
                   outcome.compiled ? "newly built" : "cached");

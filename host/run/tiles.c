@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/whole.h"
+
 /* One long-lived member keeps its whole tile open. */
 enum { MOST_OPEN_BYTES = 1 << 28 };
 
@@ -13,23 +15,13 @@ struct pd_tile {
     double rows[];
 };
 
-static uint64_t common_divisor(uint64_t a, uint64_t b)
-{
-    while (b) {
-        const uint64_t rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
-}
-
 /* Tiles go in golden-ratio order: the work so far is then a fair sample of the work to come, and
  * the time left can be told. */
-void pd_tiles_init(pd_tiles *tiles, pd_spool *spool)
+void pd_tiles_init(pd_tiles *tiles, pd_spool *spool, size_t pass)
 {
     const uint64_t count = pd_tile_count(spool->study);
-    *tiles = (pd_tiles){.spool = spool, .stride = (uint64_t)(0.618 * (double)count)};
-    while (common_divisor(tiles->stride, count) != 1)
+    *tiles = (pd_tiles){.spool = spool, .pass = pass, .stride = (uint64_t)(0.618 * (double)count)};
+    while (pd_common_divisor(tiles->stride, count) != 1)
         tiles->stride++;
 }
 
@@ -98,7 +90,7 @@ pd_status pd_tiles_redeem(pd_tiles *tiles, const pd_ticket *ticket, pd_error *er
     pd_tile *tile = ticket->tile;
     if (--tile->unfilled > 0)
         return PD_OK;
-    const pd_status status = pd_spool_put(tiles->spool, tile->number, tile->rows, error);
+    const pd_status status = pd_spool_put(tiles->spool, tiles->pass, tile->number, tile->rows, error);
     close_tile(tiles, tile);
     return status;
 }

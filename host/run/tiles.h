@@ -15,12 +15,13 @@ typedef struct {
 
 typedef struct {
     pd_spool *spool;
+    size_t pass;
     uint64_t opened, next, stride; /* of tiles */
     pd_tile *newest;               /* of those that are open */
     size_t open_count, unissued;
 } pd_tiles;
 
-void pd_tiles_init(pd_tiles *tiles, pd_spool *spool);
+void pd_tiles_init(pd_tiles *tiles, pd_spool *spool, size_t pass);
 void pd_tiles_free(pd_tiles *tiles);
 
 /* False when no member is left, and also while the open tiles take all the memory allowed. */

@@ -185,7 +185,7 @@ static finding examine_result(const pd_folder *folder, const pd_study *study)
         strcmp(identity.text, result.identity) == 0) {
         if (result.time_limit == study->time)
             found.standing = PD_SAME_RESULT;
-        else if (result.time_limit < study->time && study->type->time_variable)
+        else if (result.time_limit < study->time && study->type->extends)
             found.standing = PD_SHORTER_RESULT;
     }
     pd_result_close(&result);
@@ -258,7 +258,7 @@ pd_status pd_folder_assess(const pd_folder *folder, const pd_study *study, bool 
         *standing = PD_OTHER_RESULT;
 
     const double tiles =
-        (double)study->ensemble.count * (double)pd_row_size(study) * sizeof(double);
+        (double)(study->pass_count * study->ensemble.count) * (double)pd_row_size(study) * sizeof(double);
     return check_room(folder, *standing == PD_SAME_RESULT ? 0 : tiles + pd_result_bytes(study),
                       study->ensemble.place, error);
 }

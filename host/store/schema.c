@@ -23,31 +23,22 @@ static void put_number(pd_schema *s, const char *name, nc_type type, double valu
     pd_schema_note(s, nc_put_att_double(s->file, NC_GLOBAL, name, type, 1, &value));
 }
 
-static void add_word(pd_text *words, const char *word)
-{
-    pd_text_print(words, "%s%s", words->length ? " " : "", word);
-}
-
-/* Names the codes 0, 1, 2, ... */
-static void put_flags(pd_schema *s, int variable, nc_type type, const char *zero,
-                      const char *const *others, size_t other_count)
+static void put_flags(pd_schema *s, int id, nc_type type, const pd_variable_plan *variable)
 {
     int values[PD_MAX_EVENTS + 1] = {0};
     pd_text meanings = {0};
-    add_word(&meanings, zero);
-    for (size_t i = 0; i < other_count; i++) {
-        values[i + 1] = (int)i + 1;
-        add_word(&meanings, others[i]);
+    for (size_t i = 0; i < variable->code_count; i++) {
+        values[i] = (int)i;
+        pd_text_add_word(&meanings, variable->code_names[i]);
     }
-    pd_schema_note(s,
-                   nc_put_att_int(s->file, variable, "flag_values", type, other_count + 1, values));
-    put_built(s, variable, "flag_meanings", &meanings);
+    pd_schema_note(s, nc_put_att_int(s->file, id, "flag_values", type, variable->code_count, values));
+    put_built(s, id, "flag_meanings", &meanings);
 }
 
 /* ---- Variables ---- */
 
 typedef struct {
-    const char *name, *description, *units; /* the units may be empty */
+    const char *name, *description, *units; /* the units may be empty or NULL */
     nc_type type;
 } heading;
 
@@ -56,28 +47,69 @@ static int define_variable(pd_schema *s, heading h, int rank, const int *dimensi
     int id = -1;
     pd_schema_note(s, nc_def_var(s->file, h.name, h.type, rank, dimensions, &id));
     put_text(s, id, "long_name", h.description);
-    if (h.units[0])
+    if (h.units && h.units[0])
         put_text(s, id, "units", h.units);
     return id;
 }
 
-static int add_column(pd_schema *s, heading h, pd_column_source source, size_t index)
+static int define_dimension(pd_schema *s, const char *name, uint64_t length)
 {
-    const int id = define_variable(s, h, s->rank + (source == PD_FROM_SAMPLES), s->dimensions);
-    s->columns[s->column_count++] = (pd_column){id, source, index};
+    int id = -1;
+    pd_schema_note(s, nc_def_dim(s->file, name, length, &id));
     return id;
 }
 
-static void define_dimension(pd_schema *s, int position, const char *name, uint64_t length)
+/* Variables may share a numbering, which the first of them defines. */
+static int dimension_of(pd_schema *s, const pd_numbering *numbering)
 {
-    s->lengths[position] = length;
-    pd_schema_note(s, nc_def_dim(s->file, name, length, &s->dimensions[position]));
+    int dimension = -1;
+    if (nc_inq_dimid(s->file, numbering->name, &dimension) == NC_NOERR)
+        return dimension;
+    dimension = define_dimension(s, numbering->name, numbering->count);
+    const int id = define_variable(
+        s, (heading){numbering->name, numbering->description, NULL, NC_INT}, 1, &dimension);
+    for (size_t i = 0; i < numbering->count; i++)
+        pd_schema_note(s, nc_put_var1_int(s->file, id, &i, &(int){(int)(numbering->first + i)}));
+    return dimension;
 }
 
-static bool is_output(const pd_study *study, const char *name)
+static void add_column(pd_schema *s, heading h, const pd_variable_plan *plan)
 {
-    for (size_t i = 0; i < study->output_count; i++)
-        if (strcmp(study->outputs[i].name, name) == 0)
+    pd_column *column = &s->columns[s->column_count++];
+    int dimensions[PD_MAX_RANK], rank = 0;
+    if (plan->per_pass)
+        dimensions[rank++] = s->pass_dimension;
+    for (int d = 0; d < s->rank; d++)
+        dimensions[rank++] = s->dimensions[d];
+    if (plan->per_sample)
+        dimensions[rank++] = s->sample_dimension;
+    if (plan->inner.name)
+        dimensions[rank++] = dimension_of(s, &plan->inner);
+    *column = (pd_column){define_variable(s, h, rank, dimensions), rank, .plan = *plan};
+    for (int d = 0; d < rank; d++)
+        pd_schema_note(s, nc_inq_dimlen(s->file, dimensions[d], &column->lengths[d]));
+    if (plan->code_names)
+        put_flags(s, column->id, h.type, plan);
+}
+
+static void add_planned(pd_schema *s, const pd_variable_plan *plan)
+{
+    static const nc_type types[] = {
+        [PD_AS_DOUBLE] = NC_DOUBLE, [PD_AS_SHORT] = NC_SHORT, [PD_AS_BYTE] = NC_BYTE};
+    add_column(s, (heading){plan->name, plan->description, plan->units, types[plan->storage]}, plan);
+}
+
+/* Whether the result has another use for the name of a quantity. */
+static bool is_taken(const pd_study *study, const char *name)
+{
+    for (size_t i = 0; i < study->variable_count; i++) {
+        const pd_variable_plan *variable = &study->variables[i];
+        if (strcmp(variable->name, name) == 0 ||
+            (variable->inner.name && strcmp(variable->inner.name, name) == 0))
+            return true;
+    }
+    for (const char *const *statistic = study->type->statistics; *statistic; statistic++)
+        if (strcmp(*statistic, name) == 0)
             return true;
     return false;
 }
@@ -97,7 +129,7 @@ static heading heading_of_varied(const pd_study *study, size_t which, char name[
     const int number = study->ensemble.varied[which].quantity;
     const pd_quantity *quantity = &model->quantities[number];
     const char *plain = model->at_start.names[number];
-    const bool prefixed = which >= study->ensemble.axis_count || is_output(study, plain);
+    const bool prefixed = which >= study->ensemble.axis_count || is_taken(study, plain);
     snprintf(name, NC_MAX_NAME, "%s%s", prefixed ? PD_INITIAL_PREFIX : "", plain);
     return (heading){name, quantity->kind == PD_QUANTITY ? "parameter" : "starting value",
                      units_of(model, quantity), NC_DOUBLE};
@@ -113,82 +145,81 @@ static void define_ensemble(pd_schema *s)
         const pd_varied *varied = &ensemble->varied[axis];
         const heading h = heading_of_varied(s->study, axis, name);
         const int position = s->rank - 1 - (int)axis;
-        define_dimension(s, position, name, varied->count);
+        s->dimensions[position] = define_dimension(s, name, varied->count);
         s->axis_ids[axis] = define_variable(s, h, 1, &s->dimensions[position]);
         put_text(s, s->axis_ids[axis], "scale",
                  varied->spread == PD_VALUES ? "listed"
                  : varied->logarithmic       ? "log"
                                              : "linear");
-        add_word(&axes, name);
+        pd_text_add_word(&axes, name);
     }
     put_built(s, NC_GLOBAL, "grid_axes", &axes);
     if (ensemble->filling != PD_NO_FILLING)
-        define_dimension(s, s->rank++, "member", ensemble->per_cell);
+        s->dimensions[s->rank++] = define_dimension(s, "member", ensemble->per_cell);
     for (size_t which = ensemble->axis_count; which < ensemble->varied_count; which++)
-        add_column(s, heading_of_varied(s->study, which, name), PD_FROM_ENSEMBLE, which);
-}
-
-static void define_event(pd_schema *s)
-{
-    const pd_study *study = s->study;
-    const pd_study_type *type = study->type;
-    add_column(
-        s,
-        (heading){type->time_variable, type->time_description, study->model->time_unit, NC_DOUBLE},
-        PD_FROM_ROW, PD_ROW_EVENT_TIME);
-    const int id =
-        add_column(s, (heading){type->code_variable, type->code_description, "", NC_SHORT},
-                   PD_FROM_ROW, PD_ROW_EVENT_CODE);
-    put_flags(s, id, NC_SHORT, "none", study->code_names, study->code_count);
-
-    pd_text arms = {0};
-    for (size_t j = 0; j < study->event_count; j++)
-        if (study->events[j].is_arm)
-            add_word(&arms, study->events[j].name);
-    if (arms.length || arms.failed)
-        put_built(s, NC_GLOBAL, "counted_arms", &arms);
+        add_column(s, heading_of_varied(s->study, which, name), &(pd_variable_plan){.at = which});
 }
 
 static void define_samples(pd_schema *s)
 {
     const pd_study *study = s->study;
-    define_dimension(s, s->rank, "time", study->sample_count);
-    s->time_id = define_variable(s, (heading){"time", "time", study->model->time_unit, NC_DOUBLE},
-                                 1, &s->dimensions[s->rank]);
-    for (size_t i = 0; i < study->output_count; i++) {
-        const pd_output_plan *output = &study->outputs[i];
-        add_column(
-            s,
-            (heading){output->name, output->description, output->is_angle ? "rad" : "", NC_DOUBLE},
-            PD_FROM_SAMPLES, i);
+    s->sample_dimension = define_dimension(s, study->sample_dimension, study->sample_count);
+    if (study->has_sample_times)
+        s->time_id = define_variable(
+            s, (heading){"time", "time", study->model->time_unit, NC_DOUBLE}, 1, &s->sample_dimension);
+}
+
+static void define_passes(pd_schema *s)
+{
+    const pd_study *study = s->study;
+    s->pass_dimension = define_dimension(s, "integrator", study->pass_count);
+    const int labels = define_variable(s, (heading){"integrator", "integrator", NULL, NC_STRING}, 1,
+                                       &s->pass_dimension);
+    const int descriptions = define_variable(
+        s, (heading){"integrator_description", "method", NULL, NC_STRING}, 1, &s->pass_dimension);
+    for (size_t i = 0; i < study->pass_count; i++) {
+        pd_text text = {0};
+        pd_integrator_describe(&study->passes[i].integrator, &text);
+        const char *label = study->passes[i].label, *description = pd_text_string(&text);
+        pd_schema_note(s, text.failed ? NC_ENOMEM : NC_NOERR);
+        pd_schema_note(s, nc_put_var1_string(s->file, labels, &i, &label));
+        pd_schema_note(s, nc_put_var1_string(s->file, descriptions, &i, &description));
+        pd_text_free(&text);
     }
-    add_column(s, (heading){"energy_error_history", "H - H(0) - work", "", NC_DOUBLE},
-               PD_FROM_SAMPLES, study->output_count);
 }
 
 static void define_common(pd_schema *s)
 {
-    static const char *const other_fates[] = {"time_reached", "cannot_flip", "no_initial_state",
-                                              "failed"};
-    const heading headings[] = {
-        [PD_ROW_STATUS] = {"status", "how the member ended", "", NC_BYTE},
-        [PD_ROW_ENERGY_ERROR] = {"energy_error", "largest |H - H(0) - work|", "", NC_DOUBLE},
-        [PD_ROW_ENERGY_SCALE] = {"energy_scale", "scale of the energy", "", NC_DOUBLE},
-        [PD_ROW_MEAN_STEP] = {"mean_step", "mean step", s->study->model->time_unit, NC_DOUBLE},
-        [PD_ROW_ATTEMPTS] = {"attempts", "steps tried", "", NC_BYTE},
+    static const char *const failures[PD_FAILURE_COUNT] = {
+        "none", "singularity", "step_too_long", "copies_parted", "sticking", "energy_jump"};
+    const pd_variable_plan variables[] = {
+        {"status", "how the member ended", .at = PD_ROW_STATUS, .storage = PD_AS_BYTE,
+         .code_names = pd_fate_names, .code_count = PD_FATE_COUNT},
+        {"failure", "why the member failed", .at = PD_ROW_FAILURE, .storage = PD_AS_BYTE,
+         .code_names = failures, .code_count = PD_FAILURE_COUNT},
+        {"energy_error", "largest |H - H(0) - work|", .at = PD_ROW_ENERGY_ERROR},
+        {"energy_scale", "scale of the energy", .at = PD_ROW_ENERGY_SCALE},
+        {"mean_step", "mean step", s->study->model->time_unit, .at = PD_ROW_MEAN_STEP},
+        {"attempts", "steps tried", .at = PD_ROW_ATTEMPTS, .storage = PD_AS_BYTE},
     };
-    for (size_t i = 0; i < PD_COUNT(headings); i++) {
-        const int id = add_column(s, headings[i], PD_FROM_ROW, i);
-        if (i == PD_ROW_STATUS)
-            put_flags(s, id, NC_BYTE, "ok", other_fates, PD_COUNT(other_fates));
-    }
+    for (size_t i = 0; i < PD_COUNT(variables); i++)
+        add_planned(s, &variables[i]);
+}
+
+static void describe_integrator(pd_schema *s, const pd_integrator *integrator)
+{
+    put_text(s, NC_GLOBAL, "method", pd_method_names[integrator->method]);
+    put_number(s, "order", NC_INT, integrator->order);
+    if (integrator->step > 0)
+        put_number(s, "given_step", NC_DOUBLE, integrator->step);
+    else
+        put_number(s, "tolerance", NC_DOUBLE, integrator->tolerance);
 }
 
 static void describe_run(pd_schema *s)
 {
     const pd_study *study = s->study;
     const pd_model *model = study->model;
-    const pd_integrator *integrator = &study->integrator;
     pd_text text = {0};
     pd_digits identity;
     put_number(s, "format_version", NC_INT, PD_FORMAT_VERSION);
@@ -202,42 +233,53 @@ static void describe_run(pd_schema *s)
     put_text(s, NC_GLOBAL, "identity", identity.text);
 
     for (int k = 0; k < model->coordinate_count; k++)
-        add_word(&text, pd_name_of(model, PD_COORDINATE, k));
+        pd_text_add_word(&text, pd_name_of(model, PD_COORDINATE, k));
     put_built(s, NC_GLOBAL, "coordinates_of_model", &text);
     pd_definitions_describe(&study->definitions, model, &text);
     put_built(s, NC_GLOBAL, "fixed_values", &text);
     put_number(s, "time_limit", NC_DOUBLE, study->time);
     put_text(s, NC_GLOBAL, "time_unit", model->time_unit);
-    put_text(s, NC_GLOBAL, "precision", integrator->single ? "single" : "double");
-    put_text(s, NC_GLOBAL, "method", integrator->method);
-    put_number(s, "order", NC_INT, 2 * integrator->stages);
-    if (integrator->step > 0)
-        put_number(s, "given_step", NC_DOUBLE, integrator->step);
-    else
-        put_number(s, "tolerance", NC_DOUBLE, integrator->tolerance);
+    put_text(s, NC_GLOBAL, "precision", study->single ? "single" : "double");
+    for (size_t i = 0; i < study->attribute_count; i++) {
+        const pd_attribute_plan *attribute = &study->attributes[i];
+        if (attribute->text)
+            put_text(s, NC_GLOBAL, attribute->name, attribute->text);
+        else
+            put_number(s, attribute->name, NC_DOUBLE, attribute->number);
+    }
 }
 
 void pd_schema_define(pd_schema *schema)
 {
+    const pd_study *study = schema->study;
     describe_run(schema);
+    if (study->type->compares)
+        define_passes(schema);
+    else
+        describe_integrator(schema, &study->passes[0].integrator);
     define_ensemble(schema);
-    if (schema->study->type->time_variable)
-        define_event(schema);
-    if (schema->study->sample_count)
+    if (study->sample_dimension)
         define_samples(schema);
+    for (size_t i = 0; i < study->variable_count; i++)
+        add_planned(schema, &study->variables[i]);
     define_common(schema);
 }
 
 double pd_result_bytes(const pd_study *study)
 {
-    enum { HEADER = 16 << 10, COMMON = 3 * 8 + 2, EVENT = 8 + 2 };
+    enum { HEADER = 16 << 10, COMMON = 3 * 8 + 3, PER_SAMPLE = 8, STATISTICS_PER_SAMPLE = 8 * 8 };
+    static const size_t sizes[] = {[PD_AS_DOUBLE] = 8, [PD_AS_SHORT] = 2, [PD_AS_BYTE] = 1};
     const pd_ensemble *ensemble = &study->ensemble;
-    const size_t doubles =
-        ensemble->varied_count - ensemble->axis_count + pd_row_size(study) - PD_ROW_HEAD;
-    const size_t each =
-        COMMON + (study->type->time_variable ? EVENT : 0U) + doubles * sizeof(double);
+    size_t each = COMMON + 8 * (ensemble->varied_count - ensemble->axis_count);
+    for (size_t i = 0; i < study->variable_count; i++) {
+        const pd_variable_plan *variable = &study->variables[i];
+        each += (variable->per_pass ? study->pass_count : 1) * sizes[variable->storage] *
+                pd_values_per_member(study, variable);
+    }
+    const size_t per_sample =
+        PER_SAMPLE + (study->type->compares ? STATISTICS_PER_SAMPLE * study->pass_count : 0);
     double bytes =
-        HEADER + (double)ensemble->count * (double)each + 8 * (double)study->sample_count;
+        HEADER + (double)ensemble->count * (double)each + (double)(per_sample * study->sample_count);
     for (size_t axis = 0; axis < ensemble->axis_count; axis++)
         bytes += 8 * (double)ensemble->varied[axis].count;
     return bytes;

@@ -2,17 +2,15 @@
 #ifndef PD_STORE_SCHEMA_H
 #define PD_STORE_SCHEMA_H
 
-#include "store/row.h"
+#include "study/type.h"
 
-enum { PD_FORMAT_VERSION = 1 };
+enum { PD_FORMAT_VERSION = 1, PD_MAX_RANK = PD_MAX_AXES + 4 };
 
-typedef enum { PD_FROM_ROW, PD_FROM_SAMPLES, PD_FROM_ENSEMBLE } pd_column_source;
-
-/* A variable over the ensemble. */
+/* A variable over the ensemble: from the rows, or else one of the varied quantities. */
 typedef struct {
-    int id;
-    pd_column_source source;
-    size_t index; /* in the row, in a sample, or among the varied quantities */
+    int id, rank;
+    size_t lengths[PD_MAX_RANK];
+    pd_variable_plan plan; /* its name is NULL for a varied quantity, whose number is `at` */
 } pd_column;
 
 typedef struct {
@@ -20,18 +18,28 @@ typedef struct {
     int file;
     int problem; /* NetCDF's code for the first thing that went wrong */
 
-    int rank; /* of the ensemble; the dimension of the samples, if any, comes next */
-    int dimensions[PD_MAX_AXES + 2];
-    size_t lengths[PD_MAX_AXES + 2];
+    int rank, dimensions[PD_MAX_AXES + 1]; /* of the ensemble */
+    int pass_dimension, sample_dimension;
     int axis_ids[PD_MAX_AXES], time_id;
     size_t column_count;
-    pd_column columns[PD_ROW_HEAD + PD_MAX_PARAMETERS + 6 * PD_MAX_COORDINATES + 8];
+    pd_column columns[PD_ROW_HEAD + PD_MAX_PARAMETERS + 2 * PD_MAX_OUTPUTS + 16];
 } pd_schema;
 
 static inline void pd_schema_note(pd_schema *schema, int code)
 {
     if (!schema->problem)
         schema->problem = code;
+}
+
+/* How many values a member has in a variable: in one sample, and in one pass. */
+static inline size_t pd_inner_count(const pd_variable_plan *variable)
+{
+    return variable->inner.name ? variable->inner.count : 1;
+}
+
+static inline size_t pd_values_per_member(const pd_study *study, const pd_variable_plan *variable)
+{
+    return (variable->per_sample ? study->sample_count : 1) * pd_inner_count(variable);
 }
 
 /* Defines everything in the open file, given `study` and `file`. */

@@ -3,15 +3,17 @@
 #ifndef PD_STORE_SPOOL_H
 #define PD_STORE_SPOOL_H
 
-#include "store/row.h"
+#include "study/row.h"
 
 typedef struct {
     const pd_study *study;
     const char *folder;
     int file;
     /* The last two tiles that mirror images were read from: a tile's images straddle two. */
-    double *cached[2];
-    uint64_t cached_tile[2];
+    struct pd_cached_tile {
+        double *rows;
+        uint64_t tile;
+    } cached[PD_MAX_PASSES][2];
 } pd_spool;
 
 /* The spool is to be closed even after a failure. */
@@ -19,8 +21,8 @@ pd_status pd_spool_open(pd_spool *spool, const pd_study *study, const char *fold
                         pd_error *error);
 void pd_spool_close(pd_spool *spool);
 
-pd_status pd_spool_put(pd_spool *spool, uint64_t tile, const double *rows, pd_error *error);
+pd_status pd_spool_put(pd_spool *spool, size_t pass, uint64_t tile, const double *rows, pd_error *error);
 /* Fills in mirror images. All tiles must have been put. */
-pd_status pd_spool_get(pd_spool *spool, uint64_t tile, double *rows, pd_error *error);
+pd_status pd_spool_get(pd_spool *spool, size_t pass, uint64_t tile, double *rows, pd_error *error);
 
 #endif

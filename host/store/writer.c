@@ -8,28 +8,30 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "analysis/analysis.h"
 #include "store/schema.h"
+#include "study/types/samples.h"
 
 enum { COORDINATE_BLOCK = 4096 };
 
-/* Writes `count` values from position `first` on, counted through `rank` dimensions. NetCDF takes
+/* Writes `count` values from position `first` on, counted through all dimensions. NetCDF takes
  * only boxes, so the run is cut into the fewest of them. */
-static void put_run(pd_schema *s, int id, int rank, size_t first, size_t count,
+static void put_run(pd_schema *s, const pd_column *column, size_t first, size_t count,
                     const double *values)
 {
     while (count > 0 && !s->problem) {
-        size_t corner[PD_COUNT(s->lengths)] = {0}, edges[PD_COUNT(s->lengths)] = {0};
+        size_t corner[PD_MAX_RANK] = {0}, edges[PD_MAX_RANK] = {0};
         size_t box = 1, rest = first;
         bool growing = true;
-        for (int d = rank - 1; d >= 0; d--) {
-            corner[d] = rest % s->lengths[d];
-            rest /= s->lengths[d];
-            const size_t room = s->lengths[d] - corner[d], wanted = count / box;
+        for (int d = column->rank - 1; d >= 0; d--) {
+            corner[d] = rest % column->lengths[d];
+            rest /= column->lengths[d];
+            const size_t room = column->lengths[d] - corner[d], wanted = count / box;
             edges[d] = !growing ? 1 : wanted < room ? wanted : room;
-            growing &= edges[d] == s->lengths[d];
+            growing &= edges[d] == column->lengths[d];
             box *= edges[d];
         }
-        pd_schema_note(s, nc_put_vara_double(s->file, id, corner, edges, values));
+        pd_schema_note(s, nc_put_vara_double(s->file, column->id, corner, edges, values));
         first += box;
         count -= box;
         values += box;
@@ -56,51 +58,83 @@ static double canonical(double value)
     return isnan(value) ? NAN : value + 0.0;
 }
 
-static void put_tile(pd_schema *s, uint64_t tile, const double *rows, double *values)
+/* One tile: the rows of each pass, then the concluded ones. */
+typedef struct {
+    uint64_t first;
+    size_t count;
+    double *rows[PD_MAX_PASSES], *concluded;
+    double *values; /* of one variable */
+} tile_rows;
+
+static void put_rows(pd_schema *s, const pd_column *column, const tile_rows *tile, size_t pass)
 {
     const pd_study *study = s->study;
-    const size_t first = tile * pd_tile_size(study), count = pd_members_in_tile(study, tile);
-    for (const pd_column *column = s->columns; column < s->columns + s->column_count; column++) {
-        const bool sampled = column->source == PD_FROM_SAMPLES;
-        const size_t each = sampled ? study->sample_count : 1;
-        const double *start = rows + (sampled ? PD_ROW_HEAD : 0);
-        for (size_t i = 0; i < count; i++, start += pd_row_size(study))
-            for (size_t j = 0; j < each; j++)
-                values[i * each + j] =
-                    canonical(column->source == PD_FROM_ENSEMBLE
-                                  ? pd_member_value(&study->ensemble, column->index, first + i)
-                                  : start[j * pd_sample_size(study) + column->index]);
-        put_run(s, column->id, s->rank + sampled, first * each, count * each, values);
+    const pd_variable_plan *plan = &column->plan;
+    const size_t each = pd_values_per_member(study, plan), inner = pd_inner_count(plan);
+    const double *row = plan->per_pass ? tile->rows[pass] : tile->concluded;
+    double *value = tile->values;
+    for (size_t i = 0; i < tile->count; i++, row += pd_row_size(study))
+        for (size_t j = 0, at = plan->at; j < each; j += inner, at += study->sample_size)
+            for (size_t k = 0; k < inner; k++)
+                *value++ = canonical(plan->name ? row[at + k]
+                                                : pd_member_value(&study->ensemble, at, tile->first + i));
+    put_run(s, column, (pass * study->ensemble.count + tile->first) * each, tile->count * each,
+            tile->values);
+}
+
+static void conclude(const pd_study *study, const tile_rows *tile, pd_losses *losses)
+{
+    const size_t size = pd_row_size(study);
+    memcpy(tile->concluded, tile->rows[0], tile->count * size * sizeof(double));
+    for (size_t i = 0; i < tile->count; i++) {
+        const double *rows[PD_MAX_PASSES];
+        double *row = tile->concluded + i * size;
+        for (size_t pass = 0; pass < study->pass_count; pass++)
+            rows[pass] = tile->rows[pass] + i * size;
+        if (study->type->conclude)
+            study->type->conclude(study, rows, row);
+        losses->without_start += row[PD_ROW_STATUS] == PD_FATE_NO_INITIAL_STATE;
+        losses->failed[(size_t)row[PD_ROW_FAILURE]] += row[PD_ROW_STATUS] == PD_FATE_FAILED;
     }
 }
 
-static pd_status put_tiles(pd_schema *s, pd_spool *spool, pd_error *error)
+static pd_status put_tiles(pd_schema *s, pd_spool *spool, double *room, pd_losses *losses,
+                           pd_error *error)
 {
     const pd_study *study = s->study;
-    double *rows = malloc(pd_tile_size(study) * pd_row_size(study) * sizeof *rows);
-    double *values = malloc(pd_tile_size(study) * (study->sample_count + 1) * sizeof *values);
-    pd_status status = rows && values ? PD_OK : pd_out_of_memory(error);
-    for (uint64_t tile = 0; tile < pd_tile_count(study) && status == PD_OK && !s->problem; tile++) {
-        status = pd_spool_get(spool, tile, rows, error);
-        if (status == PD_OK)
-            put_tile(s, tile, rows, values);
+    const size_t size = pd_tile_size(study) * pd_row_size(study);
+    tile_rows tile = {.values = room, .concluded = room + size};
+    for (uint64_t number = 0; number < pd_tile_count(study) && !s->problem; number++) {
+        tile.first = number * pd_tile_size(study);
+        tile.count = pd_members_in_tile(study, number);
+        for (size_t pass = 0; pass < study->pass_count; pass++) {
+            tile.rows[pass] = room + (2 + pass) * size;
+            PD_TRY(pd_spool_get(spool, pass, number, tile.rows[pass], error));
+        }
+        conclude(study, &tile, losses);
+        for (const pd_column *column = s->columns; column < s->columns + s->column_count; column++)
+            for (size_t pass = 0; pass < (column->plan.per_pass ? study->pass_count : 1); pass++)
+                put_rows(s, column, &tile, pass);
     }
-    free(rows);
-    free(values);
-    return status;
+    return PD_OK;
 }
 
-static pd_status fill(pd_schema *s, pd_spool *spool, pd_error *error)
+static pd_status fill(pd_schema *s, pd_spool *spool, pd_losses *losses, pd_error *error)
 {
     const pd_study *study = s->study;
     int old_mode = 0;
     pd_schema_note(s, nc_set_fill(s->file, NC_NOFILL, &old_mode));
     pd_schema_define(s);
-    pd_schema_note(s, nc_enddef(s->file));
     for (size_t axis = 0; axis < study->ensemble.axis_count; axis++)
         put_coordinate(s, s->axis_ids[axis], &study->ensemble.varied[axis]);
-    put_coordinate(s, s->time_id, NULL);
-    return put_tiles(s, spool, error);
+    if (study->sample_dimension && study->has_sample_times)
+        put_coordinate(s, s->time_id, NULL);
+    double *room =
+        calloc((2 + study->pass_count) * pd_tile_size(study), pd_row_size(study) * sizeof *room);
+    const pd_status status =
+        room ? put_tiles(s, spool, room, losses, error) : pd_out_of_memory(error);
+    free(room);
+    return status;
 }
 
 static bool means_full(int problem)
@@ -122,7 +156,7 @@ static int try_room(const pd_study *study, const char *path)
     return means_full(problem) ? problem : 0;
 }
 
-pd_status pd_write_result(pd_spool *spool, const char *path, pd_error *error)
+pd_status pd_write_result(pd_spool *spool, const char *path, pd_losses *losses, pd_error *error)
 {
     pd_schema schema = {.study = spool->study, .problem = try_room(spool->study, path)};
     pd_status status = PD_OK;
@@ -130,13 +164,15 @@ pd_status pd_write_result(pd_spool *spool, const char *path, pd_error *error)
     if (!schema.problem)
         schema.problem = nc_create(path, NC_NETCDF4 | NC_NOCLOBBER, &schema.file);
     if (!schema.problem) {
-        status = fill(&schema, spool, error);
+        status = fill(&schema, spool, losses, error);
         pd_schema_note(&schema, nc_close(schema.file));
     }
     /* NetCDF reports a full disk only as "HDF error". */
     if (status == PD_OK && schema.problem)
         status = pd_fail(error, PD_FAILED, "cannot write the result in %s: %s", spool->folder,
                          means_full(errno) ? strerror(errno) : nc_strerror(schema.problem));
+    if (status == PD_OK)
+        status = pd_complete_result(path, error);
     if (status != PD_OK)
         unlink(path);
     return status;

@@ -2,9 +2,15 @@
 #ifndef PD_STORE_WRITER_H
 #define PD_STORE_WRITER_H
 
+#include "kernels/protocol.h"
 #include "store/spool.h"
 
+/* How many members have no numbers. */
+typedef struct {
+    uint64_t without_start, failed[PD_FAILURE_COUNT];
+} pd_losses;
+
 /* `path` is a temporary name, for the caller to publish. After a failure there is no such file. */
-pd_status pd_write_result(pd_spool *spool, const char *path, pd_error *error);
+pd_status pd_write_result(pd_spool *spool, const char *path, pd_losses *losses, pd_error *error);
 
 #endif

@@ -8,7 +8,18 @@
 #include "model/operations.h"
 
 #define MOST_STEPS 1e15
-enum { STAGES_OF_GIVEN_STEP = 6 };
+#define USUAL_OMEGA 20
+/* Tao's two copies may be this far apart before a member fails. */
+#define MOST_PARTING 0.1
+
+const char *const pd_method_names[] = {"gauss", "tao", "splitting", "rk4", NULL};
+
+static const struct {
+    int least, most, with_given_step;
+} orders[PD_METHOD_COUNT] = {[PD_GAUSS] = {2, 2 * PD_MAX_STAGES, 12},
+                             [PD_TAO] = {2, 6, 4},
+                             [PD_SPLITTING] = {2, 6, 4},
+                             [PD_RK4] = {4, 4, 4}};
 
 typedef struct {
     double usual, least; /* tolerances */
@@ -22,39 +33,80 @@ static double power(double base, double exponent)
     return pd_operate(PD_POW, base, exponent, 0);
 }
 
-/* The cheapest at each tolerance, on the double pendulum. Neighbours cost little more. */
-static int stages_for(double tolerance)
+static const precision *numbers_of(const pd_integrator *integrator)
 {
-    return tolerance > 3e-4             ? 3
-           : tolerance > 3e-7           ? 4
-           : tolerance > 3e-11          ? 5
-           : tolerance >= doubles.exact ? 6
-                                        : 8;
+    return integrator->single ? &singles : &doubles;
 }
 
-/* With s stages, a step of x natural times errs by about x^(2s + 1), and its predictor by x^(s +
- * 1). The factors are fitted to the reference flips in tests/reference: see docs/methods.md. */
-static void tune(pd_integrator *integrator, const precision *numbers)
+static double working_tolerance(const pd_integrator *integrator)
 {
-    const double s = integrator->stages, tolerance = fmax(integrator->tolerance, numbers->least);
-    const double epsilon = integrator->single ? FLT_EPSILON : DBL_EPSILON;
-    const double x = fmin(power(tolerance, 1 / (2 * s)), 0.4);
+    return fmax(integrator->tolerance, numbers_of(integrator)->least);
+}
+
+/* The cheapest at each tolerance, on the double pendulum. Neighbours cost little more. */
+static int usual_order(const pd_integrator *integrator)
+{
+    const double tolerance = working_tolerance(integrator);
+    const int most = orders[integrator->method].most;
+    if (integrator->step > 0)
+        return orders[integrator->method].with_given_step;
+    const int order = tolerance > 3e-4             ? 6
+                      : tolerance > 3e-7           ? 8
+                      : tolerance > 3e-11          ? 10
+                      : tolerance >= doubles.exact ? 12
+                                                   : 16;
+    return order < most ? order : most;
+}
+
+/* A step of x natural times errs by about x^(order + 1), and with s stages Gauss's predictor by
+ * x^(s + 1). The factors are fitted to the reference flips in tests/reference: see docs/methods.md.
+ */
+static void tune(pd_integrator *integrator, double tolerance)
+{
+    const double s = integrator->stages, epsilon = integrator->single ? FLT_EPSILON : DBL_EPSILON;
+    const double x = fmin(power(tolerance, 1.0 / integrator->order), 0.4);
     const double longest_rotation = power(30 * tolerance, 0.2); /* by a polynomial of degree 4 */
-    integrator->sweeps = tolerance < numbers->exact ? 0 : integrator->stages + 1;
+    integrator->kick_limit = 4 * tolerance * x + 32 * epsilon;
+    if (integrator->method != PD_GAUSS) {
+        integrator->pace = x;
+        integrator->roughness_limit = x * x * x / 4;
+        return;
+    }
     integrator->pace = 1.35 * x;
     integrator->roughness_limit = fmin(power(3.3 * x, s + 1), longest_rotation);
     integrator->residual_limit = 10 * tolerance + 8 * epsilon;
-    integrator->kick_limit = 4 * tolerance * x + 32 * epsilon;
 }
 
-static pd_status read_order(const pd_entry *entry, int *stages, pd_error *error)
+pd_integrator pd_with_half_the_step(const pd_integrator *integrator)
 {
-    uint64_t order = 2 * (uint64_t)*stages;
-    PD_TRY(pd_read_whole(entry, 2, 2 * (uint64_t)PD_MAX_STAGES, &order, error));
+    pd_integrator finer = *integrator;
+    finer.step /= 2;
+    if (finer.step == 0)
+        tune(&finer, ldexp(fmin(working_tolerance(integrator), power(0.4, finer.order)), -finer.order));
+    return finer;
+}
+
+void pd_solve_to_round_off(pd_integrator *integrator)
+{
+    if (integrator->method == PD_GAUSS)
+        integrator->sweeps = 0;
+}
+
+static pd_status read_order(const pd_entry *entry, pd_integrator *integrator, pd_error *error)
+{
+    const int least = orders[integrator->method].least, most = orders[integrator->method].most;
+    const char *name = pd_method_names[integrator->method];
+    uint64_t order = (uint64_t)usual_order(integrator);
+    double given = least;
+    PD_TRY(pd_read_real(entry, &given, error));
+    if (least == most && given != least)
+        return pd_refuse(error, entry->place, "%s has order %d only; remove 'order'", name, least);
+    PD_TRY(pd_read_whole(entry, (uint64_t)least, (uint64_t)most, &order, error));
     if (order % 2)
-        return pd_refuse(error, entry->place, "Gauss methods have even orders; give %d or %d",
+        return pd_refuse(error, entry->place, "%s has even orders; give %d or %d", name,
                          (int)order - 1, (int)order + 1);
-    *stages = (int)order / 2;
+    integrator->order = (int)order;
+    integrator->stages = integrator->method == PD_GAUSS ? integrator->order / 2 : 2;
     return PD_OK;
 }
 
@@ -74,29 +126,50 @@ static pd_status read_tolerance(const pd_entry *entry, const precision *numbers,
     return PD_OK;
 }
 
-pd_status pd_integrator_read(const pd_entry *root, double time, const pd_listener *listener,
+static pd_status read_method(const pd_entry *section, const pd_model *model,
                              pd_integrator *integrator, pd_error *error)
 {
-    static const char *const keys[] = {"method", "order", "step", "tolerance", NULL};
-    static const char *const methods[] = {"gauss", NULL};
-    static const char *const precisions[] = {"double", "single", NULL};
-    const pd_entry *section = pd_field(root, "integrator"), *step = pd_field(section, "step");
-    int method = 0, single = 0;
+    const pd_entry *entry = pd_field(section, "method"), *omega = pd_field(section, "omega");
+    int method = PD_GAUSS;
+    PD_TRY(pd_read_choice(entry, pd_method_names, &method, error));
+    integrator->method = (pd_method)method;
+    if (method == PD_SPLITTING && !model->dynamics.is_separable)
+        return pd_refuse(error, entry->place,
+                         "splitting needs a separable model, H = T(p) + V(q), and in this one the "
+                         "%s; use gauss%s",
+                         model->dynamics.has_moving_forces
+                             ? "applied forces depend on the velocities"
+                             : "kinetic energy depends on the coordinates",
+                         model->dynamics.has_moving_forces ? "" : " or tao");
+    if (method == PD_TAO && model->dynamics.has_moving_forces)
+        return pd_refuse(error, entry->place,
+                         "tao cannot follow applied forces that depend on the velocities; use gauss");
+    if (omega && method != PD_TAO)
+        return pd_refuse(error, omega->key_place,
+                         "'omega' belongs to 'method: tao'; remove it, or change the method");
+    integrator->omega = USUAL_OMEGA;
+    return pd_read_positive(omega, &integrator->omega, error);
+}
+
+pd_status pd_integrator_read(const pd_entry *section, const pd_model *model, double time,
+                             bool single, const pd_listener *listener, pd_integrator *integrator,
+                             pd_error *error)
+{
+    static const char *const keys[] = {"method", "order", "step", "tolerance", "omega", NULL};
+    const pd_entry *step = pd_field(section, "step");
+    *integrator = (pd_integrator){.single = single, .residual_limit = MOST_PARTING};
     PD_TRY(pd_expect(section, PD_MAPPING, "{tolerance: 1e-9}", error));
     PD_TRY(pd_expect_keys(section, keys, error));
-    PD_TRY(pd_read_choice(pd_field(section, "method"), methods, &method, error));
-    PD_TRY(pd_read_choice(pd_field(root, "precision"), precisions, &single, error));
-    *integrator = (pd_integrator){.method = methods[method], .single = single};
-
-    const precision *numbers = single ? &singles : &doubles;
-    PD_TRY(read_tolerance(pd_field(section, "tolerance"), numbers, listener, &integrator->tolerance,
-                          error));
+    PD_TRY(read_method(section, model, integrator, error));
+    PD_TRY(read_tolerance(pd_field(section, "tolerance"), numbers_of(integrator), listener,
+                          &integrator->tolerance, error));
     PD_TRY(pd_read_positive(step, &integrator->step, error));
-    integrator->stages =
-        step ? STAGES_OF_GIVEN_STEP : stages_for(fmax(integrator->tolerance, numbers->least));
-    PD_TRY(read_order(pd_field(section, "order"), &integrator->stages, error));
+    PD_TRY(read_order(pd_field(section, "order"), integrator, error));
+    integrator->sweeps = integrator->stages + 1;
+    if (step || working_tolerance(integrator) < numbers_of(integrator)->exact)
+        pd_solve_to_round_off(integrator);
     if (!step) {
-        tune(integrator, numbers);
+        tune(integrator, working_tolerance(integrator));
         return PD_OK;
     }
     if (time / integrator->step > MOST_STEPS)
@@ -110,8 +183,20 @@ pd_status pd_integrator_read(const pd_entry *root, double time, const pd_listene
 void pd_integrator_print(const pd_integrator *integrator, pd_text *text)
 {
     const bool given = integrator->step > 0;
-    pd_text_print(text, "integrator: {method: %s, order: %d, %s: %s}\nprecision: %s\n",
-                  integrator->method, 2 * integrator->stages, given ? "step" : "tolerance",
-                  pd_number(given ? integrator->step : integrator->tolerance).text,
-                  integrator->single ? "single" : "double");
+    pd_text_print(text, "{method: %s, order: %d, %s: %s", pd_method_names[integrator->method],
+                  integrator->order, given ? "step" : "tolerance",
+                  pd_number(given ? integrator->step : integrator->tolerance).text);
+    if (integrator->method == PD_TAO)
+        pd_text_print(text, ", omega: %s", pd_number(integrator->omega).text);
+    pd_text_add(text, "}");
+}
+
+void pd_integrator_describe(const pd_integrator *integrator, pd_text *text)
+{
+    const bool given = integrator->step > 0;
+    pd_text_print(text, "%s of order %d, ", pd_method_names[integrator->method], integrator->order);
+    if (integrator->method == PD_TAO)
+        pd_text_print(text, "omega %s, ", pd_number(integrator->omega).text);
+    pd_text_print(text, "%s %s", given ? "step" : "automatic step for tolerance",
+                  pd_number(given ? integrator->step : integrator->tolerance).text);
 }

@@ -1,26 +1,39 @@
-/* The `integrator` and `precision` keys, and the settings that follow from them. */
+/* An integrator's keys, and the settings that follow from them. */
 #ifndef PD_STUDY_INTEGRATOR_H
 #define PD_STUDY_INTEGRATOR_H
 
-#include "input/document.h"
+#include "model/model.h"
 
 enum { PD_MAX_STAGES = 8 };
 
+typedef enum { PD_GAUSS, PD_TAO, PD_SPLITTING, PD_RK4, PD_METHOD_COUNT } pd_method;
+extern const char *const pd_method_names[PD_METHOD_COUNT + 1];
+
 typedef struct {
-    const char *method;
+    pd_method method;
     bool single;
-    int stages;  /* the order is twice this */
+    int order;
+    int stages;  /* the nodes inside a step */
     int sweeps;  /* per step; 0: until nothing improves */
     double step; /* 0: automatic */
     double tolerance;
+    double omega; /* Tao's */
     /* For the monitor: see kernels/protocol.h. */
     double pace, roughness_limit, residual_limit;
     double kick_limit; /* relative to the energy's scale */
 } pd_integrator;
 
-/* `time` is the study's. */
-pd_status pd_integrator_read(const pd_entry *root, double time, const pd_listener *listener,
-                             pd_integrator *integrator, pd_error *error);
+/* `section` may be NULL. `time` is the study's. */
+pd_status pd_integrator_read(const pd_entry *section, const pd_model *model, double time,
+                             bool single, const pd_listener *listener, pd_integrator *integrator,
+                             pd_error *error);
+
+/* An automatic step is halved by halving all that decides it, so it is only about half. */
+pd_integrator pd_with_half_the_step(const pd_integrator *integrator);
+void pd_solve_to_round_off(pd_integrator *integrator);
+
+/* As a YAML mapping on one line, and as words for a person. */
 void pd_integrator_print(const pd_integrator *integrator, pd_text *text);
+void pd_integrator_describe(const pd_integrator *integrator, pd_text *text);
 
 #endif

@@ -1,4 +1,5 @@
 /* From a study file to a plan. */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -6,13 +7,12 @@
 #include "input/encoding.h"
 #include "input/fields.h"
 #include "model/constant.h"
-#include "study/plan.h"
 #include "study/shipped.h"
-#include "study/starter.h"
+#include "study/type.h"
 
 #define LONGEST_TIME 1e20
 
-static const pd_study_type *const types[] = {&pd_flip_time, &pd_escape_time, &pd_trajectory};
+static const pd_study_type *const types[] = {&pd_flip_time, &pd_escape_time, &pd_lyapunov, &pd_energy, &pd_poincare, &pd_trajectory};
 
 static const char *const common_keys[] = {"study",     "model",      "parameters", "initial",
                                           "solve_for", "grid",       "random",     "list",
@@ -31,7 +31,7 @@ static pd_status require(const pd_study *study, const char *key, const char *exa
 /* The section that a key at the top level was meant for, or NULL. */
 static const char *home_of(const pd_study *study, const char *key)
 {
-    static const char *const of_integrator[] = {"method", "order", "step", "tolerance", NULL};
+    static const char *const of_integrator[] = {"method", "order", "step", "tolerance", "omega", NULL};
     const int quantity = study->model ? pd_scope_find(&study->model->at_start, key) : -1;
     if (quantity >= 0)
         return quantity < study->model->parameter_count ? "parameters" : "initial";
@@ -163,16 +163,31 @@ static pd_status read_document(pd_study *study, const char *const *settings, siz
     return status;
 }
 
-static pd_status compile(pd_study *study, pd_error *error)
+static pd_status compile(pd_study *study, pd_pass *pass, pd_error *error)
 {
-    pd_node events[PD_COUNT(study->events)], outputs[PD_COUNT(study->outputs)];
+    pd_node events[PD_COUNT(study->events)];
     for (size_t j = 0; j < study->event_count; j++)
         events[j] = study->events[j].value;
-    for (size_t i = 0; i < study->output_count; i++)
-        outputs[i] = study->outputs[i].value;
-    const pd_code_request request = {study->integrator.step == 0, events, outputs,
-                                     study->event_count, study->output_count};
-    return pd_model_compile(study->model, &request, &study->code, error);
+    const pd_code_request request = {
+        .may_transform = pass->integrator.method == PD_GAUSS && pass->integrator.step == 0,
+        .carries_vectors = study->vectors.count > 0,
+        .events = events, .event_count = study->event_count,
+        .outputs = study->outputs, .output_count = study->output_count};
+    return pd_model_compile(study->model, &request, &pass->code, error);
+}
+
+static pd_status plan_first_pass(pd_study *study, const pd_listener *listener, pd_error *error)
+{
+    static const char *const precisions[] = {"double", "single", NULL};
+    int single = 0;
+    PD_TRY(pd_read_choice(pd_field(study->root, "precision"), precisions, &single, error));
+    study->single = single;
+    pd_pass *pass = &study->passes[study->pass_count++];
+    PD_TRY(pd_integrator_read(pd_field(study->root, "integrator"), study->model, study->time,
+                              single, listener, &pass->integrator, error));
+    pass->study = study;
+    pass->label = pd_method_names[pass->integrator.method];
+    return PD_OK;
 }
 
 static pd_status read_study(pd_study *study, const pd_listener *listener, pd_error *error)
@@ -189,10 +204,13 @@ static pd_status read_study(pd_study *study, const pd_listener *listener, pd_err
     PD_TRY(pd_ensemble_read(study->model, root, study->path, listener, &study->ensemble, error));
     PD_TRY(pd_definitions_read(study->model, root, &study->ensemble, listener, &study->definitions,
                                error));
-    PD_TRY(pd_integrator_read(root, study->time, listener, &study->integrator, error));
+    PD_TRY(plan_first_pass(study, listener, error));
     PD_TRY(pd_picture_options_read(pd_field(root, "picture"), &study->picture, error));
-    PD_TRY(study->type->read(study, error));
-    PD_TRY(compile(study, error));
+    study->event_period = INFINITY;
+    study->strobe = study->formula = PD_NO_NODE;
+    PD_TRY(study->type->read(study, listener, error));
+    for (size_t i = 0; i < study->pass_count; i++)
+        PD_TRY(compile(study, &study->passes[i], error));
     return pd_check_starts(study, error);
 }
 
@@ -219,7 +237,8 @@ void pd_study_free(pd_study *study)
 {
     if (!study)
         return;
-    pd_model_code_free(&study->code);
+    for (size_t i = 0; i < study->pass_count; i++)
+        pd_model_code_free(&study->passes[i].code);
     pd_ensemble_free(&study->ensemble);
     pd_model_free(study->model);
     pd_arena_free(&study->arena);

@@ -2,29 +2,60 @@
 #ifndef PD_STUDY_PLAN_H
 #define PD_STUDY_PLAN_H
 
+#include "analysis/data/result.h"
 #include "analysis/picture_options.h"
-#include "base/files.h"
 #include "model/compile.h"
 #include "study/definitions.h"
 #include "study/integrator.h"
 
-enum { PD_MAX_EVENTS = 32 };
+enum { PD_MAX_EVENTS = 32, PD_MAX_PASSES = 16, PD_MAX_OUTPUTS = 3 * PD_MAX_COORDINATES + 3 };
 
-/* What ends a member: an arm passing the top, or a value turning positive. */
+typedef enum {
+    PD_ARM,    /* an angle passes an odd multiple of pi */
+    PD_EXIT,   /* a value turns positive */
+    PD_SURFACE /* a value passes a multiple of the study's event_period, again and again */
+} pd_event_kind;
+
 typedef struct {
     const char *name;
     int code; /* counted from 1 */
-    bool is_arm;
+    pd_event_kind kind;
     pd_node value;
     pd_node floor; /* an energy that it cannot happen below, or PD_NO_NODE */
 } pd_event_plan;
 
-/* What is sampled along the way. */
+/* One run of the whole ensemble. Comparing integrators, or verifying, takes several. */
+typedef struct {
+    const pd_study *study;
+    const char *label;
+    pd_integrator integrator;
+    bool is_nudged; /* its starts are moved by some tens of ulps */
+    pd_model_code code;
+} pd_pass;
+
+/* A dimension of whole numbers, such as the exponents' `index`. */
 typedef struct {
     const char *name, *description;
-    bool is_angle;
-    pd_node value;
-} pd_output_plan;
+    size_t first, count;
+} pd_numbering;
+
+/* A variable of the result, over the ensemble. */
+typedef struct {
+    const char *name, *description;
+    const char *units; /* may be NULL */
+    size_t at;         /* in a row */
+    bool per_pass, per_sample;
+    pd_numbering inner; /* a last dimension, if it has a name */
+    enum { PD_AS_DOUBLE, PD_AS_SHORT, PD_AS_BYTE } storage;
+    const char *const *code_names; /* of 0, 1, 2, ... */
+    size_t code_count;
+} pd_variable_plan;
+
+/* An attribute of the result: a text, or else a number. */
+typedef struct {
+    const char *name, *text;
+    double number;
+} pd_attribute_plan;
 
 typedef struct pd_study_type pd_study_type;
 
@@ -38,36 +69,56 @@ struct pd_study {
     pd_ensemble ensemble;
     pd_definitions definitions;
     double time;
-    pd_integrator integrator;
+    bool single;
+    pd_pass passes[PD_MAX_PASSES];
+    size_t pass_count;
     pd_picture_options picture;
 
-    /* The type's part. */
+    /* The type's part. First, what it asks of the kernels. */
     pd_event_plan events[PD_MAX_EVENTS];
     size_t event_count;
-    const char *code_names[PD_MAX_EVENTS]; /* of codes 1, 2, ... */
-    size_t code_count;
-    bool mirrors; /* opposite starts have the same result */
-    pd_output_plan outputs[3 * PD_MAX_COORDINATES + 3];
+    double event_period; /* between an event's thresholds; infinite if it has only one */
+    bool mirrors;        /* opposite starts have the same result */
+    pd_node outputs[PD_MAX_OUTPUTS];
     size_t output_count;
+    bool wants_raw_point;
+    struct {
+        size_t count;
+        const double *start; /* vector by vector */
+        bool keeps_triangle, keeps_megno;
+    } vectors;
+    double transient;
+
+    /* What it evaluates on the host; PD_NO_NODE where nothing. */
+    pd_node strobe;  /* the time between a member's samples */
+    pd_node formula; /* for its recorder */
+
+    /* Its rows: see row.h. */
+    size_t own_size, sample_size;
     uint64_t sample_count;
-    double sample_interval; /* 0: the samples divide the time evenly */
+    const char *sample_dimension; /* NULL if no variable holds every sample */
+    bool has_sample_times;        /* the same for all members */
+    double sample_interval;       /* 0: the samples divide the time evenly */
+    double sample_span;           /* if above 1, they are logarithmic: the last over the first */
 
-    pd_model_code code;
+    /* Its result. */
+    pd_variable_plan variables[PD_MAX_OUTPUTS + 16];
+    size_t variable_count;
+    pd_attribute_plan attributes[4];
+    size_t attribute_count;
+
+    void *own; /* whatever else it read, in the arena */
 };
 
-struct pd_study_type {
-    const char *name;
-    const char *keys[3]; /* its own */
-    const char *time_variable, *time_description, *code_variable,
-        *code_description; /* of its event */
-    pd_status (*read)(pd_study *study, pd_error *error);
-    void (*print)(const pd_study *study, pd_text *text); /* its own keys */
-};
+static inline void pd_plan_variable(pd_study *study, pd_variable_plan variable)
+{
+    study->variables[study->variable_count++] = variable;
+}
 
-extern const pd_study_type pd_flip_time, pd_escape_time, pd_trajectory;
-
-/* The last sample, or the one deadline of a study without samples, is at exactly `time`. */
-double pd_sample_time(const pd_study *study, uint64_t sample);
+static inline void pd_plan_attribute(pd_study *study, pd_attribute_plan attribute)
+{
+    study->attributes[study->attribute_count++] = attribute;
+}
 
 /* The study file that reproduces the study, beside the copies of its model and list. */
 void pd_study_print(const pd_study *study, pd_text *text);

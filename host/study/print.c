@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <xxhash.h>
 
-#include "study/plan.h"
+#include "study/type.h"
 
 /* All but the model's name, the time and the picture. */
 static void print_numerics(const pd_study *study, pd_text *text)
@@ -10,7 +10,12 @@ static void print_numerics(const pd_study *study, pd_text *text)
     pd_definitions_print(&study->definitions, study->model, text);
     pd_ensemble_print(&study->ensemble, study->model, text);
     study->type->print(study, text);
-    pd_integrator_print(&study->integrator, text);
+    if (!study->type->compares) {
+        pd_text_add(text, "integrator: ");
+        pd_integrator_print(&study->passes[0].integrator, text);
+        pd_text_add(text, "\n");
+    }
+    pd_text_print(text, "precision: %s\n", study->single ? "single" : "double");
 }
 
 void pd_study_print(const pd_study *study, pd_text *text)

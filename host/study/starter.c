@@ -11,24 +11,27 @@
 struct pd_starter {
     pd_arena arena;
     const pd_study *study;
+    const pd_pass *pass;
     pd_tape *definitions;
-    pd_tape *facts; /* each event's value and floor, then the kernel's constants */
+    pd_tape *facts; /* each event's value and floor, the strobe, then the kernel's constants */
     pd_momenta momenta;
     pd_state state;
     double *varied, *quantities, *opposite, *message;
 };
 
-size_t pd_start_size(const pd_study *study)
+size_t pd_start_size(const pd_pass *pass)
 {
+    const pd_study *study = pass->study;
     const pd_dynamics *dynamics = &study->model->dynamics;
-    return PD_START_HEAD + 2 * (size_t)dynamics->count + 2 * study->event_count +
-           (size_t)dynamics->switches.count + study->code.constant_count;
+    return PD_START_HEAD + 2 * (size_t)dynamics->count * (1 + study->vectors.count) + 2 * study->event_count +
+           (size_t)dynamics->switches.count + pass->code.constant_count;
 }
 
-static pd_tape *record_facts(const pd_study *study, pd_arena *arena)
+static pd_tape *record_facts(const pd_pass *pass, pd_arena *arena)
 {
+    const pd_study *study = pass->study;
     pd_graph *graph = &study->model->graph;
-    const size_t count = 2 * study->event_count + study->code.constant_count;
+    const size_t count = 2 * study->event_count + 1 + pass->code.constant_count;
     pd_node *roots = pd_arena_take(arena, count, sizeof *roots);
     if (!roots)
         return NULL;
@@ -37,25 +40,28 @@ static pd_tape *record_facts(const pd_study *study, pd_arena *arena)
         roots[2 * j] = event->value;
         roots[2 * j + 1] = event->floor == PD_NO_NODE ? pd_literal(graph, -INFINITY) : event->floor;
     }
-    for (size_t i = 0; i < study->code.constant_count; i++)
-        roots[2 * study->event_count + i] = study->code.constants[i];
+    roots[2 * study->event_count] = study->strobe == PD_NO_NODE ? PD_ONE : study->strobe;
+    for (size_t i = 0; i < pass->code.constant_count; i++)
+        roots[2 * study->event_count + 1 + i] = pass->code.constants[i];
     return pd_tape_create(graph, roots, count);
 }
 
-pd_status pd_starter_create(const pd_study *study, pd_starter **starter, pd_error *error)
+pd_status pd_starter_create(const pd_pass *pass, pd_starter **starter, pd_error *error)
 {
+    const pd_study *study = pass->study;
     pd_model *model = study->model;
     pd_starter *s = *starter = calloc(1, sizeof *s);
     if (!s)
         return pd_out_of_memory(error);
     const size_t count = model->at_start.count;
     s->study = study;
+    s->pass = pass;
     s->definitions = pd_tape_create(&model->graph, study->definitions.values, count);
-    s->facts = record_facts(study, &s->arena);
+    s->facts = record_facts(pass, &s->arena);
     s->varied = pd_arena_take(&s->arena, count, sizeof(double));
     s->quantities = pd_arena_take(&s->arena, count, sizeof(double));
     s->opposite = pd_arena_take(&s->arena, count, sizeof(double));
-    s->message = pd_arena_take(&s->arena, pd_start_size(study), sizeof(double));
+    s->message = pd_arena_take(&s->arena, pd_start_size(pass), sizeof(double));
     if (pd_momenta_init(&s->momenta, &model->graph, &model->dynamics) && s->definitions &&
         s->facts && s->varied && s->quantities && s->opposite && s->message)
         return PD_OK;
@@ -149,6 +155,23 @@ static void arm_window(double angle, bool single, double *window)
     window[1] = upright ? top : middle + M_PI;
 }
 
+/* Likewise, the multiples of `period`, which may be infinite. */
+static void surface_window(double value, double period, double *window)
+{
+    const double nearest = isfinite(period) ? period * nearbyint(value / period) : 0;
+    window[0] = value < nearest ? nearest - period : nearest;
+    window[1] = value > nearest ? nearest + period : nearest;
+}
+
+/* One ulp is too few: the first steps round it away. The factors differ, so that the move leaves any
+ * symmetry of the start, and opposite starts stay opposite. */
+static void nudge(double *state, size_t count, bool single)
+{
+    static const double ulps[] = {40, -24, 56, -32, 48};
+    for (size_t v = 0; v < count; v++)
+        state[v] *= 1 + ulps[v % PD_COUNT(ulps)] * (single ? FLT_EPSILON : DBL_EPSILON);
+}
+
 static double *append(double *to, const double *from, size_t count)
 {
     memcpy(to, from, count * sizeof *from);
@@ -158,7 +181,7 @@ static double *append(double *to, const double *from, size_t count)
 static void write_message(pd_starter *s, const double *facts)
 {
     const pd_study *study = s->study;
-    const pd_integrator *integrator = &study->integrator;
+    const pd_integrator *integrator = &s->pass->integrator;
     const size_t n = (size_t)study->model->coordinate_count;
     double *message = s->message;
     message[PD_START_STEP] = integrator->step > 0 ? integrator->step : integrator->pace;
@@ -166,24 +189,31 @@ static void write_message(pd_starter *s, const double *facts)
     message[PD_START_RESIDUAL_LIMIT] = integrator->residual_limit;
     message[PD_START_KICK_LIMIT] = integrator->kick_limit;
     message[PD_START_ENERGY_SCALE] = s->state.energy_scale;
-    message[PD_START_DEADLINE] = pd_sample_time(study, 0);
+    message[PD_START_TRANSIENT] = study->transient;
+    message[PD_START_BINDING] = integrator->omega;
     message = append(message + PD_START_HEAD, s->state.q, n);
     message = append(message, s->state.p, n);
+    if (s->pass->is_nudged)
+        nudge(s->message + PD_START_HEAD, 2 * n, study->single);
+    if (study->vectors.count)
+        message = append(message, study->vectors.start, 2 * n * study->vectors.count);
     for (size_t j = 0; j < study->event_count; j++) {
         double window[2] = {-INFINITY, 0};
-        if (study->events[j].is_arm)
-            arm_window(facts[2 * j], integrator->single, window);
+        if (study->events[j].kind == PD_ARM)
+            arm_window(facts[2 * j], study->single, window);
+        if (study->events[j].kind == PD_SURFACE)
+            surface_window(facts[2 * j], study->event_period, window);
         message = append(message, window, 2);
     }
     message = append(message, s->state.modes, (size_t)study->model->dynamics.switches.count);
-    append(message, facts + 2 * study->event_count, study->code.constant_count);
+    append(message, facts + 2 * study->event_count + 1, s->pass->code.constant_count);
 }
 
 pd_start pd_start_of(pd_starter *s, uint64_t member)
 {
     const pd_study *study = s->study;
     define(s, member, s->quantities);
-    pd_start start = {.mirror = find_mirror(s, member), .energy_scale = NAN, .message = s->message};
+    pd_start start = {.mirror = find_mirror(s, member), .energy_scale = NAN, .state = &s->state, .message = s->message};
     start.prospect = start.mirror < member ? PD_MIRROR_IMAGE : find_state(s);
     if (start.prospect != PD_TO_INTEGRATE)
         return start;
@@ -196,13 +226,16 @@ pd_start pd_start_of(pd_starter *s, uint64_t member)
     for (int j = (int)study->event_count - 1; j >= 0; j--) {
         const double *fact = facts + 2 * (size_t)j;
         forbidden &= most_energy < fact[1];
-        if (!study->events[j].is_arm && fact[0] > 0) {
+        if (study->events[j].kind == PD_EXIT && fact[0] > 0) {
             start.prospect = PD_ALREADY_OUT;
             start.event = j;
         }
     }
     if (forbidden)
         start.prospect = PD_FORBIDDEN;
+    start.strobe = facts[2 * study->event_count];
+    if (!(start.strobe > 0 && start.strobe < INFINITY))
+        start.prospect = PD_UNREACHABLE;
     write_message(s, facts);
     return start;
 }
@@ -263,7 +296,7 @@ static pd_status check_regularity(pd_starter *s, pd_error *error)
 pd_status pd_check_starts(const pd_study *study, pd_error *error)
 {
     pd_starter *starter = NULL;
-    PD_TRY(pd_starter_create(study, &starter, error));
+    PD_TRY(pd_starter_create(study->passes, &starter, error));
     pd_status status = check_values(starter, error);
     if (status == PD_OK)
         status = check_regularity(starter, error);

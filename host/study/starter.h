@@ -19,16 +19,19 @@ typedef struct {
     uint64_t mirror; /* the member with the opposite start, or this one if there is none */
     int event;       /* the exit that holds */
     double energy_scale;
-    const double *message; /* as kernels/protocol.h lays it out; valid until the next call */
+    double strobe; /* the value of the study's, if it has one */
+    /* These last until the next call. */
+    const pd_state *state;
+    double *message; /* as kernels/protocol.h lays it out, but for the deadline */
 } pd_start;
 
 /* Serves one thread. */
 typedef struct pd_starter pd_starter;
 
-pd_status pd_starter_create(const pd_study *study, pd_starter **starter, pd_error *error);
+pd_status pd_starter_create(const pd_pass *pass, pd_starter **starter, pd_error *error);
 void pd_starter_free(pd_starter *starter);
 
-size_t pd_start_size(const pd_study *study);
+size_t pd_start_size(const pd_pass *pass);
 pd_start pd_start_of(pd_starter *starter, uint64_t member);
 
 /* Refuses a study whose members, in a sample across the ensemble, are all singular or all have

@@ -48,9 +48,9 @@ PD_INLINE void pd_renew(const pd_collocation *c, const pd_stages *stages, int fi
 }
 
 /* Sweeps the `active` lanes, from a guess in `stages`, until nothing improves. The other lanes keep
- * their slopes. Returns the lanes that did not converge. */
+ * their slopes. Adds to their count of `sweeps`, and returns the lanes that did not converge. */
 PD_OUTLINE mask pd_converge(const pd_setting *setting, const pd_point *from, real step, mask active,
-                            pd_stages *stages, pd_slopes *slopes)
+                            pd_stages *stages, pd_slopes *slopes, real *sweeps)
 {
     const pd_collocation c = {setting, from, step, 1};
     pd_progress_made progress;
@@ -80,6 +80,7 @@ PD_OUTLINE mask pd_converge(const pd_setting *setting, const pd_point *from, rea
         }
         pd_place_stages(&c, q, stages);
 
+        *sweeps += pd_select(active, PD_REAL(1.0), PD_REAL(0.0));
         mask unsettled;
         const mask again = pd_note_sweep(&progress, change, size, &unsettled);
         failed = (active & unsettled) | (failed & pd_not(active));

@@ -1,16 +1,14 @@
-/* Gauss-Legendre collocation of order 2 PD_STAGES. The host also defines
- *
- *   PD_SWEEPS      how many sweeps each step takes, or 0 to sweep until nothing improves
- *   PD_AUTOMATIC   whether the step is chosen, and so watched, by the monitor
- *
- * An integrator offers pd_first_step, pd_next_step, pd_side_step and pd_elapsed_at_nodes. */
+/* Gauss-Legendre collocation of order 2 PD_STAGES. */
 #ifndef PD_KERNELS_GAUSS_H
 #define PD_KERNELS_GAUSS_H
 
 #include "../monitor.h"
+#include "../observers/stretch.h"
 #include "converge.h"
+#include "gauss_tangent.h"
 
 #define PD_LAST_STAGE (PD_STAGES - 1)
+#define PD_EVALUATIONS_PER_STEP (PD_STAGES * PD_SWEEPS)
 
 PD_INLINE void pd_note_stages(pd_motion *motion, const pd_stages *stages)
 {
@@ -54,8 +52,12 @@ PD_INLINE void pd_predicted_step(pd_motion *motion, int on_schedule)
     if (on_schedule) {
         motion->residual = pd_sweep_on_schedule(&c, motion, &stages);
     } else {
+        real sweeps = pd_splat(PD_REAL(0.0));
         const mask failed =
-            pd_converge(c.setting, c.from, c.step, PD_ALL_LANES, &stages, &motion->slopes);
+            pd_converge(c.setting, c.from, c.step, PD_ALL_LANES, &stages, &motion->slopes, &sweeps);
+#if PD_SWEEPS == 0
+        motion->sweeps += sweeps;
+#endif
         motion->residual = pd_select(failed, PD_INFINITY, PD_REAL(0.0));
     }
 
@@ -63,6 +65,7 @@ PD_INLINE void pd_predicted_step(pd_motion *motion, int on_schedule)
         miss[k] -= stages.pose[PD_LAST_STAGE].q[k];
     motion->roughness = pd_relative_size(motion, miss, PD_PREDICTOR_NOISE);
     pd_conclude(&c, &stages, &motion->slopes, &motion->to);
+    pd_carry_vectors(&c, &stages, on_schedule, &motion->slopes, &motion->to);
     pd_note_stages(motion, &stages);
 }
 
@@ -80,8 +83,10 @@ PD_OUTLINE mask pd_solve_step(const pd_motion *motion, real step, mask active, p
     pd_stage_values(&c, slopes, PD_COORDINATES, stages->p);
     pd_stage_values(&c, slopes, 0, q);
     pd_place_stages(&c, q, stages);
-    const mask failed = pd_converge(c.setting, c.from, step, active, stages, slopes);
+    real sweeps = pd_splat(PD_REAL(0.0));
+    const mask failed = pd_converge(c.setting, c.from, step, active, stages, slopes, &sweeps);
     pd_conclude(&c, stages, slopes, to);
+    pd_carry_vectors(&c, stages, 0, slopes, to);
     return failed;
 }
 
@@ -106,24 +111,10 @@ PD_OUTLINE void pd_first_step(pd_motion *motion)
     }
 }
 
-/* A real step over a fraction of the latest one, which leaves the motion as it is. */
-typedef struct {
-    real fraction;
-    pd_point point;
-    pd_slopes slopes; /* the guess for the next side step */
-} pd_side;
-
-PD_INLINE void pd_side_init(const pd_motion *motion, pd_side *side)
-{
-    side->fraction = pd_splat(PD_REAL(1.0));
-    side->point = motion->to;
-    side->slopes = motion->slopes;
-}
-
 PD_OUTLINE void pd_side_step(const pd_motion *motion, real fraction, mask active, pd_side *side)
 {
     const real ratio = pd_select(side->fraction > 0, fraction / side->fraction, PD_REAL(0.0));
-    pd_side next;
+    pd_side next = *side;
     next.fraction = fraction;
     for (int v = 0; v < PD_VARIABLES; v++)
         PD_EACH (i, PD_STAGES)

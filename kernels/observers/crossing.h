@@ -13,6 +13,7 @@
  * own: a watch, by its number, or PD_WATCHES for the time. */
 typedef struct {
     real watch, direction, threshold;
+    real after; /* the fraction of the step that has been dealt with */
     real gap[PD_NODES];
     real clearance; /* found by the search: the smallest size of the gap at any of its peaks */
 } pd_target;
@@ -37,13 +38,13 @@ PD_INLINE mask pd_bracket(const pd_motion *motion, pd_target *target, const pd_c
                           mask active, pd_side *side, real *low, real *high)
 {
     mask searching = active;
-    real before = pd_splat(PD_REAL(0.0)), slope_before;
+    real before = target->after, slope_before;
     pd_curve_at(curve, before, &slope_before);
     target->clearance = pd_splat(PD_INFINITY);
     *low = before;
-    *high = before + 1;
+    *high = pd_splat(PD_REAL(1.0));
     for (int interval = 1; interval <= PD_SCAN_INTERVALS; interval++) {
-        const real x = pd_splat((scalar)interval / PD_SCAN_INTERVALS);
+        const real x = pd_fma(1 - target->after, (scalar)interval / PD_SCAN_INTERVALS, target->after);
         real slope;
         pd_curve_at(curve, x, &slope);
         const mask turns = searching & (slope_before > 0) & (slope <= 0);

@@ -3,7 +3,7 @@
 #ifndef PD_KERNELS_CURVE_H
 #define PD_KERNELS_CURVE_H
 
-#include "../integrators/gauss.h"
+#include "../integrator.h"
 
 typedef struct {
     real difference[PD_NODES]; /* Newton's divided differences */

@@ -5,6 +5,8 @@
 
 #include "crossing.h"
 
+/* The host defines PD_EVENT_PERIOD as the distance between the study's thresholds: a turn, or none. */
+
 /* Bounds on a value throughout the step: its ends, widened by twice its bulge from the chord. */
 PD_INLINE void pd_watch_bounds(const pd_watch *watch, real *least, real *most)
 {
@@ -29,16 +31,16 @@ PD_INLINE mask pd_may_hold_event(const pd_motion *motion)
     return may;
 }
 
-/* An arm that starts upright has a window of no width. Leaving the top is no flip: the window opens
- * by one turn, to the side that the arm takes. Returns the lanes whose window is open. */
+/* A value that starts on a threshold, as an upright arm does, has a window of no width. Leaving is no
+ * event: the window opens to the side that the value takes. Returns the lanes whose window is open. */
 PD_INLINE mask pd_open_window(pd_watch *watch)
 {
     const real top = watch->low, rounding = 2 * PD_EPSILON * pd_abs(top);
     PD_EACH (i, PD_NODES - 1) {
         const mask shut = watch->low == watch->high;
         const real offset = watch->value[i + 1] - top;
-        watch->high = pd_select(shut & (offset > rounding), top + PD_TWO_PI, watch->high);
-        watch->low = pd_select(shut & (offset < -rounding), top - PD_TWO_PI, watch->low);
+        watch->high = pd_select(shut & (offset > rounding), top + PD_EVENT_PERIOD, watch->high);
+        watch->low = pd_select(shut & (offset < -rounding), top - PD_EVENT_PERIOD, watch->low);
     }
     return watch->low != watch->high;
 }
@@ -71,7 +73,7 @@ PD_INLINE mask pd_aim_at_next_edge(pd_motion *motion, real *edge, pd_target *tar
 
 typedef struct {
     real watch; /* -1: there is no event, and the point is the step's end */
-    real fraction;
+    real direction, fraction;
     pd_point point;
 } pd_event;
 
@@ -87,14 +89,15 @@ PD_INLINE real pd_halvings_wanted(const pd_target *target)
         span = pd_max(pd_abs(target->gap[i]), span);
     const real wiggle = pd_abs(curve.difference[PD_NODES - 1]) / (2 << 2 * PD_STAGES);
     const mask unresolved = PD_STAGES > 2 ? wiggle > PD_REAL(0x1p-5) * span : PD_NO_LANES;
-    const mask close = (target->watch < PD_EVENTS) & (target->clearance < PD_REAL(0x1p-7) * span);
+    const mask close = (target->watch < (PD_RECURRING ? 0 : PD_EVENTS)) & (target->clearance < PD_REAL(0x1p-7) * span);
     return pd_select(unresolved, PD_REAL(10.0), pd_select(close, PD_REAL(1.0), PD_REAL(0.0)));
 }
 
 /* A tie goes to the earlier watch. Returns the most halvings that any search wanted. */
-PD_INLINE real pd_find_first_event(pd_motion *motion, pd_event *first)
+PD_INLINE real pd_find_first_event(pd_motion *motion, real after, pd_event *first)
 {
     first->watch = pd_splat(PD_REAL(-1.0));
+    first->direction = pd_splat(PD_REAL(0.0));
     first->fraction = pd_splat(PD_INFINITY);
     first->point = motion->to;
     pd_target target = {0};
@@ -104,18 +107,30 @@ PD_INLINE real pd_find_first_event(pd_motion *motion, pd_event *first)
         if (!pd_any(aimed))
             break;
         pd_side side;
+        target.after = after;
         const mask found = pd_find_crossing(motion, &target, aimed, &side);
-        const pd_event event = {target.watch, side.fraction, side.point};
+        const pd_event event = {target.watch, target.direction, side.fraction, side.point};
         pd_blend(found & (side.fraction < first->fraction), first, &event, PD_FIELDS(pd_event));
         halvings = pd_select(aimed, pd_max(pd_halvings_wanted(&target), halvings), halvings);
     }
     return halvings;
 }
 
-/* The state at the deadline, for `due` lanes, which pass it within the latest step. */
+/* Moves a window on to the far side of the threshold that its value has just crossed. */
+PD_INLINE void pd_pass_threshold(pd_watch *watch, real direction, mask crossed)
+{
+    const real passed = pd_select(direction > 0, watch->high, watch->low);
+    real next = direction * PD_EVENT_PERIOD;
+    if (PD_EVENT_PERIOD < PD_INFINITY) /* a multiple, since a sum would gather rounding */
+        next *= pd_round(passed / next) + 1;
+    watch->low = pd_select(crossed, pd_min(passed, next), watch->low);
+    watch->high = pd_select(crossed, pd_max(passed, next), watch->high);
+}
+
+/* Sets `point` to the state at the deadline in the `due` lanes, whose latest step passes it. */
 PD_INLINE void pd_find_deadline(const pd_motion *motion, mask due, pd_point *point)
 {
-    pd_target target;
+    pd_target target = {0};
     target.watch = pd_splat((scalar)PD_WATCHES);
     target.direction = pd_splat(PD_REAL(1.0));
     target.threshold = motion->deadline;
@@ -125,7 +140,7 @@ PD_INLINE void pd_find_deadline(const pd_motion *motion, mask due, pd_point *poi
     target.gap[PD_NODES - 1] = pd_overdue(&motion->to, motion->deadline);
     pd_side side;
     pd_find_crossing(motion, &target, due, &side);
-    *point = side.point;
+    pd_blend(due, point, &side.point, PD_FIELDS(pd_point));
 }
 
 #endif

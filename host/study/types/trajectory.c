@@ -1,47 +1,52 @@
-/* `study: trajectory`: the state at set times. */
+/* `study: trajectory`: the state at set times. A sample is the outputs, then the energy's error. */
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include "input/fields.h"
 #include "model/constant.h"
-#include "study/plan.h"
+#include "study/types/samples.h"
 
-enum { USUAL_SAMPLES = 1001, MOST_VALUES_PER_MEMBER = 1 << 26 };
+enum { USUAL_SAMPLES = 1001 };
+
+static void plan_next(pd_study *study, const char *name, const char *description)
+{
+    pd_plan_variable(study, (pd_variable_plan){name, description,
+                                               .at = pd_sample_at(study, 0) + study->output_count,
+                                               .per_sample = true});
+}
 
 static void add_output(pd_study *study, const char *name, const char *description, pd_node value)
 {
-    study->outputs[study->output_count++] = (pd_output_plan){name, description, false, value};
+    plan_next(study, name, description);
+    study->outputs[study->output_count++] = value;
 }
 
-static void plan_outputs(pd_study *study)
+static void plan_samples(pd_study *study)
 {
-    pd_model *model = study->model;
-    const int n = model->coordinate_count;
-    for (int k = 0; k < n; k++) {
-        add_output(study, pd_name_of(model, PD_COORDINATE, k), "coordinate",
-                   pd_input(&model->graph, PD_COORDINATE, k));
-        study->outputs[k].is_angle = model->angles >> k & 1;
-    }
-    for (int k = 0; k < n; k++)
-        add_output(study, pd_name_of(model, PD_MOMENTUM, k), "momentum",
-                   pd_input(&model->graph, PD_MOMENTUM, k));
-    for (int k = 0; k < n; k++)
-        add_output(study, pd_name_of(model, PD_RATE, k), "rate", model->dynamics.physical.dq[k]);
+    const pd_model *model = study->model;
+    for (pd_input_kind kind = PD_COORDINATE; kind <= PD_RATE; kind++)
+        pd_sample_state(study, kind, 0);
     add_output(study, "energy", "energy", model->dynamics.energy);
     if (model->has_trace) {
         add_output(study, "trace_x", "x of the traced point", model->trace[0]);
         add_output(study, "trace_y", "y of the traced point", model->trace[1]);
     }
+    plan_next(study, "energy_error_history", "H - H(0) - work");
+    study->sample_size = study->output_count + 1;
+    study->sample_dimension = "time";
+    study->has_sample_times = true;
 }
 
-static pd_status read_samples(pd_study *study, pd_error *error)
+static pd_status read_samples(pd_study *study, const pd_listener *listener, pd_error *error)
 {
+    (void)listener;
     const pd_entry *every = pd_field(study->root, "every"),
                    *samples = pd_field(study->root, "samples");
     if (every && samples)
         return pd_refuse(error, samples->key_place, "'every' and 'samples' say the same; keep one");
-    plan_outputs(study);
-    const uint64_t most = MOST_VALUES_PER_MEMBER / (study->output_count + 1);
+    plan_samples(study);
+    const uint64_t most = pd_most_samples(study);
     study->sample_count = USUAL_SAMPLES;
     PD_TRY(pd_read_whole(samples, 2, most, &study->sample_count, error));
     PD_TRY(pd_read_positive(every, &study->sample_interval, error));
@@ -66,13 +71,13 @@ static void print_samples(const pd_study *study, pd_text *text)
         pd_text_print(text, "samples: %" PRIu64 "\n", study->sample_count);
 }
 
-double pd_sample_time(const pd_study *study, uint64_t sample)
+static pd_fate record(const pd_recorder *recorder, pd_course *course, const double *report)
 {
-    if (sample + 1 >= study->sample_count)
-        return study->time;
-    if (study->sample_interval > 0)
-        return (double)sample * study->sample_interval;
-    return (double)sample * study->time / (double)(study->sample_count - 1);
+    const pd_study *study = recorder->study;
+    double *sample = pd_take_sample(study, course);
+    memcpy(sample, report + PD_REPORT_HEAD, study->output_count * sizeof *sample);
+    sample[study->output_count] = report[PD_REPORT_ENERGY_DRIFT];
+    return pd_fate_by_samples(study, course);
 }
 
 const pd_study_type pd_trajectory = {
@@ -80,4 +85,6 @@ const pd_study_type pd_trajectory = {
     .keys = {"every", "samples"},
     .read = read_samples,
     .print = print_samples,
+    .deadline = pd_next_sample_time,
+    .record = record,
 };

@@ -1,0 +1,148 @@
+#include "study/types/events.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "input/fields.h"
+#include "study/types/samples.h"
+
+static bool verifies(const pd_study *study)
+{
+    return study->pass_count > 1;
+}
+
+static void plan_second_run(pd_study *study, const pd_event_variables *variables)
+{
+    study->passes[study->pass_count++] = (pd_pass){
+        study, "verify", pd_with_half_the_step(&study->passes[0].integrator), .is_nudged = true};
+    for (pd_input_kind kind = PD_COORDINATE; kind <= PD_RATE; kind++)
+        pd_output_state(study, kind);
+    study->own_size = PD_ROW_FINAL_STATE - PD_ROW_HEAD + study->output_count;
+    pd_plan_variable(study,
+                     (pd_variable_plan){variables->time_error, "difference from a second run",
+                                        study->model->time_unit, .at = PD_ROW_TIME_ERROR});
+}
+
+pd_status pd_plan_events(pd_study *study, const pd_event_variables *variables,
+                         const char *const *names, size_t name_count, pd_error *error)
+{
+    bool verify = false;
+    PD_TRY(pd_read_flag(pd_field(study->root, "verify"), &verify, error));
+    const char **codes = pd_arena_take(&study->arena, name_count + 1, sizeof *codes);
+    if (!codes)
+        return pd_out_of_memory(error);
+    codes[0] = "none";
+    memcpy((void *)(codes + 1), (const void *)names, name_count * sizeof *names);
+
+    study->own_size = PD_ROW_TIME_ERROR - PD_ROW_HEAD;
+    pd_plan_variable(study, (pd_variable_plan){variables->time, variables->time_description,
+                                               study->model->time_unit, .at = PD_ROW_EVENT_TIME});
+    pd_plan_variable(study, (pd_variable_plan){variables->code, variables->code_description,
+                                               .at = PD_ROW_EVENT_CODE, .storage = PD_AS_SHORT,
+                                               .code_names = codes, .code_count = name_count + 1});
+    if (verify)
+        plan_second_run(study, variables);
+    return PD_OK;
+}
+
+void pd_print_verify(const pd_study *study, pd_text *text)
+{
+    pd_text_print(text, "verify: %s\n", verifies(study) ? "true" : "false");
+}
+
+double pd_end_of_time(const pd_study *study, const pd_course *course)
+{
+    (void)course;
+    return study->time;
+}
+
+pd_fate pd_record_event(const pd_recorder *recorder, pd_course *course, const double *report)
+{
+    const pd_study *study = recorder->study;
+    if (report[PD_REPORT_EVENT] > 0) {
+        course->row[PD_ROW_EVENT_TIME] = pd_report_time(report);
+        course->row[PD_ROW_EVENT_CODE] = study->events[(size_t)report[PD_REPORT_EVENT] - 1].code;
+        return PD_FATE_OK;
+    }
+    if (verifies(study))
+        memcpy(course->row + PD_ROW_FINAL_STATE, report + PD_REPORT_HEAD,
+               study->output_count * sizeof *report);
+    return PD_FATE_TIME_REACHED;
+}
+
+/* Angles are compared in radians, the other coordinates against their joint size, and the momenta
+ * by the kinetic energy of their difference. */
+static bool final_states_agree(const pd_study *study, const double *const *rows)
+{
+    const double bound = study->single ? 1e-2 : 1e-3;
+    const double *a = rows[0] + PD_ROW_FINAL_STATE, *b = rows[1] + PD_ROW_FINAL_STATE;
+    const int n = study->model->coordinate_count;
+    double turned = 0, moved = 0, size = 0, kinetic = 0;
+    for (int k = 0; k < n; k++) {
+        const bool is_angle = study->model->angles >> k & 1;
+        *(is_angle ? &turned : &moved) += fabs(a[k] - b[k]);
+        size += is_angle ? 0 : fabs(a[k]) + fabs(b[k]);
+        kinetic += (a[n + k] - b[n + k]) * (a[2 * n + k] - b[2 * n + k]) / 2;
+    }
+    return turned <= bound && moved <= bound * size &&
+           fabs(kinetic) <= bound * bound * rows[0][PD_ROW_ENERGY_SCALE];
+}
+
+static double time_error(const pd_study *study, const double *const *rows)
+{
+    const double fate = rows[0][PD_ROW_STATUS];
+    if (fate == PD_FATE_CANNOT_FLIP)
+        return 0;
+    if (fate > PD_FATE_CANNOT_FLIP)
+        return NAN;
+    if (rows[1][PD_ROW_STATUS] != fate)
+        return INFINITY;
+    if (fate == PD_FATE_OK)
+        return fabs(rows[0][PD_ROW_EVENT_TIME] - rows[1][PD_ROW_EVENT_TIME]);
+    return final_states_agree(study, rows) ? 0 : INFINITY;
+}
+
+void pd_conclude_event(const pd_study *study, const double *const *rows, double *row)
+{
+    if (row[PD_ROW_STATUS] != PD_FATE_OK) {
+        row[PD_ROW_EVENT_TIME] = row[PD_ROW_STATUS] > PD_FATE_CANNOT_FLIP ? NAN : INFINITY;
+        row[PD_ROW_EVENT_CODE] = 0;
+    }
+    if (verifies(study))
+        row[PD_ROW_TIME_ERROR] = time_error(study, rows);
+}
+
+bool pd_event_scope(pd_model *model, pd_scope *scope)
+{
+    const pd_scope *motion = &model->in_motion, *start = &model->at_start;
+    const size_t room = motion->count + start->count + 1;
+    *scope = (pd_scope){pd_arena_take(&model->arena, room, sizeof *scope->names),
+                        pd_arena_take(&model->arena, room, sizeof *scope->nodes), motion->count};
+    if (!scope->names || !scope->nodes)
+        return false;
+    memcpy((void *)scope->names, (const void *)motion->names, motion->count * sizeof *scope->names);
+    memcpy(scope->nodes, motion->nodes, motion->count * sizeof *scope->nodes);
+    for (size_t i = (size_t)model->parameter_count; i < start->count; i++) {
+        char name[128];
+        const int length = snprintf(name, sizeof name, PD_INITIAL_PREFIX "%s", start->names[i]);
+        scope->names[scope->count] = pd_arena_copy(&model->arena, name, (size_t)length);
+        if (!scope->names[scope->count])
+            return false;
+        scope->nodes[scope->count++] = start->nodes[i];
+    }
+    const pd_dynamics *dynamics = &model->dynamics;
+    scope->names[scope->count] = "energy";
+    scope->nodes[scope->count++] =
+        dynamics->is_conservative ? start->nodes[pd_energy_quantity(model)] : dynamics->energy;
+    return true;
+}
+
+pd_status pd_check_switches(const pd_model *model, const pd_entry *entry, pd_error *error)
+{
+    if (!model->dynamics.switches.too_many)
+        return PD_OK;
+    return pd_refuse(error, entry->place,
+                     "the model and the study have more than %d different conditions in "
+                     "and, if, abs, min and max",
+                     PD_MAX_SWITCHES);
+}

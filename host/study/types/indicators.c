@@ -1,0 +1,185 @@
+#include "study/types/indicators.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "kernels/protocol.h"
+#include "model/graph.h"
+
+enum { MOST_VECTORS = 2 * PD_MAX_COORDINATES };
+
+static double logarithm(double x)
+{
+    return pd_operate(PD_LOG, x, 0, 0);
+}
+
+static double exponential(double x)
+{
+    return pd_operate(PD_EXP, x, 0, 0);
+}
+
+static double dot(size_t length, const double *a, const double *b)
+{
+    double sum = 0;
+    for (size_t i = 0; i < length; i++)
+        sum += a[i] * b[i];
+    return sum;
+}
+
+/* ---- The first vectors ---- */
+
+static void normalise(size_t length, double *vector)
+{
+    double largest = 0;
+    for (size_t i = 0; i < length; i++)
+        largest = fmax(largest, fabs(vector[i]));
+    for (size_t i = 0; i < length; i++)
+        vector[i] /= largest;
+    const double norm = sqrt(dot(length, vector, vector));
+    for (size_t i = 0; i < length; i++)
+        vector[i] /= norm;
+}
+
+/* The basis is symplectic, in the order v1, ..., vn, J vn, ..., J v1. The QR method's exponents of a
+ * Hamiltonian flow then pair up at any time, and not only in the limit. */
+void pd_complete_basis(size_t n, double *vectors)
+{
+    const size_t size = 2 * n;
+    for (size_t j = 0; j < n; j++) {
+        double *vector = vectors + j * size, *partner = vectors + (size - 1 - j) * size;
+        for (size_t v = 0; j > 0 && v < size; v++) /* no mechanism shares this pattern */
+            vector[v] = pd_operate(PD_SIN, (double)((j * size + v) * (j * size + v)), 0, 0);
+        for (size_t round = 0; round < 4 * j; round++) { /* twice against each, for round-off */
+            const size_t i = round / 2 % j;
+            const double *other = vectors + (round % 2 ? size - 1 - i : i) * size;
+            const double overlap = dot(size, vector, other);
+            for (size_t v = 0; v < size; v++)
+                vector[v] -= overlap * other[v];
+        }
+        normalise(size, vector);
+        for (size_t k = 0; k < n; k++) {
+            partner[k] = vector[n + k];
+            partner[n + k] = -vector[k];
+        }
+    }
+}
+
+/* ---- R ---- */
+
+enum { SUM_OF_MEGNO = 1, DIAGONAL = 2 };
+
+static double log_of_diagonal(const pd_stretch *stretch, size_t j)
+{
+    const double *entry = stretch->numbers + DIAGONAL + 2 * j;
+    return logarithm(entry[0]) + entry[1] * logarithm(PD_STRETCH_UNIT);
+}
+
+/* Its entries, each to be multiplied by PD_STRETCH_UNIT to the power that stands before them. */
+static const double *column_of(const pd_stretch *stretch, size_t j)
+{
+    return stretch->numbers + DIAGONAL + 2 * stretch->vectors + j * (1 + stretch->vectors) + 1;
+}
+
+/* Of the angle between vector j and the span of those before it. The diagonal is kept apart, so
+ * this does not cancel however small it gets. */
+static double log_of_sine(const pd_stretch *stretch, size_t j)
+{
+    const double *column = column_of(stretch, j);
+    const double log_of_length =
+        logarithm(dot(j + 1, column, column)) / 2 + column[-1] * logarithm(PD_STRETCH_UNIT);
+    return fmin(log_of_diagonal(stretch, j) - log_of_length, 0);
+}
+
+/* ---- The indicators ---- */
+
+static void lyapunov(const pd_stretch *stretch, double *values)
+{
+    *values = log_of_diagonal(stretch, 0) / stretch->time;
+}
+
+static void spectrum(const pd_stretch *stretch, double *values)
+{
+    for (size_t j = 0; j < stretch->vectors; j++) {
+        const double exponent = log_of_diagonal(stretch, j) / stretch->time;
+        size_t at = j;
+        for (; at > 0 && values[at - 1] < exponent; at--)
+            values[at] = values[at - 1];
+        values[at] = exponent;
+    }
+}
+
+/* For a symmetric matrix with no negative eigenvalue, which is overwritten. The largest eigenvalue
+ * is the limit of trace(A^m)^(1/m), and m doubles in each round. */
+static double log_of_largest_eigenvalue(size_t size, double a[][MOST_VECTORS])
+{
+    double sum = 0, weight = 1;
+    for (int round = 0; round < 60; round++) {
+        double trace = 0, square[MOST_VECTORS][MOST_VECTORS];
+        for (size_t i = 0; i < size; i++)
+            trace += a[i][i];
+        sum += weight * logarithm(trace);
+        if (round > 0 && trace > 1 - 0x1p-50) /* only one eigenvalue is left */
+            break;
+        for (size_t i = 0; i < size; i++)
+            for (size_t j = 0; j < size; j++)
+                square[i][j] = dot(size, a[i], a[j]) / (trace * trace);
+        for (size_t i = 0; i < size; i++)
+            memcpy(a[i], square[i], size * sizeof(double));
+        weight /= 2;
+    }
+    return sum;
+}
+
+/* V is orthogonal, so M has the singular values of R. */
+static void ftle(const pd_stretch *stretch, double *values)
+{
+    const size_t size = stretch->vectors;
+    double units = -INFINITY, gram[MOST_VECTORS][MOST_VECTORS];
+    for (size_t j = 0; j < size; j++)
+        units = fmax(units, column_of(stretch, j)[-1]);
+    for (size_t i = 0; i < size; i++)
+        for (size_t j = 0; j <= i; j++) {
+            const double *a = column_of(stretch, i), *b = column_of(stretch, j);
+            const double scale = pd_operate(PD_POW, PD_STRETCH_UNIT, a[-1] + b[-1] - 2 * units, 0);
+            gram[i][j] = gram[j][i] = scale * dot(j + 1, a, b);
+        }
+    *values = (log_of_largest_eigenvalue(size, gram) / 2 + units * logarithm(PD_STRETCH_UNIT)) /
+              stretch->time;
+}
+
+/* For unit vectors at an angle a, the lesser of |v1 - v2| and |v1 + v2| is sin a sqrt(2 / (1 + |cos a|)). */
+static void sali(const pd_stretch *stretch, double *values)
+{
+    const double *column = column_of(stretch, 1);
+    const double cosine = fabs(column[0]) / sqrt(dot(2, column, column));
+    *values = exponential(log_of_sine(stretch, 1)) * sqrt(2 / (1 + cosine));
+}
+
+static void gali(const pd_stretch *stretch, double *values)
+{
+    double log_of_volume = 0;
+    for (size_t j = 1; j < stretch->vectors; j++) {
+        log_of_volume += log_of_sine(stretch, j);
+        values[j - 1] = exponential(log_of_volume);
+    }
+}
+
+static void megno(const pd_stretch *stretch, double *values)
+{
+    *values = stretch->numbers[SUM_OF_MEGNO] / stretch->time;
+}
+
+const pd_indicator pd_indicators[PD_INDICATOR_COUNT] = {
+    [PD_LYAPUNOV] = {"lyapunov", "largest Lyapunov exponent", .is_rate = true, .vectors = 1,
+                     .usual_rule = "lyapunov > ", .compute = lyapunov},
+    [PD_SPECTRUM] = {"spectrum", "Lyapunov exponents", .is_rate = true, .numbered = "index",
+                     .first = 1, .usual_rule = "spectrum1 > ", .compute = spectrum},
+    [PD_FTLE] = {"ftle", "finite-time Lyapunov exponent", .is_rate = true, .needs_triangle = true,
+                 .usual_rule = "ftle > ", .compute = ftle},
+    [PD_SALI] = {"sali", "smaller alignment index", .vectors = 2, .needs_triangle = true,
+                 .usual_rule = "sali < 1e-8", .compute = sali},
+    [PD_GALI] = {"gali", "generalised alignment index", .needs_triangle = true, .numbered = "k",
+                 .first = 2, .usual_rule = "gali2 < 1e-8", .compute = gali},
+    [PD_MEGNO] = {"megno", "mean exponential growth factor of nearby orbits", .vectors = 1,
+                  .usual_rule = "megno > 3", .compute = megno},
+};

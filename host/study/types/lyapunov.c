@@ -1,0 +1,292 @@
+/* `study: lyapunov`: how fast nearby orbits part. A sample has a place for every value of the chosen
+ * indicators. */
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "input/fields.h"
+#include "model/constant.h"
+#include "model/walk.h"
+#include "study/types/indicators.h"
+#include "study/types/samples.h"
+
+enum { MOST_COORDINATES = 16, MOST_VALUES = 4 * MOST_COORDINATES + PD_INDICATOR_COUNT };
+/* So few members are followed through time unless the study says otherwise. */
+enum { FEW_MEMBERS = 16, USUAL_SAMPLES = 121, MOST_SAMPLES = 1 << 16, SPAN = 1000 };
+enum { ROW_CHAOTIC = PD_ROW_HEAD };
+enum { REGULAR, CHAOTIC, UNKNOWN };
+
+typedef struct {
+    size_t states;
+    int chosen[PD_INDICATOR_COUNT]; /* in the study's order */
+    size_t chosen_count;
+    double tangent[2 * MOST_COORDINATES];
+    const char *rule;
+} choices;
+
+static size_t value_count(const choices *own, int indicator)
+{
+    const pd_indicator *info = &pd_indicators[indicator];
+    return info->numbered ? own->states + 1 - info->first : 1;
+}
+
+/* The rule for chaos reads all values that there could be, indicator after indicator. */
+static size_t place_in_rule(const choices *own, int indicator)
+{
+    size_t place = 0;
+    for (int i = 0; i < indicator; i++)
+        place += value_count(own, i);
+    return place;
+}
+
+static void choose(choices *own, int indicator)
+{
+    for (size_t i = 0; i < own->chosen_count; i++)
+        if (own->chosen[i] == indicator)
+            return;
+    own->chosen[own->chosen_count++] = indicator;
+}
+
+static pd_status read_indicators(const pd_entry *list, choices *own, pd_error *error)
+{
+    const char *names[PD_INDICATOR_COUNT + 1] = {NULL};
+    for (int i = 0; i < PD_INDICATOR_COUNT; i++)
+        names[i] = pd_indicators[i].name;
+    PD_TRY(pd_expect(list, PD_SEQUENCE, "[lyapunov, sali]", error));
+    if (list && list->count == 0)
+        return pd_refuse(error, list->place, "no indicator is listed; choose from %s",
+                         pd_list_words(names, PD_INDICATOR_COUNT).text);
+    for (size_t i = 0; i < (list ? list->count : 1); i++) {
+        int indicator = PD_LYAPUNOV;
+        PD_TRY(pd_read_choice(list ? list->children[i] : NULL, names, &indicator, error));
+        choose(own, indicator);
+    }
+    return PD_OK;
+}
+
+static pd_status read_tangent(const pd_entry *list, choices *own, pd_error *error)
+{
+    PD_TRY(pd_expect(list, PD_SEQUENCE, "[1, 0, 0, 0]", error));
+    if (list && list->count != own->states)
+        return pd_refuse(error, list->place,
+                         "the tangent has %zu numbers; give %zu, for the coordinates and then the "
+                         "momenta",
+                         list->count, own->states);
+    bool has_direction = false;
+    for (size_t v = 0; v < own->states; v++) {
+        own->tangent[v] = 1;
+        PD_TRY(pd_read_real(list ? list->children[v] : NULL, &own->tangent[v], error));
+        has_direction |= own->tangent[v] != 0;
+    }
+    if (list && !has_direction)
+        return pd_refuse(error, list->place, "the tangent is zero; give it a direction");
+    return PD_OK;
+}
+
+/* The indicators' values, as `sali` or `gali3`, and then the member's quantities. */
+static bool make_rule_scope(pd_study *study, pd_scope *scope)
+{
+    const choices *own = study->own;
+    const pd_scope *start = &study->model->at_start;
+    const size_t room = MOST_VALUES + start->count;
+    *scope = (pd_scope){pd_arena_take(&study->arena, room, sizeof *scope->names),
+                        pd_arena_take(&study->arena, room, sizeof *scope->nodes), 0};
+    if (!scope->names || !scope->nodes)
+        return false;
+    for (int i = 0; i < PD_INDICATOR_COUNT; i++)
+        for (size_t j = 0; j < value_count(own, i); j++, scope->count++) {
+            pd_text name = {0};
+            pd_text_print(&name, "%s%.0zu", pd_indicators[i].name, pd_indicators[i].first + j);
+            scope->names[scope->count] = pd_text_keep(&name, &study->arena);
+            scope->nodes[scope->count] =
+                pd_input(&study->model->graph, PD_VARIATION, (int)scope->count);
+            if (!scope->names[scope->count])
+                return false;
+        }
+    for (size_t i = 0; i < start->count; i++, scope->count++) {
+        scope->names[scope->count] = start->names[i];
+        scope->nodes[scope->count] = start->nodes[i];
+    }
+    return true;
+}
+
+/* On a regular orbit a vector grows in proportion to the time, so its exponent falls as ln(T) / T. */
+static const char *usual_rule(pd_study *study)
+{
+    const choices *own = study->own;
+    const pd_indicator *first = &pd_indicators[own->chosen[0]];
+    const double span = study->time - study->transient;
+    const double threshold = pd_operate(PD_LOG, 1000 * (1 + span), 0, 0) / span;
+    pd_text text = {0};
+    pd_text_print(&text, "%s%s", first->usual_rule,
+                  first->is_rate ? pd_rounded(threshold, 3).text : "");
+    return pd_text_keep(&text, &study->arena);
+}
+
+/* An indicator that the rule needs is chosen along with it. */
+static pd_status read_rule(pd_study *study, pd_error *error)
+{
+    choices *own = study->own;
+    pd_graph *graph = &study->model->graph;
+    const pd_entry *entry = pd_field(study->root, "chaotic_if");
+    PD_TRY(pd_expect(entry, PD_SCALAR, "sali < 1e-8", error));
+    own->rule = entry ? entry->text : usual_rule(study);
+    const pd_place place = (entry ? entry : study->root)->place;
+    pd_scope scope;
+    if (!own->rule || !make_rule_scope(study, &scope))
+        return pd_out_of_memory(error);
+    PD_TRY(pd_parse_condition(graph, &scope, own->rule, place, &study->formula, error));
+    if (!pd_depends(graph, study->formula, PD_ON(PD_VARIATION)))
+        return pd_refuse(error, place, "this uses no indicator; write, for example, 'sali < 1e-8'");
+    pd_walk walk = pd_walk_from(graph, &study->formula, 1);
+    for (int i = 0; i < PD_INDICATOR_COUNT && !graph->failed; i++)
+        for (size_t j = 0; j < value_count(own, i); j++)
+            if (walk.uses[scope.nodes[place_in_rule(own, i) + j]])
+                choose(own, i);
+    pd_walk_free(&walk);
+    pd_plan_attribute(study, (pd_attribute_plan){"chaotic_if", .text = own->rule});
+    return PD_OK;
+}
+
+static pd_status plan_vectors(pd_study *study, pd_error *error)
+{
+    const choices *own = study->own;
+    for (size_t i = 0; i < own->chosen_count; i++) {
+        const pd_indicator *info = &pd_indicators[own->chosen[i]];
+        const size_t needed = info->vectors ? info->vectors : own->states;
+        study->vectors.count = needed > study->vectors.count ? needed : study->vectors.count;
+        study->vectors.keeps_triangle |= info->needs_triangle;
+        study->vectors.keeps_megno |= own->chosen[i] == PD_MEGNO;
+        study->sample_size += value_count(own, own->chosen[i]);
+    }
+    double *basis = pd_arena_take(&study->arena, own->states * own->states, sizeof *basis);
+    if (!basis)
+        return pd_out_of_memory(error);
+    memcpy(basis, own->tangent, own->states * sizeof *basis);
+    pd_complete_basis(own->states / 2, basis);
+    study->vectors.start = basis;
+    return PD_OK;
+}
+
+static pd_status read_samples(pd_study *study, pd_error *error)
+{
+    const pd_ensemble *ensemble = &study->ensemble;
+    study->own_size = 1;
+    study->sample_count = ensemble->count <= FEW_MEMBERS ? USUAL_SAMPLES : 1;
+    study->sample_span = SPAN;
+    PD_TRY(pd_read_whole(pd_field(study->root, "samples"), 1, MOST_SAMPLES, &study->sample_count,
+                         error));
+    study->has_sample_times = true;
+    study->sample_dimension = study->sample_count > 1 ? "time" : NULL;
+    return PD_OK;
+}
+
+static pd_status plan_variables(pd_study *study, pd_error *error)
+{
+    static const char *const verdicts[] = {"regular", "chaotic", "unknown"};
+    const choices *own = study->own;
+    pd_text text = {0}, names = {0};
+    if (study->model->time_unit[0])
+        pd_text_print(&text, "1/%s", study->model->time_unit);
+    const char *per_time = pd_text_keep(&text, &study->arena);
+    bool is_whole = per_time;
+    for (size_t i = 0, at = 0; i < own->chosen_count; at += value_count(own, own->chosen[i++])) {
+        const pd_indicator *info = &pd_indicators[own->chosen[i]];
+        pd_variable_plan variable = {
+            info->name, info->description, info->is_rate ? per_time : NULL,
+            pd_sample_at(study, study->sample_count - 1) + at,
+            .inner = {info->numbered, info->is_rate ? "rank of the exponent" : "vectors",
+                      info->first, value_count(own, own->chosen[i])}};
+        pd_plan_variable(study, variable);
+        pd_text_add_word(&names, info->name);
+        if (!study->sample_dimension)
+            continue;
+        pd_text_print(&text, "%s_history", info->name);
+        variable.name = pd_text_keep(&text, &study->arena);
+        variable.at = pd_sample_at(study, 0) + at;
+        variable.per_sample = true;
+        is_whole &= variable.name != NULL;
+        pd_plan_variable(study, variable);
+    }
+    pd_plan_variable(study, (pd_variable_plan){"chaotic", "whether chaotic_if holds",
+                                               .at = ROW_CHAOTIC, .storage = PD_AS_BYTE,
+                                               .code_names = verdicts, .code_count = PD_COUNT(verdicts)});
+    const char *listed = pd_text_keep(&names, &study->arena);
+    pd_plan_attribute(study, (pd_attribute_plan){"indicators", .text = listed});
+    return is_whole && listed ? PD_OK : pd_out_of_memory(error);
+}
+
+static pd_status read_lyapunov(pd_study *study, const pd_listener *listener, pd_error *error)
+{
+    (void)listener;
+    const int n = study->model->coordinate_count;
+    if (n > MOST_COORDINATES)
+        return pd_refuse(error, pd_field(study->root, "model")->place,
+                         "the model has %d coordinates, and a Lyapunov study takes at most %d", n,
+                         MOST_COORDINATES);
+    choices *own = study->own = pd_arena_take(&study->arena, 1, sizeof *own);
+    if (!own)
+        return pd_out_of_memory(error);
+    own->states = 2 * (size_t)n;
+    PD_TRY(read_indicators(pd_field(study->root, "indicators"), own, error));
+    PD_TRY(read_tangent(pd_field(study->root, "tangent"), own, error));
+    PD_TRY(pd_read_transient(study, error));
+    PD_TRY(read_rule(study, error));
+    PD_TRY(plan_vectors(study, error));
+    PD_TRY(read_samples(study, error));
+    return plan_variables(study, error);
+}
+
+static void print_lyapunov(const pd_study *study, pd_text *text)
+{
+    const choices *own = study->own;
+    for (size_t i = 0; i < own->chosen_count; i++)
+        pd_text_print(text, "%s%s", i ? ", " : "indicators: [", pd_indicators[own->chosen[i]].name);
+    for (size_t v = 0; v < own->states; v++)
+        pd_text_print(text, "%s%s", v ? ", " : "]\ntangent: [", pd_number(own->tangent[v]).text);
+    pd_text_print(text, "]\ntransient: %s\nsamples: %" PRIu64 "\nchaotic_if: ",
+                  pd_number(study->transient).text, study->sample_count);
+    pd_scalar_print(own->rule, text);
+    pd_text_add(text, "\n");
+}
+
+static pd_fate record(const pd_recorder *recorder, pd_course *course, const double *report)
+{
+    const pd_study *study = recorder->study;
+    const choices *own = study->own;
+    const pd_stretch stretch = {report + PD_REPORT_HEAD, study->vectors.count,
+                                pd_next_sample_time(study, course) - study->transient};
+    double values[MOST_VALUES], *sample = pd_take_sample(study, course);
+    for (size_t i = 0; i < own->chosen_count; i++) {
+        const size_t count = value_count(own, own->chosen[i]);
+        pd_indicators[own->chosen[i]].compute(&stretch, sample);
+        memcpy(values + place_in_rule(own, own->chosen[i]), sample, count * sizeof *sample);
+        sample += count;
+    }
+    if (pd_fate_by_samples(study, course) == PD_GOING_ON)
+        return PD_GOING_ON;
+    const pd_inputs inputs = {
+        {[PD_QUANTITY] = pd_start_of(recorder->starter, course->member).state->quantities,
+         [PD_VARIATION] = values}};
+    const double margin = *pd_tape_run(recorder->formula, &inputs);
+    course->row[ROW_CHAOTIC] = isnan(margin) ? UNKNOWN : margin > 0 ? CHAOTIC : REGULAR;
+    return PD_FATE_OK;
+}
+
+static void conclude(const pd_study *study, const double *const *rows, double *row)
+{
+    (void)study, (void)rows;
+    if (row[PD_ROW_STATUS] != PD_FATE_OK)
+        row[ROW_CHAOTIC] = UNKNOWN;
+}
+
+const pd_study_type pd_lyapunov = {
+    .name = "lyapunov",
+    .keys = {"indicators", "tangent", "transient", "samples", "chaotic_if"},
+    .statistics = {"chaotic_fraction", "chaotic_fraction_error"},
+    .read = read_lyapunov,
+    .print = print_lyapunov,
+    .deadline = pd_next_sample_time,
+    .record = record,
+    .conclude = conclude,
+};

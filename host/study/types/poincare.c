@@ -1,0 +1,230 @@
+/* `study: poincare`: the state whenever a surface is crossed, or once every period. A sample is the
+ * time, then the outputs. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/whole.h"
+#include "input/encoding.h"
+#include "input/fields.h"
+#include "model/constant.h"
+#include "model/derive.h"
+#include "model/walk.h"
+#include "model/waves.h"
+#include "study/types/events.h"
+#include "study/types/samples.h"
+
+enum { USUAL_COUNT = 500 };
+/* A multiple of the period that misses the transient's end or `time` only by rounding is on it. */
+#define SLACK (1 + 0x1p-50)
+#define EXAMPLE "section: {surface: q1, direction: up}"
+
+enum { UP, DOWN, BOTH };
+static const char *const directions[] = {"up", "down", "both", NULL};
+
+typedef struct {
+    const pd_entry *rule; /* the surface or the period */
+    int direction;
+    const char *axes[2];
+} section;
+
+/* A surface that is made of angles comes round again with them: q1 = 0 is also q1 = 2 pi. */
+static double period_of(pd_model *model, pd_node surface)
+{
+    pd_wave wave;
+    pd_node phase = PD_ZERO;
+    if (!pd_wave_split(&model->graph, surface, &wave, &phase))
+        return INFINITY;
+    uint64_t turns = 0;
+    for (int k = 0; k < model->coordinate_count; k++) {
+        if (wave.times[k] && !(model->angles >> k & 1))
+            return INFINITY;
+        turns = pd_common_divisor(turns, (uint64_t)abs(wave.times[k]));
+    }
+    return 2 * M_PI * (double)turns;
+}
+
+/* The first coordinate that the surface leaves free, along with its momentum. */
+static int free_coordinate(pd_model *model, pd_node surface)
+{
+    pd_node by_q[PD_MAX_COORDINATES], by_p[PD_MAX_COORDINATES];
+    pd_gradient(&model->graph, surface, PD_COORDINATE, model->coordinate_count, by_q);
+    pd_gradient(&model->graph, surface, PD_MOMENTUM, model->coordinate_count, by_p);
+    int k = 0;
+    while (k + 1 < model->coordinate_count && (by_q[k] != PD_ZERO || by_p[k] != PD_ZERO))
+        k++;
+    return k;
+}
+
+static pd_status read_surface(pd_study *study, const pd_entry *entry, pd_error *error)
+{
+    pd_model *model = study->model;
+    pd_scope scope;
+    pd_node surface = PD_ZERO;
+    if (!pd_event_scope(model, &scope))
+        return pd_out_of_memory(error);
+    if (strpbrk(entry->text, "=<>") && !strstr(entry->text, "if"))
+        return pd_refuse(error, entry->place,
+                         "a surface is an expression that is 0 on it; for 'q1 = 0.5' write 'q1 - 0.5'");
+    PD_TRY(pd_parse_expression(&model->graph, &scope, entry->text, entry->place, &surface, error));
+    if (!pd_depends(&model->graph, surface, PD_MOVING))
+        return pd_refuse(error, entry->place,
+                         "this surface would never be crossed; make it depend on the motion");
+    study->event_period = period_of(model, surface);
+    surface = pd_without_rates(&model->graph, &model->dynamics, surface);
+    surface = pd_freeze_branches(&model->graph, surface, &model->dynamics.switches);
+    study->events[study->event_count++] =
+        (pd_event_plan){entry->text, 1, PD_SURFACE, surface, PD_NO_NODE};
+    return pd_check_switches(model, entry, error);
+}
+
+static pd_status read_period(pd_study *study, const pd_entry *entry, pd_error *error)
+{
+    pd_graph *graph = &study->model->graph;
+    PD_TRY(pd_parse_expression(graph, &study->model->at_start, entry->text, entry->place,
+                               &study->strobe, error));
+    pd_node fixed = study->strobe;
+    pd_substitute(graph, &fixed, 1, PD_QUANTITY, study->definitions.values);
+    const double period = graph->at[fixed].value;
+    if (pd_is(graph, fixed, PD_NUMBER) && !(period > 0 && period < INFINITY))
+        return pd_refuse(error, entry->place, "the period comes to %s; make it positive and finite",
+                         pd_number(period).text);
+    return PD_OK;
+}
+
+static pd_status read_axes(pd_study *study, const pd_entry *plot, pd_error *error)
+{
+    section *own = study->own;
+    pd_model *model = study->model;
+    const int k = study->event_count ? free_coordinate(model, study->events[0].value) : 0;
+    own->axes[0] = pd_name_of(model, PD_COORDINATE, k);
+    own->axes[1] = pd_name_of(model, PD_MOMENTUM, k);
+    PD_TRY(pd_expect(plot, PD_SEQUENCE, "[q2, p2]", error));
+    if (plot && plot->count != 2)
+        return pd_refuse(error, plot->place, "'plot' takes two names, such as [%s, %s]",
+                         own->axes[0], own->axes[1]);
+    const pd_scope state = {model->at_start.names + model->parameter_count, NULL,
+                            2 * (size_t)model->coordinate_count};
+    for (size_t i = 0; plot && i < 2; i++) {
+        const pd_entry *axis = plot->children[i];
+        PD_TRY(pd_expect(axis, PD_SCALAR, own->axes[i], error));
+        if (pd_scope_find(&state, axis->text) < 0)
+            return pd_refuse(error, axis->place, "'%s' is no coordinate or momentum; %s",
+                             pd_shortened(axis->text).text,
+                             pd_suggest(axis->text, state.names, state.count).text);
+        own->axes[i] = axis->text;
+    }
+    return PD_OK;
+}
+
+static pd_status plan_attributes(pd_study *study, pd_error *error)
+{
+    static const char *const ways[] = {"upwards", "downwards", "both ways"};
+    const section *own = study->own;
+    pd_text text = {0};
+    if (study->event_count)
+        pd_text_print(&text, "%s = 0, %s", own->rule->text, ways[own->direction]);
+    else
+        pd_text_print(&text, "once every %s", own->rule->text);
+    const char *caption = pd_text_keep(&text, &study->arena);
+    pd_text_print(&text, "%s %s", own->axes[0], own->axes[1]);
+    const char *axes = pd_text_keep(&text, &study->arena);
+    pd_plan_attribute(study, (pd_attribute_plan){"section", .text = caption});
+    pd_plan_attribute(study, (pd_attribute_plan){"section_axes", .text = axes});
+    return caption && axes ? PD_OK : pd_out_of_memory(error);
+}
+
+static void plan_samples(pd_study *study)
+{
+    pd_plan_variable(study, (pd_variable_plan){"crossing_time", "time of the crossing",
+                                               study->model->time_unit, pd_sample_at(study, 0),
+                                               .per_sample = true});
+    pd_sample_state(study, PD_COORDINATE, 1);
+    pd_sample_state(study, PD_MOMENTUM, 1);
+    study->sample_size = 1 + study->output_count;
+    study->sample_count = USUAL_COUNT;
+    study->sample_dimension = "crossing";
+}
+
+static pd_status read_section(pd_study *study, const pd_listener *listener, pd_error *error)
+{
+    (void)listener;
+    static const char *const keys[] = {"surface", "direction", "period", "count", "plot", NULL};
+    const pd_entry *entry = pd_field(study->root, "section");
+    const pd_entry *surface = pd_field(entry, "surface"), *period = pd_field(entry, "period"),
+                   *direction = pd_field(entry, "direction");
+    PD_TRY(pd_expect(entry, PD_MAPPING, EXAMPLE, error));
+    PD_TRY(pd_expect_keys(entry, keys, error));
+    if (!surface == !period)
+        return pd_refuse(error, (entry ? entry : pd_field(study->root, "study"))->key_place,
+                         "a section needs either a surface or a period, as in '" EXAMPLE
+                         "' or 'section: {period: 2*pi/w}'");
+    if (period && direction)
+        return pd_refuse(error, direction->key_place,
+                         "a section by period has no direction; remove it, or give a surface");
+    section *own = study->own = pd_arena_take(&study->arena, 1, sizeof *own);
+    if (!own)
+        return pd_out_of_memory(error);
+    own->rule = surface ? surface : period;
+    PD_TRY(pd_expect(own->rule, PD_SCALAR, surface ? "q1" : "2*pi/w", error));
+    PD_TRY((surface ? read_surface : read_period)(study, own->rule, error));
+    PD_TRY(pd_read_choice(direction, directions, &own->direction, error));
+    PD_TRY(read_axes(study, pd_field(entry, "plot"), error));
+    PD_TRY(pd_read_transient(study, error));
+    plan_samples(study);
+    PD_TRY(pd_read_whole(pd_field(entry, "count"), 1, pd_most_samples(study), &study->sample_count,
+                         error));
+    return plan_attributes(study, error);
+}
+
+static void print_section(const pd_study *study, pd_text *text)
+{
+    const section *own = study->own;
+    pd_text_add(text, study->event_count ? "section: {surface: " : "section: {period: ");
+    pd_scalar_print(own->rule->text, text);
+    if (study->event_count)
+        pd_text_print(text, ", direction: %s", directions[own->direction]);
+    pd_text_print(text, ", count: %" PRIu64 ", plot: [\"%s\", \"%s\"]}\ntransient: %s\n",
+                  study->sample_count, own->axes[0], own->axes[1], pd_number(study->transient).text);
+}
+
+/* The next multiple of the period after the transient, so that the phase is that of t = 0. */
+static double next_flash(const pd_study *study, const pd_course *course)
+{
+    if (study->event_count)
+        return INFINITY;
+    const double passed = floor(study->transient / course->strobe * SLACK);
+    return (passed + 1 + (double)course->samples) * course->strobe;
+}
+
+static double deadline(const pd_study *study, const pd_course *course)
+{
+    return fmin(next_flash(study, course), study->time);
+}
+
+static pd_fate record(const pd_recorder *recorder, pd_course *course, const double *report)
+{
+    const pd_study *study = recorder->study;
+    const section *own = study->own;
+    const bool crossed = report[PD_REPORT_EVENT] > 0;
+    const double time = crossed ? pd_report_time(report) : deadline(study, course);
+    if (!crossed && next_flash(study, course) > study->time * SLACK)
+        return PD_FATE_TIME_REACHED;
+    const int direction = report[PD_REPORT_DIRECTION] > 0 ? UP : DOWN;
+    if (crossed && (time <= study->transient || (own->direction != BOTH && own->direction != direction)))
+        return PD_GOING_ON;
+    double *sample = pd_take_sample(study, course);
+    sample[0] = time;
+    memcpy(sample + 1, report + PD_REPORT_HEAD, study->output_count * sizeof *sample);
+    return pd_fate_by_samples(study, course);
+}
+
+const pd_study_type pd_poincare = {
+    .name = "poincare",
+    .keys = {"section", "transient"},
+    .read = read_section,
+    .print = print_section,
+    .deadline = deadline,
+    .record = record,
+};
