@@ -79,7 +79,12 @@ static const char *text_attribute(pd_result *result, int owner, const char *name
     return text ? text : "";
 }
 
-static double number_attribute(const pd_result *result, const char *name)
+const char *pd_result_text(pd_result *result, const char *name)
+{
+    return text_attribute(result, NC_GLOBAL, name);
+}
+
+double pd_result_number(const pd_result *result, const char *name)
 {
     size_t length = 0;
     double value = NAN;
@@ -102,7 +107,7 @@ const char **pd_result_words(pd_result *result, const char *text, size_t *count)
 
 static pd_status read_attributes(pd_result *result, pd_error *error)
 {
-    const double version = number_attribute(result, "format_version");
+    const double version = pd_result_number(result, "format_version");
     if (version > FORMAT_VERSION)
         return pd_fail(error, PD_BAD_INPUT,
                        "%s has format version %s, and this release reads only version %d; "
@@ -111,20 +116,20 @@ static pd_status read_attributes(pd_result *result, pd_error *error)
     if (version != FORMAT_VERSION)
         return pd_result_refuse(result, "attribute", "format_version", error);
 
-    result->study = text_attribute(result, NC_GLOBAL, "study");
-    result->study_type = text_attribute(result, NC_GLOBAL, "study_type");
-    result->model_name = text_attribute(result, NC_GLOBAL, "model_name");
-    result->coordinates = text_attribute(result, NC_GLOBAL, "coordinates_of_model");
-    result->fixed_values = text_attribute(result, NC_GLOBAL, "fixed_values");
-    result->counted_arms = text_attribute(result, NC_GLOBAL, "counted_arms");
-    result->time_unit = text_attribute(result, NC_GLOBAL, "time_unit");
-    result->precision = text_attribute(result, NC_GLOBAL, "precision");
-    result->method = text_attribute(result, NC_GLOBAL, "method");
-    result->identity = text_attribute(result, NC_GLOBAL, "identity");
-    result->time_limit = number_attribute(result, "time_limit");
-    result->order = number_attribute(result, "order");
-    result->tolerance = number_attribute(result, "tolerance");
-    result->given_step = number_attribute(result, "given_step");
+    result->study = pd_result_text(result, "study");
+    result->study_type = pd_result_text(result, "study_type");
+    result->model_name = pd_result_text(result, "model_name");
+    result->coordinates = pd_result_text(result, "coordinates_of_model");
+    result->fixed_values = pd_result_text(result, "fixed_values");
+    result->counted_arms = pd_result_text(result, "counted_arms");
+    result->time_unit = pd_result_text(result, "time_unit");
+    result->precision = pd_result_text(result, "precision");
+    result->method = pd_result_text(result, "method");
+    result->identity = pd_result_text(result, "identity");
+    result->time_limit = pd_result_number(result, "time_limit");
+    result->order = pd_result_number(result, "order");
+    result->tolerance = pd_result_number(result, "tolerance");
+    result->given_step = pd_result_number(result, "given_step");
     if (!result->study_type[0])
         return pd_result_refuse(result, "attribute", "study_type", error);
     if (!(result->time_limit > 0 && isfinite(result->time_limit)))
@@ -155,20 +160,24 @@ static void read_codes(pd_result *result, pd_variable *variable)
 static void describe_variable(pd_result *result, int id, pd_variable *variable)
 {
     char name[NC_MAX_NAME + 1] = "";
+    nc_type type = NC_NAT;
     int rank = 0;
     *variable = (pd_variable){.result = result, .id = id, .count = 1};
-    if (!went_well(result, nc_inq_var(result->file, id, name, NULL, &rank, NULL, NULL)) ||
+    if (!went_well(result, nc_inq_var(result->file, id, name, &type, &rank, NULL, NULL)) ||
         !went_well(result, rank <= PD_RESULT_MAX_RANK ? NC_NOERR : NC_EMAXDIMS) ||
         !went_well(result, nc_inq_vardimid(result->file, id, variable->dimensions)))
         return;
+    variable->name = keep(result, name);
+    variable->holds_text = type == NC_STRING;
     variable->rank = rank;
     for (int i = 0; i < rank; i++) {
         size_t *length = &variable->lengths[i];
-        went_well(result, nc_inq_dimlen(result->file, variable->dimensions[i], length));
+        went_well(result, nc_inq_dim(result->file, variable->dimensions[i], name, length));
+        variable->dimension_names[i] = keep(result, name);
         if (__builtin_mul_overflow(variable->count, *length, &variable->count))
             went_well(result, NC_EVARSIZE);
     }
-    variable->name = keep(result, name);
+    variable->long_name = text_attribute(result, id, "long_name");
     variable->units = text_attribute(result, id, "units");
     variable->scale = text_attribute(result, id, "scale");
     read_codes(result, variable);
@@ -196,8 +205,7 @@ pd_variable *pd_result_find(const pd_result *result, const char *name)
 static pd_status read_ensemble(pd_result *result, pd_error *error)
 {
     size_t axis_count = 0;
-    const char **names =
-        pd_result_words(result, text_attribute(result, NC_GLOBAL, "grid_axes"), &axis_count);
+    const char **names = pd_result_words(result, pd_result_text(result, "grid_axes"), &axis_count);
     if (axis_count > PD_RESULT_MAX_AXES)
         return pd_result_refuse(result, "attribute", "grid_axes", error);
     pd_variable *status = result->status = pd_result_find(result, "status");
@@ -243,6 +251,34 @@ pd_status pd_result_require(const pd_result *result, const char *name, pd_shape 
     return pd_result_refuse(result, "variable", name, error);
 }
 
+bool pd_variable_is_over(const pd_variable *variable, const char *dimensions)
+{
+    const pd_variable *status = variable->result->status;
+    int matched = 0;
+    for (const char *word = dimensions; *word; word += strspn(word, " ")) {
+        const size_t length = strcspn(word, " ");
+        for (int i = 0; i < (*word == '*' ? status->rank : 1); i++, matched++) {
+            if (matched == variable->rank)
+                return false;
+            const char *name = variable->dimension_names[matched];
+            if (*word == '*' ? variable->dimensions[matched] != status->dimensions[i]
+                             : strlen(name) != length || strncmp(name, word, length) != 0)
+                return false;
+        }
+        word += length;
+    }
+    return matched == variable->rank;
+}
+
+pd_status pd_result_require_over(const pd_result *result, const char *name, const char *dimensions,
+                                 pd_variable **variable, pd_error *error)
+{
+    *variable = pd_result_find(result, name);
+    if (*variable && (*variable)->count > 0 && pd_variable_is_over(*variable, dimensions))
+        return PD_OK;
+    return pd_result_refuse(result, "variable", name, error);
+}
+
 bool pd_variable_is_initial(const pd_variable *variable)
 {
     return variable->result->has_member_dimension &&
@@ -282,6 +318,20 @@ void pd_result_close(pd_result *result)
 }
 
 /* ---- Values ---- */
+
+const char **pd_variable_texts(pd_variable *variable)
+{
+    pd_result *result = variable->result;
+    char **strings = (char **)pd_result_take(result, variable->count, sizeof *strings);
+    const char **texts = (const char **)pd_result_take(result, variable->count, sizeof *texts);
+    if (!strings || !texts ||
+        !went_well(result, nc_get_var_string(result->file, variable->id, strings)))
+        return NULL;
+    for (size_t i = 0; i < variable->count; i++)
+        texts[i] = keep(result, strings[i] ? strings[i] : "");
+    nc_free_string(variable->count, strings);
+    return result->problem ? NULL : texts;
+}
 
 /* NetCDF reads boxes. Finds the largest that starts at `first` and holds the values that follow
  * it, but no more than `most`, and returns its size. */

@@ -25,14 +25,16 @@ typedef struct pd_result pd_result;
 
 /* A text is empty where the file has none, and always valid UTF-8. */
 typedef struct {
-    const char *name, *units, *scale;
+    const char *name, *long_name, *units, *scale;
     size_t count; /* of values */
+    bool holds_text;
     size_t code_count;
     const char **code_names; /* by code */
 
     pd_result *result;
     int id, rank;
     int dimensions[PD_RESULT_MAX_RANK];
+    const char *dimension_names[PD_RESULT_MAX_RANK];
     size_t lengths[PD_RESULT_MAX_RANK];
     /* Two, so that a row that straddles blocks does not evict what the next row needs. */
     struct {
@@ -70,6 +72,10 @@ void *pd_result_take(pd_result *result, size_t count, size_t size);
 /* Splits `text` at its spaces. The words live as long as the result. */
 const char **pd_result_words(pd_result *result, const char *text, size_t *count);
 
+/* Attributes of the whole file. Where it has none, a text is empty and a number is NaN. */
+const char *pd_result_text(pd_result *result, const char *name);
+double pd_result_number(const pd_result *result, const char *name);
+
 typedef enum { PD_PER_MEMBER, PD_CODE_PER_MEMBER, PD_PER_SAMPLE } pd_shape;
 
 /* NULL if there is no such variable. */
@@ -78,6 +84,13 @@ bool pd_variable_has_shape(const pd_variable *variable, pd_shape shape);
 /* Refuses a result that lacks the variable, or has it in another shape. */
 pd_status pd_result_require(const pd_result *result, const char *name, pd_shape shape,
                             pd_variable **variable, pd_error *error);
+/* Whether its dimensions are those named, such as "integrator * time", in which the star stands for
+ * all of the ensemble's. */
+bool pd_variable_is_over(const pd_variable *variable, const char *dimensions);
+/* Refuses a result that lacks the variable, has no values in it, or has it over other dimensions.
+ */
+pd_status pd_result_require_over(const pd_result *result, const char *name, const char *dimensions,
+                                 pd_variable **variable, pd_error *error);
 /* Refuses the result for lack of a sound `what`, such as "attribute", of that name. */
 pd_status pd_result_refuse(const pd_result *result, const char *what, const char *name,
                            pd_error *error);
@@ -87,6 +100,10 @@ bool pd_variable_is_initial(const pd_variable *variable);
 /* A value that cannot be read is NaN, and makes this fail from then on: call it before anything
  * that was made from values is handed on. */
 pd_status pd_result_check(const pd_result *result, pd_error *error);
+
+/* All the values of a variable of strings. They live as long as the result. After a NULL,
+ * pd_result_check fails. */
+const char **pd_variable_texts(pd_variable *variable);
 
 /* The slow path of pd_value. */
 double pd_value_fetch(pd_variable *variable, size_t index);

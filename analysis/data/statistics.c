@@ -74,7 +74,7 @@ static size_t prepare_histograms(search *searches, size_t search_count, histogra
 static void fill_histograms(pd_series series, histogram *histograms, size_t count)
 {
     for (size_t i = 0; i < series.count; i++) {
-        const double value = series.at(series.context, series.first + i);
+        const double value = pd_series_at(series, i);
         if (isnan(value))
             continue;
         const uint64_t key = key_of(value);
@@ -126,7 +126,7 @@ static bin survey(pd_series series, uint64_t *kept)
 {
     bin all = {0};
     for (size_t i = 0; i < series.count; i++) {
-        const double value = series.at(series.context, series.first + i);
+        const double value = pd_series_at(series, i);
         if (isnan(value))
             continue;
         if (all.count < MOST_SORTED)
@@ -167,4 +167,10 @@ pd_status pd_quantiles(pd_series series, const double *levels, size_t level_coun
         quantiles[i] = below == above ? below : below + weights[i] * (above - below);
     }
     return PD_OK;
+}
+
+void pd_extent_add_series(pd_extent *extent, pd_series series)
+{
+    for (size_t i = 0; i < series.count; i++)
+        pd_extent_add(extent, pd_series_at(series, i));
 }

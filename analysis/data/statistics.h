@@ -14,6 +14,11 @@ typedef struct {
     size_t first, count;
 } pd_series;
 
+static inline double pd_series_at(pd_series series, size_t index)
+{
+    return series.at(series.context, series.first + index);
+}
+
 enum { PD_MAX_QUANTILES = 16 };
 
 /* Exact quantiles at ascending `levels` in [0, 1], interpolated linearly between the two nearest
@@ -39,5 +44,7 @@ static inline void pd_extent_add(pd_extent *extent, double value)
     if (value > extent->most)
         extent->most = value;
 }
+
+void pd_extent_add_series(pd_extent *extent, pd_series series);
 
 #endif

@@ -20,6 +20,13 @@ double pd_axis_fraction(const pd_axis *axis, double value)
     return (value - axis->from) / (axis->to - axis->from);
 }
 
+double pd_axis_place(const pd_axis *axis, double value)
+{
+    if (axis->spacing == PD_LOGARITHMIC && value <= axis->floor)
+        return fmax(pd_axis_fraction(axis, axis->floor), 0);
+    return pd_axis_fraction(axis, value);
+}
+
 void pd_axis_cover(pd_axis *axis, double least, double most, double margin)
 {
     const bool logarithmic = axis->spacing == PD_LOGARITHMIC;

@@ -11,6 +11,7 @@ typedef struct {
     const char *unit; /* may be empty */
     pd_spacing spacing;
     double from, to;          /* at the left or bottom, and at the other end; either may be less */
+    double floor;             /* for PD_LOGARITHMIC: where pd_axis_place puts all that is less */
     const double *listed;     /* for PD_LISTED: evenly spaced, whatever their values */
     size_t listed_count;      /* likewise */
     pd_angle_unit angle_unit; /* PD_RADIANS shows any quantity as it is */
@@ -18,6 +19,9 @@ typedef struct {
 
 /* Where `value` lies on a linear or logarithmic axis: 0 at `from` and 1 at `to`. */
 double pd_axis_fraction(const pd_axis *axis, double value);
+/* Likewise, but 0 and whatever else is below a logarithmic axis's floor stay in sight: at the
+ * floor, or at `from` if that is higher. */
+double pd_axis_place(const pd_axis *axis, double value);
 
 /* Sets the ends to `least` and `most`, each moved outwards by `margin` times their distance. They
  * come out apart even if the two are equal, or if `least` is the greater because nothing is known.

@@ -125,6 +125,13 @@ void pd_canvas_set_colour(pd_canvas *canvas, pd_colour colour)
                          pd_channel(colour, 1) / 255.0, pd_channel(colour, 2) / 255.0);
 }
 
+void pd_canvas_dot(pd_canvas *canvas, double x, double y, double radius, pd_colour colour)
+{
+    pd_canvas_set_colour(canvas, colour);
+    cairo_arc(canvas->cairo, x, y, radius, 0, 2 * M_PI);
+    cairo_fill(canvas->cairo);
+}
+
 static double snap_length(const pd_canvas *canvas, double length)
 {
     return fmax(1, round(length * canvas->paper.scale)) / canvas->paper.scale;

@@ -41,6 +41,7 @@ pd_status pd_canvas_save(pd_canvas *canvas, const char *path, pd_error *error);
 void pd_canvas_free(pd_canvas *canvas);
 
 void pd_canvas_set_colour(pd_canvas *canvas, pd_colour colour);
+void pd_canvas_dot(pd_canvas *canvas, double x, double y, double radius, pd_colour colour);
 /* These put edges between pixels, so that they are sharp, and cover at least one pixel. */
 void pd_canvas_fill(pd_canvas *canvas, pd_box box, pd_colour colour);
 void pd_canvas_frame(pd_canvas *canvas, pd_box inside, double thickness, pd_colour colour);

@@ -223,7 +223,8 @@ double pd_draw_heading(pd_canvas *canvas, const pd_figure *figure, pd_box column
 
 static double symbol_width(const pd_key *key)
 {
-    return key->shape == PD_KEY_HEADING ? 0 : (key->shape == PD_KEY_LINE ? STROKE : PATCH) + 5;
+    const bool is_long = key->shape == PD_KEY_LINE || key->shape == PD_KEY_DASHES;
+    return key->shape == PD_KEY_HEADING ? 0 : (is_long ? STROKE : PATCH) + 5;
 }
 
 static double key_width(pd_canvas *canvas, const pd_key *key, double room)
@@ -236,6 +237,12 @@ static void draw_key(pd_canvas *canvas, const pd_key *key, double x, double y, d
     const pd_box patch = {x, y - PATCH / 2, PATCH, PATCH};
     if (key->shape == PD_KEY_LINE) {
         pd_canvas_fill(canvas, (pd_box){x, y - 1, STROKE, 2}, key->colour);
+    } else if (key->shape == PD_KEY_DASHES) {
+        for (int i = 0; i < 3; i++)
+            pd_canvas_fill(canvas, (pd_box){x + i * STROKE * 3 / 8, y - 0.5, STROKE / 4, 1},
+                           key->colour);
+    } else if (key->shape == PD_KEY_DOT) {
+        pd_canvas_dot(canvas, x + PATCH / 2, y, PATCH / 3, key->colour);
     } else if (key->shape == PD_KEY_PATCH) {
         pd_canvas_fill(canvas, patch, key->colour);
         pd_canvas_frame(canvas, patch, RULE / 2, CAPTION_INK);

@@ -16,10 +16,11 @@ typedef struct {
 } spelling;
 
 static const spelling spellings[] = {
-    {"π", "pi", false},   {"−", "-", false}, {"×", "x", false}, {"≤", "<=", false},
-    {"°", " deg", false}, {"⁻", "-", true},  {"⁰", "0", true},  {"¹", "1", true},
-    {"²", "2", true},     {"³", "3", true},  {"⁴", "4", true},  {"⁵", "5", true},
-    {"⁶", "6", true},     {"⁷", "7", true},  {"⁸", "8", true},  {"⁹", "9", true}};
+    {"π", "pi", false},     {"−", "-", false},   {"×", "x", false}, {"≤", "<=", false},
+    {"°", " deg", false},   {"±", "+/-", false}, {"∝", "~", false}, {"√", "sqrt ", false},
+    {"λ", "lambda", false}, {"⁻", "-", true},    {"⁰", "0", true},  {"¹", "1", true},
+    {"²", "2", true},       {"³", "3", true},    {"⁴", "4", true},  {"⁵", "5", true},
+    {"⁶", "6", true},       {"⁷", "7", true},    {"⁸", "8", true},  {"⁹", "9", true}};
 
 static spelling spelling_of(const char *at)
 {

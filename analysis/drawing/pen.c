@@ -6,6 +6,7 @@
 
 /* Cairo's time grows faster than the length of a path that crosses itself. */
 enum { LONGEST_PATH = 256 };
+static const pd_colour GUIDE_INK = 0x404040;
 static const double SLIVER = 0.25;
 /* In panels. Cairo's fixed-point coordinates would overflow further out. */
 static const double FURTHEST = 100;
@@ -17,7 +18,9 @@ static void stroke(pd_pen *pen)
     cairo_set_line_width(cairo, pen->line_width);
     cairo_set_line_cap(cairo, CAIRO_LINE_CAP_ROUND);
     cairo_set_line_join(cairo, CAIRO_LINE_JOIN_ROUND);
+    cairo_set_dash(cairo, (double[]){3.5, 3}, pen->is_dashed ? 2 : 0, 0);
     cairo_stroke(cairo);
+    cairo_set_dash(cairo, NULL, 0, 0);
     pen->path_length = 0;
 }
 
@@ -58,8 +61,7 @@ static void draw_dot(pd_pen *pen, double x, double y)
 {
     cairo_t *cairo = pen->panel->canvas->cairo;
     stroke(pen);
-    cairo_arc(cairo, x, y, pen->dot_radius, 0, 2 * M_PI);
-    cairo_fill(cairo);
+    pd_canvas_dot(pen->panel->canvas, x, y, pen->dot_radius, pen->colour);
     if (pen->is_down)
         cairo_move_to(cairo, x, y);
 }
@@ -96,4 +98,31 @@ void pd_pen_lift(pd_pen *pen)
     end_run(pen);
     stroke(pen);
     pen->is_down = false;
+}
+
+void pd_draw_error_bar(const pd_panel *panel, pd_colour colour, double across, double low,
+                       double middle, double high)
+{
+    pd_pen bar = {.panel = panel, .colour = colour, .line_width = 0.9};
+    const double cap = 2.2 / panel->box.width, ends[] = {low, high};
+    for (size_t i = 0; i < PD_COUNT(ends); i++) {
+        const double up = pd_axis_place(panel->y, ends[i]);
+        pd_pen_move(&bar, across, up);
+        pd_pen_move(&bar, across - cap, up);
+        pd_pen_move(&bar, across + cap, up);
+        pd_pen_move(&bar, across, up);
+    }
+    pd_pen_lift(&bar);
+    pd_pen dot = {.panel = panel, .colour = colour, .dot_radius = 2.4};
+    pd_pen_move(&dot, across, pd_axis_place(panel->y, middle));
+}
+
+pd_pen pd_guide_pen(const pd_panel *panel)
+{
+    return (pd_pen){.panel = panel, .colour = GUIDE_INK, .line_width = 0.9, .is_dashed = true};
+}
+
+pd_key pd_guide_key(const char *text)
+{
+    return (pd_key){pd_label_print("%s", text), GUIDE_INK, PD_KEY_DASHES};
 }

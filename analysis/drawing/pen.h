@@ -4,12 +4,13 @@
 
 #include "analysis/drawing/figure.h"
 
-/* Starts with its first four fields set and the rest 0. */
+/* Starts with its first five fields set and the rest 0. */
 typedef struct {
     const pd_panel *panel;
     pd_colour colour;
     double line_width; /* 0 for no line */
     double dot_radius; /* 0 for no dots */
+    bool is_dashed;
 
     size_t path_length;
     bool is_down;
@@ -22,5 +23,13 @@ void pd_pen_move(pd_pen *pen, double across, double up);
 void pd_pen_plot(pd_pen *pen, double x, double y);
 /* Ends the line. A panel can have only one pen down at a time. */
 void pd_pen_lift(pd_pen *pen);
+
+/* A dot with a bar through it. `across` is a fraction of the panel, and the rest are values. */
+void pd_draw_error_bar(const pd_panel *panel, pd_colour colour, double across, double low,
+                       double middle, double high);
+
+/* For a line that is no data, but something to compare them with. */
+pd_pen pd_guide_pen(const pd_panel *panel);
+pd_key pd_guide_key(const char *text);
 
 #endif

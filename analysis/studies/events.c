@@ -85,15 +85,7 @@ pd_status pd_summarise_events(pd_summary *summary, const void *kind, pd_error *e
     PD_TRY(pd_summary_add_quantiles(summary, events.times->name, series, &times, error));
 
     pd_text_print(summary->prose, "%s: ", events.kind->quantity);
-    if (times.count == 0) {
-        pd_text_add(summary->prose, "none");
-    } else if (times.count == 1) {
-        pd_summary_say_time(summary, "", times.median);
-    } else {
-        pd_summary_say_time(summary, "least ", times.least);
-        pd_summary_say_time(summary, ", median ", times.median);
-        pd_summary_say_time(summary, ", greatest ", times.most);
-    }
+    pd_summary_say_spread(summary, times, summary->result->time_unit);
     pd_text_add(summary->prose, times.count > 0 ? " (" : "");
     pd_summary_add_counts(summary, events.codes, 1);
     pd_text_add(summary->prose, times.count > 0 ? ")\n" : "\n");

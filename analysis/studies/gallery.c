@@ -138,6 +138,16 @@ bool pd_gallery_apply_scale(const pd_gallery *gallery, pd_spacing usual, pd_axis
     return true;
 }
 
+void pd_cover_extent(pd_axis *axis, pd_extent extent, double margin)
+{
+    if (axis->spacing == PD_LOGARITHMIC && extent.least <= extent.most) {
+        const bool is_cut = axis->floor > 0 && extent.least < axis->floor;
+        extent.least = is_cut ? axis->floor : extent.least_positive;
+        extent.most = fmax(extent.most, axis->floor);
+    }
+    pd_axis_cover(axis, extent.least, extent.most, margin);
+}
+
 pd_key pd_fate_key(pd_fate fate)
 {
     /* No colour map comes near these. The one that calls for attention is the loud one. */

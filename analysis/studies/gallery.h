@@ -37,6 +37,9 @@ pd_label pd_gallery_assignment(const pd_gallery *gallery, pd_variable *variable,
  * has also set its ends, to the user's `range`. */
 bool pd_gallery_apply_scale(const pd_gallery *gallery, pd_spacing usual, pd_axis *axis);
 
+/* Sets the ends of an axis to show `extent` with a margin. A logarithmic one stops at its floor. */
+void pd_cover_extent(pd_axis *axis, pd_extent extent, double margin);
+
 /* The key for members that have no value. `fate` is not PD_FATE_OK. */
 pd_key pd_fate_key(pd_fate fate);
 

@@ -99,13 +99,13 @@ static double matching_dpi(const pd_figure *figure, const frame *shown)
     return fmin(cells_per_inch * ceil(LEAST_DPI / cells_per_inch), MOST_DPI);
 }
 
-static pd_label frame_values(const pd_gallery *gallery, size_t index)
+static pd_label frame_values(const pd_gallery *gallery, const char *before, size_t index)
 {
     const pd_result *result = gallery->result;
-    pd_label values = {""};
+    pd_label values = pd_label_print("%s", before ? before : "");
     for (size_t i = 2; i < result->axis_count; i++) {
         pd_variable *axis = result->axes[i];
-        values = pd_label_print("%s%s%s", values.text, i > 2 ? ", " : "",
+        values = pd_label_print("%s%s%s", values.text, values.text[0] ? ", " : "",
                                 pd_gallery_assignment(gallery, axis, index % axis->count).text);
         index /= axis->count;
     }
@@ -140,7 +140,7 @@ pd_status pd_map_draw(pd_gallery *gallery, const char *name, const pd_figure *fi
     for (; shown.index < count; shown.index++) {
         const pd_label stem =
             axis_count > 2 ? frame_name(name, shown.index, count) : pd_label_print("%s", name);
-        const pd_label values = frame_values(gallery, shown.index);
+        const pd_label values = frame_values(gallery, figure->subtitle, shown.index);
         map.subtitle = values.text;
         PD_TRY(pd_gallery_add_figure(gallery, stem.text, &map, error));
         if (axis_count > 1)

@@ -4,9 +4,25 @@ enum { SUMMARY_VERSION = 1, PROSE_DIGITS = 4, ERROR_DIGITS = 2 };
 
 static void add_key(pd_summary *summary, const char *key)
 {
-    pd_text_add(summary->json, ",\n  ");
+    pd_text_print(summary->json, "%s\n%*s", summary->is_empty ? "" : ",", 2 * summary->depth + 2,
+                  "");
+    summary->is_empty = false;
     pd_text_add_quoted(summary->json, key);
     pd_text_add(summary->json, ": ");
+}
+
+void pd_summary_open(pd_summary *summary, const char *key)
+{
+    add_key(summary, key);
+    pd_text_add(summary->json, "{");
+    summary->depth++;
+    summary->is_empty = true;
+}
+
+void pd_summary_close(pd_summary *summary)
+{
+    pd_text_print(summary->json, "\n%*s}", 2 * summary->depth--, "");
+    summary->is_empty = false;
 }
 
 static pd_digits json_number(double value)
@@ -20,7 +36,7 @@ void pd_summary_add_number(pd_summary *summary, const char *key, double value)
     pd_text_add(summary->json, json_number(value).text);
 }
 
-static void add_text(pd_summary *summary, const char *key, const char *text)
+void pd_summary_add_text(pd_summary *summary, const char *key, const char *text)
 {
     add_key(summary, key);
     pd_text_add_quoted(summary->json, text);
@@ -67,11 +83,37 @@ void pd_summary_add_counts(pd_summary *summary, pd_variable *codes, size_t first
     pd_text_add(summary->json, "}");
 }
 
+static void say_amount(pd_summary *summary, const char *before, double amount, const char *unit)
+{
+    pd_text_print(summary->prose, "%s%s%s%s", before, pd_rounded(amount, PROSE_DIGITS).text,
+                  unit[0] ? " " : "", unit);
+}
+
 void pd_summary_say_time(pd_summary *summary, const char *before, double time)
 {
-    const char *unit = summary->result->time_unit;
-    pd_text_print(summary->prose, "%s%s%s%s", before, pd_rounded(time, PROSE_DIGITS).text,
-                  unit[0] ? " " : "", unit);
+    say_amount(summary, before, time, summary->result->time_unit);
+}
+
+void pd_summary_say_spread(pd_summary *summary, pd_spread spread, const char *unit)
+{
+    static const char *const words[] = {"least ", ", median ", ", greatest "};
+    const double values[] = {spread.least, spread.median, spread.most};
+    if (spread.count == 0)
+        pd_text_add(summary->prose, "none");
+    else if (spread.count == 1)
+        say_amount(summary, "", spread.median, unit);
+    else
+        for (size_t i = 0; i < PD_COUNT(values); i++)
+            say_amount(summary, words[i], values[i], unit);
+}
+
+void pd_summary_say_estimate(pd_summary *summary, const char *before, double value, double error)
+{
+    const double digits = floor(log10(fabs(value))) - floor(log10(error)) + ERROR_DIGITS;
+    pd_text_print(summary->prose, "%s%s", before,
+                  pd_rounded(value, (int)fmax(1, fmin(digits, PROSE_DIGITS))).text);
+    if (isfinite(error))
+        pd_text_print(summary->prose, " +/- %s", pd_rounded(error, ERROR_DIGITS).text);
 }
 
 static void add_integrator(pd_summary *summary)
@@ -89,12 +131,12 @@ void pd_summary_begin(pd_summary *summary)
 {
     pd_result *result = summary->result;
     pd_text_print(summary->json, "{\n  \"format_version\": %d", SUMMARY_VERSION);
-    add_text(summary, "study", result->study_type);
-    add_text(summary, "model", result->model_name);
-    add_text(summary, "precision", result->precision);
+    pd_summary_add_text(summary, "study", result->study_type);
+    pd_summary_add_text(summary, "model", result->model_name);
+    pd_summary_add_text(summary, "precision", result->precision);
     add_integrator(summary);
     pd_summary_add_number(summary, "time_limit", result->time_limit);
-    add_text(summary, "time_unit", result->time_unit);
+    pd_summary_add_text(summary, "time_unit", result->time_unit);
     pd_summary_add_number(summary, "members", (double)result->member_count);
 
     pd_text_print(summary->prose, "%s of %s", result->study_type, result->model_name);

@@ -9,6 +9,8 @@
 typedef struct {
     pd_result *result;
     pd_text *json, *prose;
+    int depth;     /* of the JSON object being written, from 0 */
+    bool is_empty; /* whether that has no key yet */
 } pd_summary;
 
 /* The three values are NaN if the count is 0. */
@@ -24,13 +26,22 @@ pd_status pd_summary_end(pd_summary *summary, pd_error *error);
 
 /* These add to the JSON. One that is not finite is null. */
 void pd_summary_add_number(pd_summary *summary, const char *key, double value);
+void pd_summary_add_text(pd_summary *summary, const char *key, const char *text);
 pd_status pd_summary_add_quantiles(pd_summary *summary, const char *key, pd_series series,
                                    pd_spread *spread, pd_error *error);
+
+/* What is added between these two goes into an object of its own. */
+void pd_summary_open(pd_summary *summary, const char *key);
+void pd_summary_close(pd_summary *summary);
 
 /* Counts the members by their code, from `first` on, in the JSON and within a line of the prose. */
 void pd_summary_add_counts(pd_summary *summary, pd_variable *codes, size_t first);
 
 /* For the prose: such as "2.35 s". */
 void pd_summary_say_time(pd_summary *summary, const char *before, double time);
+/* Such as "least 1 s, median 2 s, greatest 3 s", or the only value, or "none". */
+void pd_summary_say_spread(pd_summary *summary, pd_spread spread, const char *unit);
+/* Such as "0.503 +/- 0.012". */
+void pd_summary_say_estimate(pd_summary *summary, const char *before, double value, double error);
 
 #endif

@@ -1,0 +1,44 @@
+/* Evenly spaced values of a variable: one member's samples, say, or one exponent of every member.
+ */
+#ifndef PD_ANALYSIS_SLICE_H
+#define PD_ANALYSIS_SLICE_H
+
+#include "analysis/data/result.h"
+#include "analysis/data/statistics.h"
+
+typedef struct {
+    pd_variable *variable;
+    size_t first, stride, count;
+    double divisor;
+    pd_variable *divisors; /* a further one for each value; may be NULL */
+    bool drops_sign;
+} pd_slice;
+
+static inline pd_slice pd_slice_part(pd_variable *variable, size_t first, size_t stride,
+                                     size_t count)
+{
+    return (pd_slice){variable, first, stride, count, 1, NULL, false};
+}
+
+static inline pd_slice pd_slice_of(pd_variable *variable)
+{
+    return pd_slice_part(variable, 0, 1, variable->count);
+}
+
+/* `context` is a slice. */
+static inline double pd_slice_at(const void *context, size_t index)
+{
+    const pd_slice *slice = context;
+    const double value =
+        pd_value(slice->variable, slice->first + index * slice->stride) /
+        (slice->divisor * (slice->divisors ? pd_value(slice->divisors, index) : 1));
+    return slice->drops_sign ? fabs(value) : value;
+}
+
+/* Valid as long as the slice is. */
+static inline pd_series pd_slice_series(const pd_slice *slice)
+{
+    return (pd_series){pd_slice_at, slice, 0, slice->count};
+}
+
+#endif

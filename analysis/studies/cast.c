@@ -1,0 +1,66 @@
+#include "analysis/studies/cast.h"
+
+enum { MOST_VALUES_IN_KEY = 3 };
+
+static pd_label join(pd_label list, pd_label item)
+{
+    return pd_label_print("%s%s%s", list.text, list.text[0] ? ", " : "", item.text);
+}
+
+/* By what is varied, if that is short enough, and otherwise by number. */
+static pd_label name_member(const pd_gallery *gallery, size_t member)
+{
+    const pd_result *result = gallery->result;
+    pd_label name = {""};
+    size_t cell = member / result->members_per_cell, value_count = result->axis_count;
+    for (size_t i = 0; i < result->axis_count; i++) {
+        name = join(name,
+                    pd_gallery_assignment(gallery, result->axes[i], cell % result->axes[i]->count));
+        cell /= result->axes[i]->count;
+    }
+    const pd_label cell_name = name;
+    for (size_t i = 0; i < result->variable_count; i++)
+        if (pd_variable_is_initial(&result->variables[i])) {
+            name = join(name, pd_gallery_assignment(gallery, &result->variables[i], member));
+            value_count++;
+        }
+    if (result->has_member_dimension &&
+        (value_count > MOST_VALUES_IN_KEY || value_count == result->axis_count))
+        name = join(cell_name, pd_label_print("member %zu", member % result->members_per_cell));
+    return name;
+}
+
+static void add_member(pd_cast *shown, size_t member)
+{
+    pd_label name = name_member(shown->gallery, member);
+    if (pd_member_fate(shown->gallery->result, member) == PD_FATE_FAILED)
+        name = pd_label_with_unit(name.text, name.text[0] ? "(failed)" : "failed");
+    shown->keys[shown->count] = (pd_key){name, pd_distinct_colour(shown->count), PD_KEY_LINE};
+    shown->members[shown->count++] = member;
+}
+
+void pd_cast_choose(pd_cast *shown, pd_gallery *gallery)
+{
+    *shown = (pd_cast){.gallery = gallery};
+    const pd_result *result = gallery->result;
+    size_t started = 0;
+    for (size_t member = 0; member < result->member_count; member++)
+        started += pd_member_fate(result, member) != PD_FATE_NO_INITIAL_STATE;
+    const size_t wanted = started < PD_MOST_SHOWN ? started : PD_MOST_SHOWN;
+    for (size_t member = 0, rank = 0; member < result->member_count && shown->count < wanted;
+         member++)
+        if (pd_member_fate(result, member) != PD_FATE_NO_INITIAL_STATE &&
+            rank++ * (wanted - 1) >= shown->count * (started - 1))
+            add_member(shown, member);
+
+    const pd_label aside =
+        pd_label_print("; %zu had no initial state", result->member_count - started);
+    if (wanted < result->member_count)
+        shown->note = pd_label_print("Members shown: %zu of %zu%s", wanted, result->member_count,
+                                     started < result->member_count ? aside.text : "");
+}
+
+size_t pd_cast_key_count(const pd_cast *shown)
+{
+    return shown->keys[0].label.text[0] ? shown->count : 0;
+}

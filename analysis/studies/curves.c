@@ -1,0 +1,64 @@
+#include "analysis/studies/curves.h"
+
+#include "analysis/drawing/pen.h"
+
+enum { MOST_DOTS = 40, MOST_BOLD = 5000 };
+
+static pd_slice samples_of(pd_variable *variable, size_t member, size_t part)
+{
+    const pd_result *result = variable->result;
+    if (variable == result->time)
+        return pd_slice_of(variable);
+    const size_t each = variable->count / result->member_count, count = result->time->count;
+    return pd_slice_part(variable, member * each + part, each / count, count);
+}
+
+pd_curves pd_cast_curves(const pd_cast *shown, pd_variable *x, pd_variable *y, size_t part)
+{
+    pd_curves lines = {.count = shown->count};
+    for (size_t i = 0; i < shown->count; i++)
+        lines.curves[i] = (pd_curve){samples_of(x, shown->members[i], 0),
+                                     samples_of(y, shown->members[i], part), shown->keys[i].colour};
+    return lines;
+}
+
+pd_extent pd_curves_extent(const pd_curves *curves, pd_direction direction)
+{
+    pd_extent extent = PD_NO_EXTENT;
+    for (const pd_curve *at = curves->curves; at < curves->curves + curves->count; at++)
+        pd_extent_add_series(&extent, pd_slice_series(direction == PD_UP ? &at->y : &at->x));
+    return extent;
+}
+
+void pd_curves_paint(const pd_curves *curves, const pd_panel *panel)
+{
+    for (const pd_curve *at = curves->curves; at < curves->curves + curves->count; at++) {
+        pd_pen pen = {.panel = panel,
+                      .colour = at->colour,
+                      .line_width = at->y.count > MOST_BOLD ? 0.5 : 1,
+                      .dot_radius = at->y.count <= MOST_DOTS ? 1.8 : 0};
+        for (size_t sample = 0; sample < at->y.count; sample++) {
+            const double y = pd_slice_at(&at->y, sample);
+            /* A logarithmic axis has no place for an error of exactly 0. */
+            pd_pen_plot(&pen, pd_slice_at(&at->x, sample), at->y.drops_sign && y == 0 ? NAN : y);
+        }
+        pd_pen_lift(&pen);
+    }
+}
+
+static pd_status paint_panel(const void *panels, const pd_panel *panel, pd_error *error)
+{
+    (void)error;
+    pd_curves_paint((const pd_curves *)panels + panel->index, panel);
+    return PD_OK;
+}
+
+pd_figure pd_cast_figure(const pd_cast *shown, const char *title, const pd_axis *y,
+                         const pd_curves *panels)
+{
+    pd_figure figure = pd_plot_figure(title, y, paint_panel, panels);
+    figure.caption = shown->note.text;
+    figure.keys = shown->keys;
+    figure.key_count = pd_cast_key_count(shown);
+    return figure;
+}
