@@ -1,6 +1,6 @@
 /* Colour maps, and the resampling of maps to pixels. */
 #include "analysis/drawing/raster.h"
-#include "analysis/studies/gallery.h"
+#include "analysis/plots/gallery.h"
 #include "support/check.h"
 
 /* CIE L*, from the definitions of sRGB and CIELAB. */

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "analysis/data/slice.h"
-#include "analysis/studies/cells.h"
+#include "analysis/plots/cells.h"
 #include "analysis/studies/events.h"
 
 /* Heyl's picture leaves these cells white too. This is as near as keeps them apart. */

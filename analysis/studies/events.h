@@ -2,7 +2,7 @@
 #ifndef PD_ANALYSIS_EVENTS_H
 #define PD_ANALYSIS_EVENTS_H
 
-#include "analysis/studies/gallery.h"
+#include "analysis/plots/gallery.h"
 #include "analysis/studies/summary.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 
 #include <float.h>
 
-#include "analysis/studies/curves.h"
+#include "analysis/plots/curves.h"
 
 static const double MARGIN = 0.06;
 static const double PANEL_HEIGHT = 85, TRACE_SIDE = 320; /* in points */

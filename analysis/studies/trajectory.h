@@ -2,7 +2,7 @@
 #ifndef PD_ANALYSIS_TRAJECTORY_H
 #define PD_ANALYSIS_TRAJECTORY_H
 
-#include "analysis/studies/gallery.h"
+#include "analysis/plots/gallery.h"
 #include "analysis/studies/summary.h"
 
 pd_status pd_draw_trajectories(pd_gallery *gallery, const void *variant, pd_error *error);

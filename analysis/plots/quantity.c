@@ -1,4 +1,4 @@
-#include "analysis/studies/quantity.h"
+#include "analysis/plots/quantity.h"
 
 pd_axis pd_quantity_axis(const pd_quantity *quantity, pd_extent extent, double margin)
 {

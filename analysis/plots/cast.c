@@ -1,4 +1,4 @@
-#include "analysis/studies/cast.h"
+#include "analysis/plots/cast.h"
 
 enum { MOST_VALUES_IN_KEY = 3 };
 

@@ -1,4 +1,4 @@
-#include "analysis/studies/curves.h"
+#include "analysis/plots/curves.h"
 
 #include "analysis/drawing/pen.h"
 

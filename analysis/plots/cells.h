@@ -3,7 +3,7 @@
 #ifndef PD_ANALYSIS_CELLS_H
 #define PD_ANALYSIS_CELLS_H
 
-#include "analysis/studies/map.h"
+#include "analysis/plots/map.h"
 
 /* A cell is blank because of its members' fate, or because +inf has a meaning of its own. */
 enum { PD_BLANK_INFINITE = PD_FATE_COUNT, PD_BLANK_COUNT };

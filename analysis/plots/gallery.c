@@ -1,4 +1,4 @@
-#include "analysis/studies/gallery.h"
+#include "analysis/plots/gallery.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "analysis/studies/map.h"
+#include "analysis/plots/map.h"
 
 #include <string.h>
 

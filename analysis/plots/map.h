@@ -2,7 +2,7 @@
 #ifndef PD_ANALYSIS_MAP_H
 #define PD_ANALYSIS_MAP_H
 
-#include "analysis/studies/gallery.h"
+#include "analysis/plots/gallery.h"
 
 /* Cells count along the first axis, then the second, and so on. */
 typedef struct {

@@ -2,7 +2,7 @@
 #ifndef PD_ANALYSIS_CAST_H
 #define PD_ANALYSIS_CAST_H
 
-#include "analysis/studies/gallery.h"
+#include "analysis/plots/gallery.h"
 
 enum { PD_MOST_SHOWN = 6 };
 

@@ -2,7 +2,7 @@
 #ifndef PD_ANALYSIS_QUANTITY_H
 #define PD_ANALYSIS_QUANTITY_H
 
-#include "analysis/studies/cells.h"
+#include "analysis/plots/cells.h"
 
 typedef struct {
     pd_series values; /* one for each member */

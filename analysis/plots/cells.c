@@ -1,4 +1,4 @@
-#include "analysis/studies/cells.h"
+#include "analysis/plots/cells.h"
 
 #include "analysis/drawing/pen.h"
 

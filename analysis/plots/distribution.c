@@ -1,6 +1,6 @@
 /* How a quantity is spread over the members: a histogram, or a row of dots for each of a few. */
 #include "analysis/drawing/pen.h"
-#include "analysis/studies/quantity.h"
+#include "analysis/plots/quantity.h"
 
 enum { MOST_ROWS = 8, LEAST_BINS = 10, MOST_BINS = 80 };
 static const double ROW_PITCH = 16, LEAST_HEIGHT = 36; /* in points */

@@ -3,7 +3,7 @@
 #define PD_ANALYSIS_CURVES_H
 
 #include "analysis/data/slice.h"
-#include "analysis/studies/cast.h"
+#include "analysis/plots/cast.h"
 
 typedef struct {
     pd_slice x, y;
