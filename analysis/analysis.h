@@ -5,6 +5,10 @@
 
 #include "base/text.h"
 
+/* Adds the statistics over members to the finished but unpublished result at `path`, if its study
+ * has any. They have the same bits on every machine. After a failure the file is unfit for use. */
+pd_status pd_complete_result(const char *path, pd_error *error);
+
 /* Draws with the study's `picture` options, changed by `settings` of the form "picture.KEY=VALUE".
  * Appends the name of each file written, and a newline, to `written`: the main figure first, and
  * after a failure those that were finished. */

@@ -22,7 +22,7 @@ static void a_map_has_its_axes_and_then_its_own_variables_first(void **state)
     (void)state;
     const pd_path folder =
         make_result((made_result){.folder = "map",
-                                  .axes = {{"q1", 2, 0.1, 1}, {"q2", 2, -1, -1}},
+                                  .axes = {{"q1", 2, 0.1, 1, false}, {"q2", 2, -1, -1, false}},
                                   .values = (double[]){0.1, INFINITY, NAN, -0.0}});
     assert_ok(export_names(folder.text, NULL, 0));
     assert_string_equal(
@@ -38,7 +38,7 @@ static void members_values_repeat_over_time(void **state)
     (void)state;
     const pd_path folder = make_result((made_result){.folder = "samples",
                                                      .type = "trajectory",
-                                                     .axes = {{"m,2", 2, 7, 1}},
+                                                     .axes = {{"m,2", 2, 7, 1, false}},
                                                      .members = 2,
                                                      .samples = 2,
                                                      .values = (double[]){1, 2, 3, 4, 5, 6, 7, 8}});
@@ -68,10 +68,10 @@ static void every_double_comes_back_exactly(void **state)
     uint64_t seed = 2;
     for (size_t i = 0; i < COUNT; i++)
         values[i] = ldexp(random_between(&seed, -1, 1), (int)random_between(&seed, -1074, 1024));
-    const pd_path folder =
-        make_result((made_result){.folder = "doubles",
-                                  .axes = {{"a", 37, 0, 1}, {"b", 41, 0, 1}, {"c", 29, 0, 1}},
-                                  .values = values});
+    const pd_path folder = make_result((made_result){
+        .folder = "doubles",
+        .axes = {{"a", 37, 0, 1, false}, {"b", 41, 0, 1, false}, {"c", 29, 0, 1, false}},
+        .values = values});
     assert_ok(export_names(folder.text, (const char *[]){"flip_time"}, 1));
     char *at = strchr(table, '\n');
     for (size_t i = 0; i < COUNT; i++) {

@@ -36,7 +36,8 @@ static void keep_remark(void *remark, pd_severity severity, const char *message)
 static void figures_are_drawn_with_a_note(void **state)
 {
     (void)state;
-    const pd_path folder = make_result((made_result){.folder = "plain", .axes = {{"q1", 7, 0, 1}}});
+    const pd_path folder =
+        make_result((made_result){.folder = "plain", .axes = {{"q1", 7, 0, 1, false}}});
     pd_text remark = {0}, written = {0};
     assert_ok(pd_draw_result(folder.text, NULL, 0, &(pd_listener){keep_remark, &remark}, &written,
                              &error));

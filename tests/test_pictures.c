@@ -23,7 +23,7 @@ enum {
     ORANGE = 0xe69f00
 };
 
-#define MAP(columns, rows) .axes = {{"q1", columns, 0, 1}, {"q2", rows, 0, 1}}
+#define MAP(columns, rows) .axes = {{"q1", columns, 0, 1, false}, {"q2", rows, 0, 1, false}}
 #define MAP_FILES "flip_time.png\nflip_time.raw.png\n"
 #define TRAJECTORY_FILES "coordinates.png\nenergy_error.png\ntrace.png\n"
 
@@ -115,10 +115,12 @@ static void settings_change_the_studys_options(void **state)
 static void frames_share_one_scale(void **state)
 {
     (void)state;
-    const pd_path folder = make_result(
-        (made_result){.folder = "frames",
-                      .axes = {{"q1", 2, 0, 1}, {"q2", 1, 0, 1}, {"m2", 2, 1, 1}, {"l2", 1, 1, 1}},
-                      .values = (double[]){1, 10.01, 10.01, 100}});
+    const pd_path folder = make_result((made_result){.folder = "frames",
+                                                     .axes = {{"q1", 2, 0, 1, false},
+                                                              {"q2", 1, 0, 1, false},
+                                                              {"m2", 2, 1, 1, false},
+                                                              {"l2", 1, 1, 1, false}},
+                                                     .values = (double[]){1, 10.01, 10.01, 100}});
     draw(folder.text, NULL,
          "flip_time.000.png\nflip_time.000.raw.png\nflip_time.001.png\nflip_time.001.raw.png\n");
     expect_pixels(folder.text, "flip_time.000.raw.png", 2, 1, (uint32_t[]){MAGMA_0, MAGMA_128});
@@ -179,8 +181,10 @@ static void a_peak_survives_among_many_samples(void **state)
     static double times[COUNT];
     for (size_t i = 0; i < COUNT; i++)
         times[i] = i == COUNT / 4 ? 90 : 10;
-    const pd_path folder = make_result((made_result){
-        .folder = "peak", .picture = "{dpi: 300}", .axes = {{"q1", COUNT, 0, 1}}, .values = times});
+    const pd_path folder = make_result((made_result){.folder = "peak",
+                                                     .picture = "{dpi: 300}",
+                                                     .axes = {{"q1", COUNT, 0, 1, false}},
+                                                     .values = times});
     draw(folder.text, NULL, "flip_time.png\n");
     const image figure = read_image(folder.text, "flip_time.png");
     const patch line = find_colour(&figure, BLUE);
@@ -207,11 +211,11 @@ static void long_texts_fit_pages_of_any_shape(void **state)
     (void)state;
     char name[400] = "\xff\xc3 <b>&\xef\xbf\xbf 日本 ";
     memset(name + strlen(name), 'W', sizeof name - strlen(name) - 1);
-    const pd_path folder =
-        make_result((made_result){.folder = "shapes",
-                                  .model_name = name,
-                                  .axes = {{"q1", 3, 2, 1e-13}, {"q2", 3, -1e5, -7.125}},
-                                  .scale = "listed"});
+    const pd_path folder = make_result(
+        (made_result){.folder = "shapes",
+                      .model_name = name,
+                      .axes = {{"q1", 3, 2, 1e-13, false}, {"q2", 3, -1e5, -7.125, false}},
+                      .scale = "listed"});
     const size_t sizes[][2] = {{640, 480}, {2000, 200}, {200, 2000}, {300, 300}};
     for (size_t i = 0; i < PD_COUNT(sizes); i++) {
         char setting[512];
@@ -238,8 +242,8 @@ static void degenerate_results_are_drawn(void **state)
         {{MAP(1, 1)}, MAP_FILES},
         {{MAP(2, 1), .values = never, .statuses = forbidden}, MAP_FILES},
         {{MAP(1, 2), .values = failed}, MAP_FILES},
-        {{.axes = {{"m2", 2, 100, -99}}, .scale = "log"}, "flip_time.png\n"},
-        {{.type = "escape-time", .axes = {{"q1", 1, 0, 0}}, .values = never},
+        {{.axes = {{"m2", 2, 100, -99, false}}, .scale = "log"}, "flip_time.png\n"},
+        {{.type = "escape-time", .axes = {{"q1", 1, 0, 0, false}}, .values = never},
          "escape_time.png\nexit.png\n"},
         {{.type = "escape-time", .members = 2, .values = failed}, "escape_time.png\nexit.png\n"},
         {{.members = 2, .values = never, .statuses = forbidden}, "flip_time.png\n"},
@@ -247,7 +251,7 @@ static void degenerate_results_are_drawn(void **state)
         {{.type = "trajectory", .samples = 1, .picture = "{scale: log}"}, TRAJECTORY_FILES},
         {{.type = "trajectory", .members = 2, .samples = 3, .statuses = no_start},
          TRAJECTORY_FILES},
-        {{.type = "trajectory", .axes = {{"m2", 3, 1, 1}}, .members = 3, .samples = 101},
+        {{.type = "trajectory", .axes = {{"m2", 3, 1, 1, false}}, .members = 3, .samples = 101},
          TRAJECTORY_FILES}};
     for (size_t i = 0; i < PD_COUNT(cases); i++) {
         made_result recipe = cases[i].recipe;

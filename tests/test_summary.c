@@ -83,7 +83,7 @@ static void a_map_is_summarised(void **state)
                        "  \"flip_arm\": {\"inner\": 0, \"outer\": 2},\n"
                        "  \"relative_energy_error\": {\"count\": 3, \"min\": 0, ";
     expect_summary((made_result){.folder = "map",
-                                 .axes = {{"q1", 3, 0, 1}, {"q2", 2, 0, 1}},
+                                 .axes = {{"q1", 3, 0, 1, false}, {"q2", 2, 0, 1, false}},
                                  .values = (double[]){100, INFINITY, 0, NAN, INFINITY, INFINITY},
                                  .statuses = (double[]){0, 1, 0, 4, 2, 2},
                                  .codes = (double[]){2, 0, 2, 0, 0, 0}},

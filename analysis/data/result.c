@@ -8,12 +8,12 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "analysis/data/box.h"
 #include "analysis/data/utf8.h"
 
 enum { FORMAT_VERSION = 1, NOT_OPEN = -1 };
 
-/* Keeps the first of NetCDF's complaints, and tells whether the call went well. */
-static bool went_well(pd_result *result, int code)
+bool pd_result_note(pd_result *result, int code)
 {
     if (result->problem == NC_NOERR)
         result->problem = code;
@@ -23,7 +23,7 @@ static bool went_well(pd_result *result, int code)
 void *pd_result_take(pd_result *result, size_t count, size_t size)
 {
     void *room = pd_arena_take(&result->arena, count, size);
-    went_well(result, room ? NC_NOERR : NC_ENOMEM);
+    pd_result_note(result, room ? NC_NOERR : NC_ENOMEM);
     return room;
 }
 
@@ -32,7 +32,7 @@ static char *keep(pd_result *result, const char *text)
     char *copy = pd_arena_copy(&result->arena, text, strlen(text));
     if (copy)
         pd_utf8_repair(copy);
-    went_well(result, copy ? NC_NOERR : NC_ENOMEM);
+    pd_result_note(result, copy ? NC_NOERR : NC_ENOMEM);
     return copy;
 }
 
@@ -42,6 +42,9 @@ pd_status pd_result_check(const pd_result *result, pd_error *error)
         return PD_OK;
     if (result->problem == NC_ENOMEM)
         return pd_out_of_memory(error);
+    if (result->is_writable)
+        return pd_fail(error, PD_FAILED, "cannot add the statistics to %s: %s; is the disk full?",
+                       result->path.text, nc_strerror(result->problem));
     return pd_fail(error, PD_BAD_INPUT,
                    "%s is damaged or is no result (%s); run the study again with --overwrite",
                    result->path.text, nc_strerror(result->problem));
@@ -69,10 +72,10 @@ static const char *text_attribute(pd_result *result, int owner, const char *name
         return "";
     if (type == NC_CHAR) {
         text = pd_result_take(result, length + 1, 1);
-        if (text && went_well(result, nc_get_att_text(result->file, owner, name, text)))
+        if (text && pd_result_note(result, nc_get_att_text(result->file, owner, name, text)))
             pd_utf8_repair(text);
     } else if (type == NC_STRING && length == 1 &&
-               went_well(result, nc_get_att_string(result->file, owner, name, &string))) {
+               pd_result_note(result, nc_get_att_string(result->file, owner, name, &string))) {
         text = keep(result, string ? string : "");
         nc_free_string(1, &string);
     }
@@ -163,19 +166,19 @@ static void describe_variable(pd_result *result, int id, pd_variable *variable)
     nc_type type = NC_NAT;
     int rank = 0;
     *variable = (pd_variable){.result = result, .id = id, .count = 1};
-    if (!went_well(result, nc_inq_var(result->file, id, name, &type, &rank, NULL, NULL)) ||
-        !went_well(result, rank <= PD_RESULT_MAX_RANK ? NC_NOERR : NC_EMAXDIMS) ||
-        !went_well(result, nc_inq_vardimid(result->file, id, variable->dimensions)))
+    if (!pd_result_note(result, nc_inq_var(result->file, id, name, &type, &rank, NULL, NULL)) ||
+        !pd_result_note(result, rank <= PD_RESULT_MAX_RANK ? NC_NOERR : NC_EMAXDIMS) ||
+        !pd_result_note(result, nc_inq_vardimid(result->file, id, variable->dimensions)))
         return;
     variable->name = keep(result, name);
     variable->holds_text = type == NC_STRING;
     variable->rank = rank;
     for (int i = 0; i < rank; i++) {
         size_t *length = &variable->lengths[i];
-        went_well(result, nc_inq_dim(result->file, variable->dimensions[i], name, length));
+        pd_result_note(result, nc_inq_dim(result->file, variable->dimensions[i], name, length));
         variable->dimension_names[i] = keep(result, name);
         if (__builtin_mul_overflow(variable->count, *length, &variable->count))
-            went_well(result, NC_EVARSIZE);
+            pd_result_note(result, NC_EVARSIZE);
     }
     variable->long_name = text_attribute(result, id, "long_name");
     variable->units = text_attribute(result, id, "units");
@@ -186,7 +189,7 @@ static void describe_variable(pd_result *result, int id, pd_variable *variable)
 static pd_status read_variables(pd_result *result, pd_error *error)
 {
     int count = 0;
-    went_well(result, nc_inq_nvars(result->file, &count));
+    pd_result_note(result, nc_inq_nvars(result->file, &count));
     result->variables = pd_result_take(result, (size_t)count, sizeof *result->variables);
     for (int id = 0; result->variables && id < count; id++)
         describe_variable(result, id, &result->variables[result->variable_count++]);
@@ -288,9 +291,9 @@ bool pd_variable_is_initial(const pd_variable *variable)
 
 /* ---- Opening ---- */
 
-pd_status pd_result_open(pd_result *result, const char *folder, pd_error *error)
+static pd_status open_file(pd_result *result, pd_path path, int mode, pd_error *error)
 {
-    *result = (pd_result){.path = pd_path_join(folder, "result.nc"), .file = NOT_OPEN};
+    *result = (pd_result){.path = path, .file = NOT_OPEN, .is_writable = mode == NC_WRITE};
     /* NetCDF would take a relative path that looks like a URL for one. */
     char absolute[PATH_MAX];
     struct stat found;
@@ -298,11 +301,11 @@ pd_status pd_result_open(pd_result *result, const char *folder, pd_error *error)
         return pd_fail(error, PD_BAD_INPUT, "cannot read %s: %s; give the folder of a finished run",
                        result->path.text, strerror(errno));
     int file = NOT_OPEN;
-    const int code = S_ISREG(found.st_mode) ? nc_open(absolute, NC_NOWRITE, &file) : NC_ENOTNC;
+    const int code = S_ISREG(found.st_mode) ? nc_open(absolute, mode, &file) : NC_ENOTNC;
     if (code > 0) /* an errno value */
         return pd_fail(error, PD_BAD_INPUT, "cannot read %s: %s", result->path.text,
                        strerror(code));
-    if (went_well(result, code))
+    if (pd_result_note(result, code))
         result->file = file;
     PD_TRY(pd_result_check(result, error));
     PD_TRY(read_attributes(result, error));
@@ -310,10 +313,20 @@ pd_status pd_result_open(pd_result *result, const char *folder, pd_error *error)
     return read_ensemble(result, error);
 }
 
+pd_status pd_result_open(pd_result *result, const char *folder, pd_error *error)
+{
+    return open_file(result, pd_path_join(folder, "result.nc"), NC_NOWRITE, error);
+}
+
+pd_status pd_result_open_to_add(pd_result *result, const char *path, pd_error *error)
+{
+    return open_file(result, pd_path_join("", path), NC_WRITE, error);
+}
+
 void pd_result_close(pd_result *result)
 {
     if (result->file != NOT_OPEN)
-        nc_close(result->file);
+        pd_result_note(result, nc_close(result->file));
     pd_arena_free(&result->arena);
 }
 
@@ -325,7 +338,7 @@ const char **pd_variable_texts(pd_variable *variable)
     char **strings = (char **)pd_result_take(result, variable->count, sizeof *strings);
     const char **texts = (const char **)pd_result_take(result, variable->count, sizeof *texts);
     if (!strings || !texts ||
-        !went_well(result, nc_get_var_string(result->file, variable->id, strings)))
+        !pd_result_note(result, nc_get_var_string(result->file, variable->id, strings)))
         return NULL;
     for (size_t i = 0; i < variable->count; i++)
         texts[i] = keep(result, strings[i] ? strings[i] : "");
@@ -333,24 +346,20 @@ const char **pd_variable_texts(pd_variable *variable)
     return result->problem ? NULL : texts;
 }
 
-/* NetCDF reads boxes. Finds the largest that starts at `first` and holds the values that follow
- * it, but no more than `most`, and returns its size. */
-static size_t next_box(const pd_variable *variable, size_t first, size_t most, size_t *corner,
-                       size_t *sides)
+double *pd_variable_values(pd_variable *variable)
 {
-    size_t size = 1;
-    bool growing = true;
-    for (int i = variable->rank - 1; i >= 0; i--) {
-        const size_t length = variable->lengths[i];
-        corner[i] = first % length;
-        first /= length;
-        const size_t left = length - corner[i];
-        sides[i] = !growing ? 1 : left < most ? left : most;
-        most /= length;
-        size *= sides[i];
-        growing = growing && sides[i] == length;
-    }
-    return size;
+    double *values = pd_result_take(variable->result, variable->count, sizeof *values);
+    for (size_t i = 0; values && i < variable->count; i++)
+        values[i] = pd_value(variable, i);
+    return values;
+}
+
+size_t pd_count_code(pd_variable *codes, size_t first, size_t count, size_t code)
+{
+    size_t found = 0;
+    for (size_t i = first; i < first + count; i++)
+        found += pd_value(codes, i) == (double)code;
+    return found;
 }
 
 static size_t block_length(size_t left)
@@ -361,7 +370,7 @@ static size_t block_length(size_t left)
 double pd_value_fetch(pd_variable *variable, size_t index)
 {
     pd_result *result = variable->result;
-    if (result->problem || !went_well(result, index < variable->count ? NC_NOERR : NC_EEDGE))
+    if (result->problem || !pd_result_note(result, index < variable->count ? NC_NOERR : NC_EEDGE))
         return NAN;
     const size_t slot = index / PD_BLOCK_LENGTH % 2, first = index - index % PD_BLOCK_LENGTH;
     const size_t count = block_length(variable->count - first);
@@ -374,12 +383,11 @@ double pd_value_fetch(pd_variable *variable, size_t index)
 
     variable->blocks[slot].count = 0;
     for (size_t done = 0; done < count;) {
-        size_t corner[PD_RESULT_MAX_RANK] = {0}, sides[PD_RESULT_MAX_RANK] = {0};
-        const size_t size = next_box(variable, first + done, count - done, corner, sides);
-        if (!went_well(result, nc_get_vara_double(result->file, variable->id, corner, sides,
-                                                  values + done)))
+        const pd_value_box box = pd_next_box(variable, first + done, count - done);
+        if (!pd_result_note(result, nc_get_vara_double(result->file, variable->id, box.corner,
+                                                       box.sides, values + done)))
             return NAN;
-        done += size;
+        done += box.size;
     }
     variable->blocks[slot].first = first;
     variable->blocks[slot].count = count;

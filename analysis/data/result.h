@@ -59,13 +59,20 @@ struct pd_result {
 
     pd_path path;
     int file;
+    bool is_writable;
     int problem; /* NetCDF's code for the first thing that went wrong */
     pd_arena arena;
 };
 
 /* Opens FOLDER/result.nc. `result` must not move, and is to be closed even after a failure. */
 pd_status pd_result_open(pd_result *result, const char *folder, pd_error *error);
+/* Likewise, but opens the file at `path`, for what addition.h does. */
+pd_status pd_result_open_to_add(pd_result *result, const char *path, pd_error *error);
+/* After this, pd_result_check still tells whether all was written. */
 void pd_result_close(pd_result *result);
+
+/* Keeps the first of NetCDF's complaints, and tells whether the call went well. */
+bool pd_result_note(pd_result *result, int code);
 
 /* Zeroed room that lives as long as the result. After a NULL, pd_result_check fails. */
 void *pd_result_take(pd_result *result, size_t count, size_t size);
@@ -101,9 +108,13 @@ bool pd_variable_is_initial(const pd_variable *variable);
  * that was made from values is handed on. */
 pd_status pd_result_check(const pd_result *result, pd_error *error);
 
-/* All the values of a variable of strings. They live as long as the result. After a NULL,
- * pd_result_check fails. */
+/* All the values of a short variable, of numbers or of strings. They live as long as the result.
+ * After a NULL, pd_result_check fails. */
+double *pd_variable_values(pd_variable *variable);
 const char **pd_variable_texts(pd_variable *variable);
+
+/* How many of the `count` values from `first` on are that code. */
+size_t pd_count_code(pd_variable *codes, size_t first, size_t count, size_t code);
 
 /* The slow path of pd_value. */
 double pd_value_fetch(pd_variable *variable, size_t index);

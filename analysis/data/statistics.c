@@ -10,6 +10,16 @@ enum { MAX_RANKS = 2 * PD_MAX_QUANTILES, MOST_SORTED = 512, BIN_COUNT = 1 << 11 
 
 #define SIGN_BIT ((uint64_t)1 << 63)
 
+static double element(const void *values, size_t index)
+{
+    return ((const double *)values)[index];
+}
+
+pd_series pd_series_of(const double *values, size_t count)
+{
+    return (pd_series){element, values, 0, count};
+}
+
 /* An integer that sorts as the double does. */
 static uint64_t key_of(double value)
 {

@@ -19,6 +19,9 @@ static inline double pd_series_at(pd_series series, size_t index)
     return series.at(series.context, series.first + index);
 }
 
+/* Valid as long as the values are. */
+pd_series pd_series_of(const double *values, size_t count);
+
 enum { PD_MAX_QUANTILES = 16 };
 
 /* Exact quantiles at ascending `levels` in [0, 1], interpolated linearly between the two nearest

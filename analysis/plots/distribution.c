@@ -203,7 +203,7 @@ pd_status pd_draw_distribution(const pd_quantity *quantity, const char *name, pd
     spread self = {
         .quantity = quantity, .member_count = result->member_count, .extent = PD_NO_EXTENT};
     const bool are_few = self.member_count <= MOST_ROWS;
-    pd_axis y;
+    pd_axis y = {0};
     pd_figure figure = pd_plot_figure(quantity->title, &y, paint_bars, &self);
     pd_key *keys =
         pd_quantity_keys(quantity, are_few ? PD_KEY_DOT : PD_KEY_PATCH, 1, &figure.key_count);

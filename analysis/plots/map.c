@@ -8,9 +8,7 @@ static const double LEAST_DPI = 170, MOST_DPI = 340;
 
 static void list_values(pd_variable *variable, pd_axis *axis)
 {
-    double *values = pd_result_take(variable->result, variable->count, sizeof *values);
-    for (size_t i = 0; values && i < variable->count; i++)
-        values[i] = pd_value(variable, i);
+    const double *values = pd_variable_values(variable);
     axis->spacing = values ? PD_LISTED : PD_BLANK;
     axis->listed = values;
     axis->listed_count = variable->count;

@@ -3,11 +3,14 @@
 #include <netcdf.h>
 #include <stdlib.h>
 
+#include "analysis/analysis.h"
+#include "analysis/drawing/label.h"
+
 #define assert_nc(call) assert_int_equal(call, NC_NOERR)
 
 typedef struct {
     int file, rank;
-    int dimensions[6];
+    int dimensions[8];
     size_t member_count;
     double *scratch; /* long enough for any variable */
 } writer;
@@ -44,8 +47,11 @@ static void put_ramp(const writer *out, const char *name, double first, double s
 }
 
 static void put_codes(const writer *out, const char *name, const double *codes,
-                      const char *meanings, size_t count)
+                      const char *meanings)
 {
+    size_t count = 1;
+    for (const char *at = meanings; *at; at++)
+        count += *at == ' ';
     const int id = put(out, name, NC_SHORT, 0, out->rank, codes);
     put_text(out, id, "flag_meanings", meanings);
     assert_nc(
@@ -64,7 +70,8 @@ static void put_ensemble(writer *out, const made_result *recipe)
         assert_nc(nc_def_dim(out->file, axis->name, axis->count, &out->dimensions[i]));
         const int id = put(out, axis->name, NC_DOUBLE, i, 1,
                            ramp(out, axis->count, axis->first, axis->spacing));
-        put_text(out, id, "units", "rad");
+        put_text(out, id, "units", axis->is_parameter ? "" : "rad");
+        put_text(out, id, "long_name", axis->is_parameter ? "parameter" : "coordinate");
         put_text(out, id, "scale", i == 0 && recipe->scale ? recipe->scale : "linear");
     }
     if (recipe->members > 0) {
@@ -79,8 +86,7 @@ static void put_common(const writer *out, const made_result *recipe)
         const double time = recipe->values && !recipe->samples ? recipe->values[i] : 0;
         out->scratch[i] = isnan(time) ? 4 : time == INFINITY;
     }
-    put_codes(out, "status", recipe->statuses ? recipe->statuses : out->scratch,
-              "ok time_reached cannot_flip no_initial_state failed", 5);
+    put_codes(out, "status", recipe->statuses ? recipe->statuses : out->scratch, MADE_STATUSES);
     put_ramp(out, "energy_error", 0, 1);
     put_ramp(out, "energy_scale", 1024, 0);
     put_ramp(out, "mean_step", 0.25, 0);
@@ -94,7 +100,7 @@ static void put_events(const writer *out, const made_result *recipe, bool are_fl
     for (size_t i = 0; i < out->member_count; i++)
         out->scratch[i] = isfinite(times[i]) != 0;
     put_codes(out, are_flips ? "flip_arm" : "exit", recipe->codes ? recipe->codes : out->scratch,
-              are_flips ? "none inner outer" : "none left right", 3);
+              are_flips ? "none inner outer" : "none left right");
 }
 
 static void put_samples(writer *out, const made_result *recipe)
@@ -106,6 +112,38 @@ static void put_samples(writer *out, const made_result *recipe)
     for (size_t i = 0; i < PD_COUNT(names); i++)
         put(out, names[i], NC_DOUBLE, 0, out->rank + 1,
             i == 0 && recipe->values ? recipe->values : zeros);
+}
+
+static int dimension_of(const writer *out, const made_variable *variable, const char *name,
+                        size_t length)
+{
+    int dimension = 0;
+    const pd_label word = pd_label_print("%.*s", (int)length, name);
+    if (nc_inq_dimid(out->file, word.text, &dimension) != NC_NOERR)
+        assert_nc(nc_def_dim(out->file, word.text, variable->length, &dimension));
+    return dimension;
+}
+
+static void put_variable(const writer *out, const made_variable *variable)
+{
+    writer over = {.file = out->file, .scratch = out->scratch};
+    for (const char *word = variable->over; *word; word += strspn(word, " ")) {
+        const size_t length = strcspn(word, " ");
+        for (int i = 0; i < (*word == '*' ? out->rank : 1); i++)
+            over.dimensions[over.rank++] =
+                *word == '*' ? out->dimensions[i] : dimension_of(out, variable, word, length);
+        word += length;
+    }
+    int id = 0;
+    if (variable->texts) {
+        assert_nc(nc_def_var(out->file, variable->name, NC_STRING, 1, over.dimensions, &id));
+        assert_nc(nc_put_var_string(out->file, id, variable->texts));
+    } else if (variable->meanings) {
+        put_codes(&over, variable->name, variable->values, variable->meanings);
+    } else {
+        id = put(&over, variable->name, NC_DOUBLE, 0, over.rank, variable->values);
+        put_text(out, id, "units", variable->units ? variable->units : "");
+    }
 }
 
 static void put_attributes(const writer *out, const made_result *recipe)
@@ -120,14 +158,26 @@ static void put_attributes(const writer *out, const made_result *recipe)
         {"coordinates_of_model", "q1 q2"},
         {"fixed_values", "m1 = 1, m2 = 1, l1 = 1, l2 = 1, g = 9.81, at rest"},
         {"time_unit", "s"},
-        {"precision", "double"},
-        {"method", "gauss"}};
+        {"precision", "double"}};
     for (size_t i = 0; i < PD_COUNT(texts); i++)
         put_text(out, NC_GLOBAL, texts[i][0], texts[i][1]);
     put_number(out, "format_version", 1);
     put_number(out, "time_limit", 100);
+    for (const char *const *text = recipe->attributes; *text; text += 2)
+        put_text(out, NC_GLOBAL, text[0], text[1]);
+    if (strcmp(recipe->type, "energy") == 0)
+        return;
+    put_text(out, NC_GLOBAL, "method", "gauss");
     put_number(out, "order", 10);
     put_number(out, "tolerance", 1e-9);
+}
+
+static size_t count_members(const made_result *recipe)
+{
+    size_t count = recipe->members ? recipe->members : 1;
+    for (size_t i = 0; i < 4 && recipe->axes[i].name; i++)
+        count *= recipe->axes[i].count;
+    return count;
 }
 
 pd_path make_result(made_result recipe)
@@ -135,9 +185,7 @@ pd_path make_result(made_result recipe)
     const pd_path folder = scratch_path(recipe.folder);
     assert_int_equal(pd_folder_create(folder.text, 0700), 0);
     recipe.type = recipe.type ? recipe.type : "flip-time";
-    writer out = {.member_count = recipe.members ? recipe.members : 1};
-    for (size_t i = 0; i < 4 && recipe.axes[i].name; i++)
-        out.member_count *= recipe.axes[i].count;
+    writer out = {.member_count = count_members(&recipe)};
     out.scratch = calloc((out.member_count + 8) * (recipe.samples + 1), sizeof(double));
     if (!out.scratch)
         abort();
@@ -148,10 +196,52 @@ pd_path make_result(made_result recipe)
     put_common(&out, &recipe);
     if (recipe.samples > 0)
         put_samples(&out, &recipe);
-    else
+    else if (strstr(recipe.type, "-time"))
         put_events(&out, &recipe, strcmp(recipe.type, "flip-time") == 0);
+    for (const made_variable *variable = recipe.variables; variable && variable->name; variable++)
+        put_variable(&out, variable);
     assert_nc(nc_close(out.file));
     free(out.scratch);
+    assert_ok(pd_complete_result(pd_path_join(folder.text, "result.nc").text, &error));
+    return folder;
+}
+
+pd_path make_energy_result(made_result recipe, made_errors errors)
+{
+    static const char *labels[] = {"gauss", "rk4", "tao"};
+    static const char *descriptions[] = {"gauss of order 12, step 0.25", "rk4, step 0.25",
+                                         "tao of order 4, step 0.25"};
+    const size_t runs = errors.integrators * count_members(&recipe), samples = errors.samples;
+    double *times = calloc(samples + 5 * runs, sizeof *times);
+    if (!times)
+        abort();
+    double *finals = times + samples, *sizes = finals + runs, *steps = sizes + runs;
+    double *costs = steps + runs, *statuses = costs + runs;
+    for (size_t i = 0; i < samples; i++)
+        times[i] = made_time(i, samples);
+    for (size_t run = 0; run < runs; run++) {
+        finals[run] = errors.history[(run + 1) * samples - 1];
+        for (size_t i = 0; i < samples; i++)
+            sizes[run] = fmax(sizes[run], fabs(errors.history[run * samples + i]));
+        sizes[run] = isnan(finals[run]) ? NAN : sizes[run];
+        steps[run] = 0.25;
+        costs[run] = ldexp(400, (int)(run * errors.integrators / runs));
+        statuses[run] = isnan(finals[run]) ? 4 : 0;
+    }
+    recipe.type = "energy";
+    recipe.variables = (made_variable[]){
+        {"integrator", "integrator", .length = errors.integrators, .texts = labels},
+        {"integrator_description", "integrator", .texts = descriptions},
+        {"time", "time", .values = times, .length = samples},
+        {"energy_error_history", "integrator * time", .values = errors.history},
+        {"final_energy_error", "integrator *", .values = finals},
+        {"largest_energy_error", "integrator *", .values = sizes},
+        {"integrator_step", "integrator *", .values = steps},
+        {"evaluations", "integrator *", .values = costs},
+        {"integrator_status", "integrator *", .values = statuses, .meanings = MADE_STATUSES},
+        {0}};
+    const pd_path folder = make_result(recipe);
+    free(times);
     return folder;
 }
 

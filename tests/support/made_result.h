@@ -8,9 +8,22 @@ typedef struct {
     const char *name;
     size_t count;
     double first, spacing;
+    bool is_parameter; /* or else an angle */
 } made_axis;
 
-/* Only `folder` is needed. Every axis is an angle. */
+#define MADE_STATUSES "ok time_reached cannot_flip no_initial_state failed"
+
+typedef struct {
+    const char *name;
+    const char *over; /* its dimensions, with a star for the ensemble's */
+    const double *values;
+    size_t length; /* of the dimension that it is the first to use */
+    const char *units;
+    const char *meanings; /* if the values are codes */
+    const char **texts;   /* in place of values */
+} made_variable;
+
+/* Only `folder` is needed. */
 typedef struct {
     const char *folder;  /* its name among the scratch files */
     const char *type;    /* NULL: flip-time */
@@ -24,12 +37,28 @@ typedef struct {
     const double *values;
     /* Per member; NULL for ok, time_reached or failed as the time is finite, infinite or NaN. */
     const double *statuses;
-    const double *codes; /* per member; NULL for 1 where the time is finite */
+    const double *codes;            /* per member; NULL for 1 where the time is finite */
+    const made_variable *variables; /* further ones, up to one without a name */
+    const char *attributes[9];      /* names and texts by turns */
 } made_result;
 
 /* Member i has the energy error i, the energy scale 1024, the step 0.25 and one attempt. The time
  * limit is 100. Returns the folder. */
 pd_path make_result(made_result recipe);
+
+typedef struct {
+    size_t integrators, samples;
+    const double *history; /* over the integrators, the members and the samples */
+} made_errors;
+
+/* The integrators are gauss, rk4 and tao, and each costs twice as much as the one before. */
+pd_path make_energy_result(made_result recipe, made_errors errors);
+
+/* Of its samples, which span the five decades up to the time limit. */
+static inline double made_time(size_t sample, size_t count)
+{
+    return count > 1 ? pow(10, 5 * (double)sample / (double)(count - 1) - 3) : 100;
+}
 
 /* Sets an attribute of the whole file. */
 void set_result_number(const char *folder, const char *attribute, double value);

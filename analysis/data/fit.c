@@ -1,0 +1,37 @@
+#include "analysis/data/fit.h"
+
+#include <math.h>
+
+#include "model/operations.h"
+
+/* Welford's update, which subtracts no two large sums. */
+void pd_fit_add(pd_fit *fit, double x, double y)
+{
+    const double count = (double)++fit->count, dx = x - fit->x, dy = y - fit->y;
+    fit->x += dx / count;
+    fit->y += dy / count;
+    fit->xx += dx * (x - fit->x);
+    fit->xy += dx * (y - fit->y);
+    fit->yy += dy * (y - fit->y);
+}
+
+void pd_fit_add_logarithms(pd_fit *fit, double x, double y)
+{
+    pd_fit_add(fit, pd_operate(PD_LOG, x, 0, 0), pd_operate(PD_LOG, y, 0, 0));
+}
+
+pd_estimate pd_fit_slope(const pd_fit *fit)
+{
+    const double slope = fit->count > 1 ? fit->xy / fit->xx : NAN;
+    if (fit->count < 3 || !isfinite(slope))
+        return (pd_estimate){isfinite(slope) ? slope : NAN, NAN};
+    const double residue = fmax(fit->yy - slope * fit->xy, 0);
+    return (pd_estimate){slope, sqrt(residue / (double)(fit->count - 2) / fit->xx)};
+}
+
+pd_estimate pd_fit_mean(const pd_fit *fit)
+{
+    const double count = (double)fit->count;
+    return (pd_estimate){count > 0 ? fit->y : NAN,
+                         count > 1 ? sqrt(fit->yy / (count - 1) / count) : NAN};
+}

@@ -1,0 +1,167 @@
+/* The energy error's statistics over the members, for each integrator and time.
+ *
+ * The file holds one member's samples after another, but quantiles need one time's members. So the
+ * errors at a batch of times are gathered in memory, with one pass over the file for each batch. */
+#include "analysis/data/addition.h"
+#include "analysis/data/slice.h"
+#include "analysis/studies/energy.h"
+#include "analysis/studies/growth.h"
+
+enum { MOST_GATHERED = 1 << 22, LEVEL_COUNT = 5 };
+static const double levels[LEVEL_COUNT] = {0.05, 0.25, 0.5, 0.75, 0.95};
+
+enum { MEAN, DEVIATION, LARGEST, PRESENT, QUANTILES, EXPONENT, EXPONENT_ERROR, GROWTH, OUTPUTS };
+
+typedef struct {
+    pd_result *result;
+    pd_variable *history, *statuses;
+    size_t sample_count, batch; /* the second is 0 if not even one time's errors fit */
+    double *times, *gathered, energy_scale;
+    double *values[QUANTILES + 1]; /* of one integrator, over time */
+    pd_variable outputs[OUTPUTS];
+} compiler;
+
+static double scale_of_member(const void *scales, size_t member)
+{
+    const pd_slice *slice = scales;
+    return pd_member_fate(slice->variable->result, member) == PD_FATE_NO_INITIAL_STATE
+               ? NAN
+               : pd_slice_at(slice, member);
+}
+
+static pd_status add_typical_scale(compiler *self, pd_error *error)
+{
+    pd_variable *scales = NULL;
+    PD_TRY(pd_result_require(self->result, "energy_scale", PD_PER_MEMBER, &scales, error));
+    const pd_slice all = pd_slice_of(scales);
+    size_t present = 0;
+    PD_TRY(pd_quantiles((pd_series){scale_of_member, &all, 0, all.count}, (double[]){0.5}, 1,
+                        &self->energy_scale, &present, error));
+    const pd_variable added =
+        pd_result_add(self->result, (pd_addition){.name = "typical_energy_scale",
+                                                  .long_name = "median of energy_scale"});
+    pd_variable_write(&added, 0, 1, &self->energy_scale);
+    return PD_OK;
+}
+
+static void define_outputs(compiler *self)
+{
+    const int over[] = {self->history->dimensions[0], self->result->time->dimensions[0],
+                        pd_result_add_coordinate(self->result, "quantile", "level of the quantile",
+                                                 levels, LEVEL_COUNT)};
+    const pd_addition additions[OUTPUTS] = {
+        [MEAN] = {"energy_error_mean", "mean of the energy error", 2, over, NULL},
+        [DEVIATION] = {"energy_error_std", "standard deviation of the energy error", 2, over, NULL},
+        [LARGEST] = {"energy_error_max", "largest size of the energy error", 2, over, NULL},
+        [PRESENT] = {"energy_error_count", "members in the energy error's statistics", 2, over,
+                     NULL},
+        [QUANTILES] = {"energy_error_quantile", "quantile of the energy error", 3, over, NULL},
+        [EXPONENT] = {"growth_exponent", "exponent of the energy error's late growth", 1, over,
+                      NULL},
+        [EXPONENT_ERROR] = {"growth_exponent_error", "standard error of growth_exponent", 1, over,
+                            NULL},
+        [GROWTH] = {"growth", "kind of growth of the energy error", 1, over,
+                    "undetermined bounded random_walk drift"}};
+    for (size_t i = 0; i < OUTPUTS; i++)
+        self->outputs[i] = pd_result_add(self->result, additions[i]);
+}
+
+static pd_status describe_sample(compiler *self, size_t sample, pd_series errors, pd_error *error)
+{
+    pd_fit moments = {0};
+    double largest = NAN;
+    for (size_t member = 0; member < errors.count; member++) {
+        const double value = pd_series_at(errors, member);
+        if (!isnan(value))
+            pd_fit_add(&moments, 0, value);
+        largest = fmax(largest, fabs(value));
+    }
+    self->values[MEAN][sample] = pd_fit_mean(&moments).value;
+    self->values[DEVIATION][sample] = sqrt(moments.yy / (double)moments.count);
+    self->values[LARGEST][sample] = largest;
+    self->values[PRESENT][sample] = (double)moments.count;
+    size_t present = 0;
+    return pd_quantiles(errors, levels, LEVEL_COUNT, &self->values[QUANTILES][sample * LEVEL_COUNT],
+                        &present, error);
+}
+
+/* From the history's value `first` on, for a batch of times or the `left` that remain. */
+static void gather(const compiler *self, size_t first, size_t left)
+{
+    const size_t member_count = self->result->member_count;
+    for (size_t member = 0; member < member_count; member++)
+        for (size_t i = 0; i < self->batch && i < left; i++)
+            self->gathered[i * member_count + member] =
+                pd_value(self->history, first + member * self->sample_count + i);
+}
+
+static pd_status describe_samples(compiler *self, size_t integrator, pd_error *error)
+{
+    const size_t member_count = self->result->member_count;
+    for (size_t sample = 0; sample < self->sample_count; sample++) {
+        const size_t first = integrator * member_count * self->sample_count + sample;
+        const pd_slice stored =
+            pd_slice_part(self->history, first, self->sample_count, member_count);
+        pd_series errors = pd_slice_series(&stored);
+        if (self->batch > 0) {
+            const size_t place = sample % self->batch;
+            if (place == 0)
+                gather(self, first, self->sample_count - sample);
+            errors = pd_series_of(self->gathered + place * member_count, member_count);
+        }
+        PD_TRY(describe_sample(self, sample, errors, error));
+    }
+    return PD_OK;
+}
+
+static pd_status add_integrator(compiler *self, size_t integrator, pd_error *error)
+{
+    PD_TRY(describe_samples(self, integrator, error));
+    for (size_t i = 0; i <= QUANTILES; i++) {
+        const size_t count = self->sample_count * (i == QUANTILES ? LEVEL_COUNT : 1);
+        pd_variable_write(&self->outputs[i], integrator * count, count, self->values[i]);
+    }
+
+    pd_growth growth =
+        pd_measure_growth(&(pd_error_record){self->sample_count, self->times, self->values[MEAN],
+                                             self->values[DEVIATION], self->energy_scale});
+    /* What the survivors did says nothing of the error that ended the others. */
+    const size_t member_count = self->result->member_count;
+    if (pd_count_code(self->statuses, integrator * member_count, member_count, PD_FATE_FAILED) > 0)
+        growth.kind = PD_GROWTH_UNDETERMINED;
+    pd_variable_write(&self->outputs[EXPONENT], integrator, 1, &growth.exponent.value);
+    pd_variable_write(&self->outputs[EXPONENT_ERROR], integrator, 1, &growth.exponent.error);
+    pd_variable_write(&self->outputs[GROWTH], integrator, 1, &(double){growth.kind});
+    return PD_OK;
+}
+
+static pd_status take_room(compiler *self, pd_error *error)
+{
+    pd_result *result = self->result;
+    const size_t count = self->sample_count = result->time->count;
+    self->batch = MOST_GATHERED / result->member_count;
+    self->batch = self->batch < count ? self->batch : count;
+    self->gathered = pd_result_take(result, self->batch * result->member_count, sizeof(double));
+    self->times = pd_variable_values(result->time);
+    for (size_t i = 0; i <= QUANTILES; i++)
+        self->values[i] =
+            pd_result_take(result, count, (i == QUANTILES ? LEVEL_COUNT : 1) * sizeof(double));
+    return pd_result_check(result, error);
+}
+
+pd_status pd_complete_energy(pd_result *result, pd_error *error)
+{
+    compiler self = {.result = result};
+    if (!result->time)
+        return pd_result_refuse(result, "variable", "time", error);
+    PD_TRY(pd_result_require_over(result, "energy_error_history", "integrator * time",
+                                  &self.history, error));
+    PD_TRY(
+        pd_result_require_over(result, "integrator_status", "integrator *", &self.statuses, error));
+    PD_TRY(take_room(&self, error));
+    define_outputs(&self);
+    PD_TRY(add_typical_scale(&self, error));
+    for (size_t integrator = 0; integrator < self.history->lengths[0]; integrator++)
+        PD_TRY(add_integrator(&self, integrator, error));
+    return PD_OK;
+}
