@@ -1,4 +1,4 @@
-#include "analysis/studies/map.h"
+#include "analysis/plots/map.h"
 
 #include <string.h>
 
@@ -8,9 +8,7 @@ static const double LEAST_DPI = 170, MOST_DPI = 340;
 
 static void list_values(pd_variable *variable, pd_axis *axis)
 {
-    double *values = pd_result_take(variable->result, variable->count, sizeof *values);
-    for (size_t i = 0; values && i < variable->count; i++)
-        values[i] = pd_value(variable, i);
+    const double *values = pd_variable_values(variable);
     axis->spacing = values ? PD_LISTED : PD_BLANK;
     axis->listed = values;
     axis->listed_count = variable->count;
@@ -99,13 +97,13 @@ static double matching_dpi(const pd_figure *figure, const frame *shown)
     return fmin(cells_per_inch * ceil(LEAST_DPI / cells_per_inch), MOST_DPI);
 }
 
-static pd_label frame_values(const pd_gallery *gallery, size_t index)
+static pd_label frame_values(const pd_gallery *gallery, const char *before, size_t index)
 {
     const pd_result *result = gallery->result;
-    pd_label values = {""};
+    pd_label values = pd_label_print("%s", before ? before : "");
     for (size_t i = 2; i < result->axis_count; i++) {
         pd_variable *axis = result->axes[i];
-        values = pd_label_print("%s%s%s", values.text, i > 2 ? ", " : "",
+        values = pd_label_print("%s%s%s", values.text, values.text[0] ? ", " : "",
                                 pd_gallery_assignment(gallery, axis, index % axis->count).text);
         index /= axis->count;
     }
@@ -140,7 +138,7 @@ pd_status pd_map_draw(pd_gallery *gallery, const char *name, const pd_figure *fi
     for (; shown.index < count; shown.index++) {
         const pd_label stem =
             axis_count > 2 ? frame_name(name, shown.index, count) : pd_label_print("%s", name);
-        const pd_label values = frame_values(gallery, shown.index);
+        const pd_label values = frame_values(gallery, figure->subtitle, shown.index);
         map.subtitle = values.text;
         PD_TRY(pd_gallery_add_figure(gallery, stem.text, &map, error));
         if (axis_count > 1)
