@@ -76,7 +76,9 @@ PD_INLINE void pd_serve(pd_pool pool, PD_GLOBAL const unsigned *slots, unsigned 
 {
     for (; first < end; first += PD_LANES) {
         union {
- pd_member member; real row[PD_FIELDS(pd_member)]; } held;
+            pd_member member;
+            real row[PD_FIELDS(pd_member)];
+        } held;
         real deadline;
         for (int lane = 0; lane < PD_LANES; lane++) {
             const unsigned entry = first + (unsigned)lane < end ? first + (unsigned)lane : end - 1;
@@ -84,7 +86,8 @@ PD_INLINE void pd_serve(pd_pool pool, PD_GLOBAL const unsigned *slots, unsigned 
                 PD_LANE(held.row, i, lane) = *pd_field_of(pool, slots[entry], i);
             PD_LANE(&deadline, 0, lane) = settling ? deadlines[entry] : 0;
         }
-        real phase = settling ? pd_settle_member(&held.member, deadline) : pd_begin_member(&held.member);
+        real phase =
+            settling ? pd_settle_member(&held.member, deadline) : pd_begin_member(&held.member);
         for (int lane = 0; lane < PD_LANES && first + (unsigned)lane < end; lane++) {
             const unsigned entry = first + (unsigned)lane;
             for (int i = 0; i < PD_FIELDS(pd_member); i++)

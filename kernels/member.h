@@ -18,7 +18,7 @@ typedef struct {
     real report[PD_REPORT_SIZE];
     real start[PD_START_SIZE];
     real attempts, viable_step, stalls;
-    real doubts; /* attempts that were sound, but given up for what a search found */
+    real doubts;   /* attempts that were sound, but given up for what a search found */
     real searched; /* the fraction of the latest step whose events have been reported */
     pd_motion motion;
 } pd_member;
@@ -48,10 +48,11 @@ PD_INLINE real pd_judge_step(pd_motion *motion)
     real phase =
         pd_phase_where(pd_may_hold_event(motion), PD_PHASE_PARKED, (scalar)PD_PHASE_RUNNING);
     if (PD_TRANSFORMED)
-        phase = pd_phase_where(pd_step_duration(motion) < motion->least_advance, PD_FAILED_BY(PD_SINGULARITY),
-                               phase);
+        phase = pd_phase_where(pd_step_duration(motion) < motion->least_advance,
+                               PD_FAILED_BY(PD_SINGULARITY), phase);
     const mask sound = pd_step_is_sound(motion) & (error < PD_INFINITY);
-    return pd_phase_where(pd_not(sound), PD_AUTOMATIC ? PD_PHASE_STARTING : PD_FAILED_BY(PD_UNSOUND), phase);
+    return pd_phase_where(pd_not(sound),
+                          PD_AUTOMATIC ? PD_PHASE_STARTING : PD_FAILED_BY(PD_UNSOUND), phase);
 }
 
 /* Takes a step from motion->from, after a start or a switch. */

@@ -93,7 +93,8 @@ PD_INLINE mask pd_step_is_sound(const pd_motion *motion)
 /* By how much to shorten a step that proved unsound, given the order of each measure. */
 PD_INLINE real pd_shortening(const pd_motion *motion)
 {
-    const real by_roughness = pd_log(motion->roughness_limit / motion->roughness) / PD_ROUGHNESS_ORDER;
+    const real by_roughness =
+        pd_log(motion->roughness_limit / motion->roughness) / PD_ROUGHNESS_ORDER;
     const real by_residual =
         pd_log(motion->residual_limit / motion->residual) / (PD_STAGES + PD_SWEEPS);
     const real by_kick = pd_log(pd_kick_limit(motion) / motion->kick) / (PD_ORDER + 1);

@@ -102,6 +102,14 @@ PD_INLINE void pd_point_add(const pd_point *from, int v, real increment, pd_poin
     to->carry[v] = (y - to->y[v]) + full;
 }
 
+/* Returns the rounded sum, and adds what that drops to `dropped` (Knuth). */
+PD_INLINE real pd_two_sum(real a, real b, real *dropped)
+{
+    const real sum = a + b, part = sum - a;
+    *dropped += (a - (sum - part)) + (b - part);
+    return sum;
+}
+
 PD_INLINE void pd_point_pose(const pd_point *point, pd_pose *pose)
 {
     pd_pose_place(pose, point->y, point->y[PD_CLOCK]);

@@ -32,8 +32,8 @@ typedef enum {
 /* What a kernel returns in place of PD_PHASE_FAILED. */
 #define PD_FAILED_BY(failure) (PD_PHASE_FAILED + (failure))
 
-/* A start holds these; then q, p, the tangent vectors, each event's window as low and high, the modes
- * and the constants. */
+/* A start holds these; then q, p, the tangent vectors, each event's window as low and high, the
+ * modes and the constants. */
 enum {
     PD_START_STEP,            /* the given step; or the first try, times the start's frequency */
     PD_START_ROUGHNESS_LIMIT, /* on the predictor's error */
@@ -64,14 +64,16 @@ enum {
 /* The raw point: q, p, t and the work, each as a value and then its carry; and the modes. */
 #define PD_RAW_SIZE(coordinates, switches) (4 * (coordinates) + 4 + (switches))
 
-/* The stretch: the QR factorisation's R, since the transient. It holds MEGNO's two integrals; then R's
- * diagonal, as a mantissa and a count of factors PD_STRETCH_UNIT for each vector; and if a `triangle`
- * is kept, each column of R as a count of such factors followed by its entries. */
-#define PD_STRETCH_SIZE(vectors, triangle) ((vectors) ? 2 + (vectors) * (2 + (triangle) * (1 + (vectors))) : 0)
+/* The stretch: the QR factorisation's R, since the transient. It holds MEGNO's two integrals; then
+ * R's diagonal, as a mantissa and a count of factors PD_STRETCH_UNIT for each vector; and if a
+ * `triangle` is kept, each column of R as a count of such factors followed by its entries. */
+#define PD_STRETCH_SIZE(vectors, triangle) \
+    ((vectors) ? 2 + (vectors) * (2 + (triangle) * (1 + (vectors))) : 0)
 #define PD_STRETCH_UNIT 65536
 
 /* A record starts with its report and its start, and takes at most this many numbers more. */
 #define PD_RECORD_REST(coordinates, vectors, stages, watches, constants) \
-    (48 + (2 * (coordinates) + 2) * ((stages) + 8) * (1 + (vectors)) + PD_STRETCH_SIZE(vectors, 1) + (watches) * ((stages) + 5) + (constants))
+    (48 + (2 * (coordinates) + 2) * ((stages) + 8) * (1 + (vectors)) +   \
+     PD_STRETCH_SIZE(vectors, 1) + (watches) * ((stages) + 5) + (constants))
 
 #endif

@@ -55,7 +55,8 @@ PD_INLINE real pd_throw_switch(pd_member *member, const pd_event *event, mask sw
     return pd_phase_where(broken, PD_FAILED_BY(PD_ENERGY_JUMP), phase);
 }
 
-/* Ends the step at the transient's end, and starts the tangent vectors afresh, in the `due` lanes. */
+/* Ends the step at the transient's end, and starts the tangent vectors afresh, in the `due` lanes.
+ */
 PD_INLINE real pd_end_transient(pd_member *member, real deadline, mask due)
 {
     pd_motion motion = member->motion;
@@ -104,8 +105,10 @@ PD_INLINE void pd_write_report(pd_member *member, const pd_event *event, mask du
     report[PD_REPORT_TIME_CARRY] = event->point.carry[PD_CLOCK];
     report[PD_REPORT_ENERGY_ERROR] = motion->energy_error;
     report[PD_REPORT_ENERGY_SCALE] = motion->energy_scale;
-    report[PD_REPORT_MEAN_STEP] = PD_TRANSFORMED ? motion->to.y[PD_CLOCK] / motion->steps : motion->step;
-    report[PD_REPORT_EVALUATIONS] = pd_fma(motion->steps, (scalar)PD_EVALUATIONS_PER_STEP, motion->evaluations);
+    report[PD_REPORT_MEAN_STEP] =
+        PD_TRANSFORMED ? motion->to.y[PD_CLOCK] / motion->steps : motion->step;
+    report[PD_REPORT_EVALUATIONS] =
+        pd_fma(motion->steps, (scalar)PD_EVALUATIONS_PER_STEP, motion->evaluations);
     if (PD_REPORT_SIZE == PD_REPORT_HEAD)
         return;
     pd_point point = event->point;
@@ -128,13 +131,15 @@ PD_INLINE real pd_settle_member(pd_member *member, real deadline)
 
     if (PD_RECURRING) {
         pd_pass_threshold(&motion->watch[0], event.direction, happened);
-        member->searched = pd_select(happened, event.fraction, pd_select(due, member->searched, PD_REAL(0.0)));
+        member->searched =
+            pd_select(happened, event.fraction, pd_select(due, member->searched, PD_REAL(0.0)));
     }
     real phase = pd_phase_where(due | happened, PD_PHASE_REPORTING, (scalar)PD_PHASE_RUNNING);
     if (PD_SWITCHES > 0 && pd_any(switching))
         phase = pd_select(switching, pd_throw_switch(member, &event, switching), phase);
     if (PD_VECTORS > 0 && pd_any(due & in_transient))
-        phase = pd_select(due & in_transient, pd_end_transient(member, deadline, due & in_transient), phase);
+        phase = pd_select(due & in_transient,
+                          pd_end_transient(member, deadline, due & in_transient), phase);
     if (!PD_AUTOMATIC)
         return phase;
     const mask doubted = member->doubts < halvings;

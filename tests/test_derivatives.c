@@ -36,7 +36,7 @@ static pd_node forward_derivative(pd_node node, int k)
 
 static void check_gradient(pd_node node, point at, pd_node gradient[N])
 {
-    pd_gradient(&graph, node, PD_COORDINATE, N, gradient);
+    pd_partials(&graph, node, PD_COORDINATE, N, gradient);
     for (int k = 0; k < N; k++) {
         const double slope = value_at(gradient[k], at);
         const double size = 1 + fabs(slope) + fabs(value_at(node, at));

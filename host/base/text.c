@@ -59,7 +59,8 @@ void pd_text_add_word(pd_text *text, const char *word)
 
 const char *pd_text_keep(pd_text *text, pd_arena *arena)
 {
-    const char *kept = text->failed ? NULL : pd_arena_copy(arena, pd_text_string(text), text->length);
+    const char *kept =
+        text->failed ? NULL : pd_arena_copy(arena, pd_text_string(text), text->length);
     pd_text_free(text);
     return kept;
 }

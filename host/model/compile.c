@@ -30,7 +30,8 @@ typedef enum {
 } function;
 
 static const char *const function_names[FUNCTIONS] = {
-    "dq", "dp", "tallies", "energy", "watches", "outputs", "timed_switches", "pace", "tangent", "jacobian", "switch_slopes"};
+    "dq",   "dp",      "tallies",  "energy",       "watches", "outputs", "timed_switches",
+    "pace", "tangent", "jacobian", "switch_slopes"};
 
 typedef struct {
     pd_graph *graph;
@@ -83,8 +84,8 @@ static void derive_jacobian(const program *p, const pd_flow_field *physical, pd_
     for (int row = 0; row < 2 * n; row++) {
         const pd_node rate = row < n ? physical->dq[row] : physical->dp[row - n];
         pd_node slope[2 * SMALL_COORDINATES];
-        pd_gradient(p->graph, rate, PD_COORDINATE, n, slope);
-        pd_gradient(p->graph, rate, PD_MOMENTUM, n, slope + n);
+        pd_partials(p->graph, rate, PD_COORDINATE, n, slope);
+        pd_partials(p->graph, rate, PD_MOMENTUM, n, slope + n);
         for (int column = 0; column < 2 * n; column++)
             roots_of(p, JACOBIAN)[column * 2 * n + row] = pd_mul(p->graph, clock, slope[column]);
     }
@@ -95,9 +96,18 @@ static bool gather_roots(pd_model *model, const pd_code_request *request, const 
 {
     const pd_dynamics *dynamics = &model->dynamics;
     const size_t n = (size_t)p->n, switches = (size_t)dynamics->switches.count;
-    const size_t counts[FUNCTIONS] = {
-        n, n, 2, 1, request->event_count + switches, request->output_count, switches, 2, 2 * n,
- request->carries_vectors && n <= SMALL_COORDINATES ? 4 * n * n : 0, request->carries_vectors ? switches : 0};
+    const size_t counts[FUNCTIONS] = {n,
+                                      n,
+                                      2,
+                                      1,
+                                      request->event_count + switches,
+                                      request->output_count,
+                                      switches,
+                                      2,
+                                      2 * n,
+                                      request->carries_vectors && n <= SMALL_COORDINATES ? 4 * n * n
+                                                                                         : 0,
+                                      request->carries_vectors ? switches : 0};
     for (function f = DQ; f < FUNCTIONS; f++)
         p->start[f + 1] = p->start[f] + counts[f];
     p->roots = pd_arena_take(&model->arena, p->start[FUNCTIONS], sizeof(pd_node));

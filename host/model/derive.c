@@ -153,7 +153,7 @@ static void reverse_gradient(pd_graph *graph, const pd_walk *walk, pd_input_kind
     free(adjoint);
 }
 
-void pd_gradient(pd_graph *graph, pd_node root, pd_input_kind kind, int count, pd_node *gradient)
+void pd_partials(pd_graph *graph, pd_node root, pd_input_kind kind, int count, pd_node *gradient)
 {
     for (int i = 0; i < count; i++)
         gradient[i] = PD_ZERO;

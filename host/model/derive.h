@@ -14,6 +14,6 @@ void pd_differentiate(pd_graph *graph, const pd_node *roots, size_t count,
                       const pd_direction *direction, pd_node *derivatives);
 
 /* The derivatives of `root` by the first `count` inputs of one kind. */
-void pd_gradient(pd_graph *graph, pd_node root, pd_input_kind kind, int count, pd_node *gradient);
+void pd_partials(pd_graph *graph, pd_node root, pd_input_kind kind, int count, pd_node *gradient);
 
 #endif

@@ -14,7 +14,7 @@ enum { MOST_TRANSFORMED_COORDINATES = 3 };
 static pd_node time_derivative(pd_graph *graph, pd_node node)
 {
     pd_node derivative = PD_ZERO;
-    pd_gradient(graph, node, PD_TIME, 1, &derivative);
+    pd_partials(graph, node, PD_TIME, 1, &derivative);
     return derivative;
 }
 
@@ -43,9 +43,9 @@ static pd_node half_quadratic(pd_graph *graph, int n, matrix m, const pd_node *x
 bool pd_split_lagrangian(pd_graph *graph, pd_node lagrangian, pd_mechanics *mechanics)
 {
     const int n = mechanics->count;
-    pd_gradient(graph, lagrangian, PD_RATE, n, mechanics->linear);
+    pd_partials(graph, lagrangian, PD_RATE, n, mechanics->linear);
     for (int i = 0; i < n; i++) {
-        pd_gradient(graph, mechanics->linear[i], PD_RATE, n, mechanics->mass[i]);
+        pd_partials(graph, mechanics->linear[i], PD_RATE, n, mechanics->mass[i]);
         for (int j = 0; j < n; j++)
             if (pd_depends(graph, mechanics->mass[i][j], PD_ON(PD_RATE)))
                 return false;
@@ -59,7 +59,7 @@ bool pd_split_lagrangian(pd_graph *graph, pd_node lagrangian, pd_mechanics *mech
 void pd_add_inertia(pd_graph *graph, pd_node inertia, pd_node place, pd_mechanics *mechanics)
 {
     vector slope;
-    pd_gradient(graph, place, PD_COORDINATE, mechanics->count, slope);
+    pd_partials(graph, place, PD_COORDINATE, mechanics->count, slope);
     const pd_node drift = time_derivative(graph, place);
     for (int i = 0; i < mechanics->count; i++) {
         for (int j = 0; j <= i; j++)
@@ -130,7 +130,7 @@ static void legendre_transform(pd_graph *graph, pd_mechanics *mechanics, pd_dyna
     pd_node lagrangian = half_quadratic(graph, n, mechanics->mass, rate);
     lagrangian = pd_add(graph, lagrangian, dot(graph, n, mechanics->linear, rate));
     lagrangian = pd_sub(graph, lagrangian, mechanics->potential);
-    pd_gradient(graph, lagrangian, PD_COORDINATE, n, dynamics->physical.dp);
+    pd_partials(graph, lagrangian, PD_COORDINATE, n, dynamics->physical.dp);
     dynamics->power = pd_neg(graph, time_derivative(graph, lagrangian));
 }
 
@@ -172,7 +172,7 @@ static void transform_time(pd_graph *graph, pd_mechanics *mechanics, pd_dynamics
     const pd_node k = pd_add_product(graph, scaled_kinetic, determinant, excess);
 
     pd_flow_field *flow = &dynamics->transformed;
-    pd_gradient(graph, pd_neg(graph, k), PD_COORDINATE, n, flow->dp);
+    pd_partials(graph, pd_neg(graph, k), PD_COORDINATE, n, flow->dp);
     for (int i = 0; i < n; i++)
         flow->dq[i] = dot(graph, n, adjugate[i], kinetic);
     flow->clock = determinant;
@@ -186,8 +186,8 @@ static void hamiltons_equations(pd_graph *graph, pd_node hamiltonian, pd_dynamic
 {
     dynamics->energy = hamiltonian;
     dynamics->potential = PD_NO_NODE;
-    pd_gradient(graph, hamiltonian, PD_MOMENTUM, dynamics->count, dynamics->physical.dq);
-    pd_gradient(graph, pd_neg(graph, hamiltonian), PD_COORDINATE, dynamics->count,
+    pd_partials(graph, hamiltonian, PD_MOMENTUM, dynamics->count, dynamics->physical.dq);
+    pd_partials(graph, pd_neg(graph, hamiltonian), PD_COORDINATE, dynamics->count,
                 dynamics->physical.dp);
     dynamics->power = time_derivative(graph, hamiltonian);
 }
@@ -224,7 +224,8 @@ void pd_derive_dynamics(pd_graph *graph, pd_mechanics *mechanics, pd_dynamics *d
     dynamics->is_separable = true;
     for (int i = 0; i < n; i++) {
         dynamics->is_conservative &= mechanics->force[i] == PD_ZERO;
-        dynamics->has_moving_forces |= pd_depends(graph, mechanics->force[i], PD_ON(PD_RATE) | PD_ON(PD_MOMENTUM));
+        dynamics->has_moving_forces |=
+            pd_depends(graph, mechanics->force[i], PD_ON(PD_RATE) | PD_ON(PD_MOMENTUM));
         dynamics->is_separable &= !pd_depends(graph, flow->dq[i], PD_ON(PD_COORDINATE)) &&
                                   !pd_depends(graph, flow->dp[i], PD_ON(PD_MOMENTUM));
     }

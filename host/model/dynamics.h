@@ -35,9 +35,9 @@ typedef struct {
     pd_node potential; /* PD_NO_NODE for a Hamiltonian, which has no pivots either */
     pd_node pivot[PD_MAX_COORDINATES]; /* of M = L D L' */
     pd_node diagonal[PD_MAX_COORDINATES];
-    bool is_conservative; /* no explicit time, forces or switches */
+    bool is_conservative;   /* no explicit time, forces or switches */
     bool has_moving_forces; /* applied ones that depend on rates or momenta */
-    bool is_separable;    /* H = T(p) + V(q) */
+    bool is_separable;      /* H = T(p) + V(q) */
 } pd_dynamics;
 
 /* Fills in mass, linear and potential. False if the Lagrangian is not quadratic in the rates. */

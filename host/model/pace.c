@@ -54,8 +54,8 @@ static void add_feature(pd_graph *graph, feature kind, pd_node argument, pd_node
     pace[1] = raise_to(graph, pace[1], change);
 
     if (kind != POLAR && pd_depends(graph, argument, PD_ON(PD_TIME))) { /* as in exp(-t^2) */
-        pd_gradient(graph, argument, PD_TIME, 1, &argument);
-        pd_gradient(graph, argument, PD_TIME, 1, &argument);
+        pd_partials(graph, argument, PD_TIME, 1, &argument);
+        pd_partials(graph, argument, PD_TIME, 1, &argument);
         pace[1] = raise_to(graph, pace[1], argument);
     }
 }

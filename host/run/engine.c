@@ -71,7 +71,8 @@ static pd_status finish_at_start(engine *e, const occupant *member, const pd_sta
 static pd_status vacate(engine *e, uint32_t slot, pd_fate fate, pd_failure failure)
 {
     const occupant *member = &e->occupants[slot];
-    for (size_t at = pd_sample_at(e->study, member->course.samples); at < pd_row_size(e->study); at++)
+    for (size_t at = pd_sample_at(e->study, member->course.samples); at < pd_row_size(e->study);
+         at++)
         member->course.row[at] = NAN;
     e->pool.phase[slot] = PD_PHASE_FREE;
     e->occupied--;
@@ -102,7 +103,8 @@ static pd_status admit(engine *e)
         occupant member = {0};
         PD_TRY(pd_tiles_issue(&e->tiles, &member.ticket, e->error));
         const pd_start start = pd_start_of(e->recorder.starter, member.ticket.member);
-        member.course = (pd_course){member.ticket.member, member.ticket.row, .strobe = start.strobe};
+        member.course =
+            (pd_course){member.ticket.member, member.ticket.row, .strobe = start.strobe};
         member.weight = start.mirror == member.ticket.member ? 1 : 2;
         member.ticket.row[PD_ROW_ENERGY_SCALE] = start.energy_scale;
         member.ticket.row[PD_ROW_ATTEMPTS] = 0;
@@ -256,7 +258,8 @@ pd_status pd_integrate(pd_spool *spool, const pd_device *device, const pd_run_op
     pd_status status = PD_OK;
     *outcome = (pd_outcome){0};
     for (size_t pass = 0; pass < study->pass_count && status == PD_OK; pass++) {
-        engine e = {study, &study->passes[pass], {.study = study}, .outcome = outcome, .error = error};
+        engine e = {
+            study, &study->passes[pass], {.study = study}, .outcome = outcome, .error = error};
         pd_tiles_init(&e.tiles, spool, pass);
         status = run_pass(&e, device, options);
         pd_tape_free(e.recorder.formula);

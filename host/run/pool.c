@@ -72,7 +72,8 @@ pd_status pd_pool_init(pd_pool *pool, const pd_pass *pass, const pd_device *devi
     pool->new_phases = pd_arena_take(&pool->arena, capacity, sizeof *pool->new_phases);
     pool->exchange = pd_arena_take(&pool->arena, exchanged, sizeof *pool->exchange);
     pool->singles = pd_arena_take(&pool->arena, exchanged, sizeof *pool->singles);
-    if (!pool->phase || !pool->failure || !pool->list || !pool->new_phases || !pool->exchange || !pool->singles)
+    if (!pool->phase || !pool->failure || !pool->list || !pool->new_phases || !pool->exchange ||
+        !pool->singles)
         return pd_out_of_memory(error);
 
     PD_TRY(pd_backend_allocate(pool->backend, PD_RECORDS, capacity * record_bytes, error));

@@ -14,9 +14,9 @@ typedef struct {
     pd_backend *backend;
     pd_backend_shape shape;
     uint32_t capacity;
-    uint8_t *phase;  /* by slot */
+    uint8_t *phase;   /* by slot */
     uint8_t *failure; /* by slot, where the phase is PD_PHASE_FAILED */
-    uint32_t budget; /* steps for each member in one launch */
+    uint32_t budget;  /* steps for each member in one launch */
 
     /* The next launch's list, and the numbers that go to or come from each of its entries. */
     uint32_t *list, count;

@@ -32,8 +32,7 @@ static pd_status prepare(const pd_study *study, const pd_run_options *options, p
     const pd_path usual = pd_path_join("results", pd_path_stem(study->path).text);
     pd_folder_open(folder, options->folder ? options->folder : usual.text);
     PD_TRY(pd_folder_assess(folder, study, options->overwrite, standing, error));
-    return pd_device_choose(options->device, !study->single, &options->listener, device,
-                            error);
+    return pd_device_choose(options->device, !study->single, &options->listener, device, error);
 }
 
 pd_status pd_dry_run(const pd_study *study, const pd_run_options *options, char **report,

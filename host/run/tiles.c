@@ -90,7 +90,8 @@ pd_status pd_tiles_redeem(pd_tiles *tiles, const pd_ticket *ticket, pd_error *er
     pd_tile *tile = ticket->tile;
     if (--tile->unfilled > 0)
         return PD_OK;
-    const pd_status status = pd_spool_put(tiles->spool, tiles->pass, tile->number, tile->rows, error);
+    const pd_status status =
+        pd_spool_put(tiles->spool, tiles->pass, tile->number, tile->rows, error);
     close_tile(tiles, tile);
     return status;
 }

@@ -257,8 +257,8 @@ pd_status pd_folder_assess(const pd_folder *folder, const pd_study *study, bool 
     if (*standing != PD_NO_RESULT && overwrite)
         *standing = PD_OTHER_RESULT;
 
-    const double tiles =
-        (double)(study->pass_count * study->ensemble.count) * (double)pd_row_size(study) * sizeof(double);
+    const double tiles = (double)(study->pass_count * study->ensemble.count) *
+                         (double)pd_row_size(study) * sizeof(double);
     return check_room(folder, *standing == PD_SAME_RESULT ? 0 : tiles + pd_result_bytes(study),
                       study->ensemble.place, error);
 }

@@ -31,7 +31,8 @@ static void put_flags(pd_schema *s, int id, nc_type type, const pd_variable_plan
         values[i] = (int)i;
         pd_text_add_word(&meanings, variable->code_names[i]);
     }
-    pd_schema_note(s, nc_put_att_int(s->file, id, "flag_values", type, variable->code_count, values));
+    pd_schema_note(s,
+                   nc_put_att_int(s->file, id, "flag_values", type, variable->code_count, values));
     put_built(s, id, "flag_meanings", &meanings);
 }
 
@@ -96,7 +97,8 @@ static void add_planned(pd_schema *s, const pd_variable_plan *plan)
 {
     static const nc_type types[] = {
         [PD_AS_DOUBLE] = NC_DOUBLE, [PD_AS_SHORT] = NC_SHORT, [PD_AS_BYTE] = NC_BYTE};
-    add_column(s, (heading){plan->name, plan->description, plan->units, types[plan->storage]}, plan);
+    add_column(s, (heading){plan->name, plan->description, plan->units, types[plan->storage]},
+               plan);
 }
 
 /* Whether the result has another use for the name of a quantity. */
@@ -165,8 +167,9 @@ static void define_samples(pd_schema *s)
     const pd_study *study = s->study;
     s->sample_dimension = define_dimension(s, study->sample_dimension, study->sample_count);
     if (study->has_sample_times)
-        s->time_id = define_variable(
-            s, (heading){"time", "time", study->model->time_unit, NC_DOUBLE}, 1, &s->sample_dimension);
+        s->time_id =
+            define_variable(s, (heading){"time", "time", study->model->time_unit, NC_DOUBLE}, 1,
+                            &s->sample_dimension);
 }
 
 static void define_passes(pd_schema *s)
@@ -278,8 +281,8 @@ double pd_result_bytes(const pd_study *study)
     }
     const size_t per_sample =
         PER_SAMPLE + (study->type->compares ? STATISTICS_PER_SAMPLE * study->pass_count : 0);
-    double bytes =
-        HEADER + (double)ensemble->count * (double)each + (double)(per_sample * study->sample_count);
+    double bytes = HEADER + (double)ensemble->count * (double)each +
+                   (double)(per_sample * study->sample_count);
     for (size_t axis = 0; axis < ensemble->axis_count; axis++)
         bytes += 8 * (double)ensemble->varied[axis].count;
     return bytes;

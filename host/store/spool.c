@@ -9,7 +9,8 @@
 pd_status pd_spool_open(pd_spool *spool, const pd_study *study, const char *folder, pd_error *error)
 {
     const pd_path path = pd_path_partial(pd_path_join(folder, "tiles").text);
-    *spool = (pd_spool){study, folder, .file = open(path.text, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600)};
+    *spool = (pd_spool){study, folder,
+                        .file = open(path.text, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600)};
     if (spool->file < 0)
         return pd_fail(error, PD_BAD_INPUT, "cannot write in %s: %s; choose another folder with -o",
                        folder, strerror(errno));
@@ -22,18 +23,19 @@ void pd_spool_close(pd_spool *spool)
     if (spool->file >= 0)
         close(spool->file);
     for (size_t pass = 0; pass < PD_MAX_PASSES; pass++) {
-    free(spool->cached[pass][0].rows);
-    free(spool->cached[pass][1].rows);
-}
+        free(spool->cached[pass][0].rows);
+        free(spool->cached[pass][1].rows);
+    }
 }
 
 /* Reads into `to`, or else writes from `from`. */
-static pd_status transfer(const pd_spool *spool, size_t pass, uint64_t tile, void *to, const void *from,
-                          pd_error *error)
+static pd_status transfer(const pd_spool *spool, size_t pass, uint64_t tile, void *to,
+                          const void *from, pd_error *error)
 {
     const size_t row_bytes = pd_row_size(spool->study) * sizeof(double);
     const size_t bytes = pd_members_in_tile(spool->study, tile) * row_bytes;
-    const uint64_t first_row = pass * spool->study->ensemble.count + tile * pd_tile_size(spool->study);
+    const uint64_t first_row =
+        pass * spool->study->ensemble.count + tile * pd_tile_size(spool->study);
     for (size_t done = 0; done < bytes;) {
         const off_t offset = (off_t)(first_row * row_bytes + done);
         const ssize_t count =
@@ -48,12 +50,14 @@ static pd_status transfer(const pd_spool *spool, size_t pass, uint64_t tile, voi
     return PD_OK;
 }
 
-pd_status pd_spool_put(pd_spool *spool, size_t pass, uint64_t tile, const double *rows, pd_error *error)
+pd_status pd_spool_put(pd_spool *spool, size_t pass, uint64_t tile, const double *rows,
+                       pd_error *error)
 {
     return transfer(spool, pass, tile, NULL, rows, error);
 }
 
-static pd_status copy_row(pd_spool *spool, size_t pass, uint64_t member, double *row, pd_error *error)
+static pd_status copy_row(pd_spool *spool, size_t pass, uint64_t member, double *row,
+                          pd_error *error)
 {
     const size_t size = pd_row_size(spool->study), tile_size = pd_tile_size(spool->study);
     const uint64_t tile = member / tile_size;

@@ -21,7 +21,8 @@ pd_status pd_spool_open(pd_spool *spool, const pd_study *study, const char *fold
                         pd_error *error);
 void pd_spool_close(pd_spool *spool);
 
-pd_status pd_spool_put(pd_spool *spool, size_t pass, uint64_t tile, const double *rows, pd_error *error);
+pd_status pd_spool_put(pd_spool *spool, size_t pass, uint64_t tile, const double *rows,
+                       pd_error *error);
 /* Fills in mirror images. All tiles must have been put. */
 pd_status pd_spool_get(pd_spool *spool, size_t pass, uint64_t tile, double *rows, pd_error *error);
 

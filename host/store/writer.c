@@ -76,8 +76,9 @@ static void put_rows(pd_schema *s, const pd_column *column, const tile_rows *til
     for (size_t i = 0; i < tile->count; i++, row += pd_row_size(study))
         for (size_t j = 0, at = plan->at; j < each; j += inner, at += study->sample_size)
             for (size_t k = 0; k < inner; k++)
-                *value++ = canonical(plan->name ? row[at + k]
-                                                : pd_member_value(&study->ensemble, at, tile->first + i));
+                *value++ =
+                    canonical(plan->name ? row[at + k]
+                                         : pd_member_value(&study->ensemble, at, tile->first + i));
     put_run(s, column, (pass * study->ensemble.count + tile->first) * each, tile->count * each,
             tile->values);
 }

@@ -8,7 +8,7 @@
 #include "model/operations.h"
 
 #define MOST_STEPS 1e15
-#define USUAL_OMEGA 20
+#define USUAL_OMEGA 100
 /* Tao's two copies may be this far apart before a member fails. */
 #define MOST_PARTING 0.1
 
@@ -22,11 +22,11 @@ static const struct {
                              [PD_RK4] = {4, 4, 4}};
 
 typedef struct {
-    double usual, least; /* tolerances */
-    double exact;        /* below this tolerance, each step is solved to round-off */
+    double usual, usual_if_sensitive, least; /* tolerances */
+    double exact; /* below this tolerance, each step is solved to round-off */
 } precision;
 
-static const precision doubles = {1e-9, 1e-15, 1e-13}, singles = {1e-6, 1e-7, 3e-7};
+static const precision doubles = {1e-9, 1e-10, 1e-15, 1e-13}, singles = {1e-6, 1e-6, 1e-7, 3e-7};
 
 static double power(double base, double exponent)
 {
@@ -82,7 +82,8 @@ pd_integrator pd_with_half_the_step(const pd_integrator *integrator)
     pd_integrator finer = *integrator;
     finer.step /= 2;
     if (finer.step == 0)
-        tune(&finer, ldexp(fmin(working_tolerance(integrator), power(0.4, finer.order)), -finer.order));
+        tune(&finer,
+             ldexp(fmin(working_tolerance(integrator), power(0.4, finer.order)), -finer.order));
     return finer;
 }
 
@@ -111,9 +112,9 @@ static pd_status read_order(const pd_entry *entry, pd_integrator *integrator, pd
 }
 
 static pd_status read_tolerance(const pd_entry *entry, const precision *numbers,
-                                const pd_listener *listener, double *tolerance, pd_error *error)
+                                const pd_demands *demands, double *tolerance, pd_error *error)
 {
-    *tolerance = numbers->usual;
+    *tolerance = demands->is_sensitive ? numbers->usual_if_sensitive : numbers->usual;
     PD_TRY(pd_read_positive(entry, tolerance, error));
     if (*tolerance > 0.1)
         return pd_refuse(error, entry->place,
@@ -121,7 +122,8 @@ static pd_status read_tolerance(const pd_entry *entry, const precision *numbers,
                          "as 1e-9",
                          pd_number(*tolerance).text);
     if (*tolerance < numbers->least)
-        pd_tell(listener, PD_WARNING, "this precision cannot hold a tolerance of %s; it acts as %s",
+        pd_tell(demands->listener, PD_WARNING,
+                "this precision cannot hold a tolerance of %s; it acts as %s",
                 pd_number(*tolerance).text, pd_number(numbers->least).text);
     return PD_OK;
 }
@@ -142,8 +144,9 @@ static pd_status read_method(const pd_entry *section, const pd_model *model,
                              : "kinetic energy depends on the coordinates",
                          model->dynamics.has_moving_forces ? "" : " or tao");
     if (method == PD_TAO && model->dynamics.has_moving_forces)
-        return pd_refuse(error, entry->place,
-                         "tao cannot follow applied forces that depend on the velocities; use gauss");
+        return pd_refuse(
+            error, entry->place,
+            "tao cannot follow applied forces that depend on the velocities; use gauss");
     if (omega && method != PD_TAO)
         return pd_refuse(error, omega->key_place,
                          "'omega' belongs to 'method: tao'; remove it, or change the method");
@@ -151,17 +154,16 @@ static pd_status read_method(const pd_entry *section, const pd_model *model,
     return pd_read_positive(omega, &integrator->omega, error);
 }
 
-pd_status pd_integrator_read(const pd_entry *section, const pd_model *model, double time,
-                             bool single, const pd_listener *listener, pd_integrator *integrator,
-                             pd_error *error)
+pd_status pd_integrator_read(const pd_entry *section, const pd_demands *demands,
+                             pd_integrator *integrator, pd_error *error)
 {
     static const char *const keys[] = {"method", "order", "step", "tolerance", "omega", NULL};
     const pd_entry *step = pd_field(section, "step");
-    *integrator = (pd_integrator){.single = single, .residual_limit = MOST_PARTING};
+    *integrator = (pd_integrator){.single = demands->single, .residual_limit = MOST_PARTING};
     PD_TRY(pd_expect(section, PD_MAPPING, "{tolerance: 1e-9}", error));
     PD_TRY(pd_expect_keys(section, keys, error));
-    PD_TRY(read_method(section, model, integrator, error));
-    PD_TRY(read_tolerance(pd_field(section, "tolerance"), numbers_of(integrator), listener,
+    PD_TRY(read_method(section, demands->model, integrator, error));
+    PD_TRY(read_tolerance(pd_field(section, "tolerance"), numbers_of(integrator), demands,
                           &integrator->tolerance, error));
     PD_TRY(pd_read_positive(step, &integrator->step, error));
     PD_TRY(read_order(pd_field(section, "order"), integrator, error));
@@ -172,11 +174,12 @@ pd_status pd_integrator_read(const pd_entry *section, const pd_model *model, dou
         tune(integrator, working_tolerance(integrator));
         return PD_OK;
     }
-    if (time / integrator->step > MOST_STEPS)
+    if (demands->time / integrator->step > MOST_STEPS)
         return pd_refuse(error, step->place, "this step would be taken %s times; give a longer one",
-                         pd_rounded(time / integrator->step, 2).text);
+                         pd_rounded(demands->time / integrator->step, 2).text);
     if (pd_field(section, "tolerance"))
-        pd_tell(listener, PD_WARNING, "the tolerance is not used, because a step is given");
+        pd_tell(demands->listener, PD_WARNING,
+                "the tolerance is not used, because a step is given");
     return PD_OK;
 }
 

@@ -23,10 +23,18 @@ typedef struct {
     double kick_limit; /* relative to the energy's scale */
 } pd_integrator;
 
-/* `section` may be NULL. `time` is the study's. */
-pd_status pd_integrator_read(const pd_entry *section, const pd_model *model, double time,
-                             bool single, const pd_listener *listener, pd_integrator *integrator,
-                             pd_error *error);
+/* What the study asks of its integrators. */
+typedef struct {
+    const pd_model *model;
+    double time;
+    bool single;
+    bool is_sensitive; /* its results magnify errors, so its usual tolerance is tighter */
+    const pd_listener *listener;
+} pd_demands;
+
+/* `section` may be NULL. */
+pd_status pd_integrator_read(const pd_entry *section, const pd_demands *demands,
+                             pd_integrator *integrator, pd_error *error);
 
 /* An automatic step is halved by halving all that decides it, so it is only about half. */
 pd_integrator pd_with_half_the_step(const pd_integrator *integrator);

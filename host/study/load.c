@@ -12,7 +12,8 @@
 
 #define LONGEST_TIME 1e20
 
-static const pd_study_type *const types[] = {&pd_flip_time, &pd_escape_time, &pd_lyapunov, &pd_energy, &pd_poincare, &pd_trajectory};
+static const pd_study_type *const types[] = {&pd_flip_time, &pd_escape_time, &pd_lyapunov,
+                                             &pd_energy,    &pd_poincare,    &pd_trajectory};
 
 static const char *const common_keys[] = {"study",     "model",      "parameters", "initial",
                                           "solve_for", "grid",       "random",     "list",
@@ -31,7 +32,8 @@ static pd_status require(const pd_study *study, const char *key, const char *exa
 /* The section that a key at the top level was meant for, or NULL. */
 static const char *home_of(const pd_study *study, const char *key)
 {
-    static const char *const of_integrator[] = {"method", "order", "step", "tolerance", "omega", NULL};
+    static const char *const of_integrator[] = {"method",    "order", "step",
+                                                "tolerance", "omega", NULL};
     const int quantity = study->model ? pd_scope_find(&study->model->at_start, key) : -1;
     if (quantity >= 0)
         return quantity < study->model->parameter_count ? "parameters" : "initial";
@@ -168,11 +170,13 @@ static pd_status compile(pd_study *study, pd_pass *pass, pd_error *error)
     pd_node events[PD_COUNT(study->events)];
     for (size_t j = 0; j < study->event_count; j++)
         events[j] = study->events[j].value;
-    const pd_code_request request = {
-        .may_transform = pass->integrator.method == PD_GAUSS && pass->integrator.step == 0,
-        .carries_vectors = study->vectors.count > 0,
-        .events = events, .event_count = study->event_count,
-        .outputs = study->outputs, .output_count = study->output_count};
+    const pd_code_request request = {.may_transform = pass->integrator.method == PD_GAUSS &&
+                                                      pass->integrator.step == 0,
+                                     .carries_vectors = study->vectors.count > 0,
+                                     .events = events,
+                                     .event_count = study->event_count,
+                                     .outputs = study->outputs,
+                                     .output_count = study->output_count};
     return pd_model_compile(study->model, &request, &pass->code, error);
 }
 
@@ -183,8 +187,9 @@ static pd_status plan_first_pass(pd_study *study, const pd_listener *listener, p
     PD_TRY(pd_read_choice(pd_field(study->root, "precision"), precisions, &single, error));
     study->single = single;
     pd_pass *pass = &study->passes[study->pass_count++];
-    PD_TRY(pd_integrator_read(pd_field(study->root, "integrator"), study->model, study->time,
-                              single, listener, &pass->integrator, error));
+    const pd_demands demands = pd_demands_of(study, listener);
+    PD_TRY(pd_integrator_read(pd_field(study->root, "integrator"), &demands, &pass->integrator,
+                              error));
     pass->study = study;
     pass->label = pd_method_names[pass->integrator.method];
     return PD_OK;

@@ -51,7 +51,7 @@ bool pd_momenta_init(pd_momenta *momenta, pd_graph *graph, const pd_dynamics *dy
         const pd_node least_pivot = pd_scale(graph, SINGULAR_PIVOT, dynamics->diagonal[k]);
         state[2 + k] = dynamics->physical.dq[k];
         state[2 + n + k] = pd_sub(graph, dynamics->pivot[k], pd_call(graph, PD_ABS, least_pivot));
-        pd_gradient(graph, dynamics->physical.dq[k], PD_MOMENTUM, n,
+        pd_partials(graph, dynamics->physical.dq[k], PD_MOMENTUM, n,
                     &mobility[(size_t)k * (size_t)n]);
     }
     momenta->state = pd_tape_create(graph, state, 2 + 2 * (size_t)n);

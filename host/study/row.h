@@ -1,5 +1,5 @@
-/* All that a pass keeps of one member: a row of doubles, which starts as NaNs. A tile is the rows of
- * consecutive members, and its boundaries depend on the study alone. */
+/* All that a pass keeps of one member: a row of doubles, which starts as NaNs. A tile is the rows
+ * of consecutive members, and its boundaries depend on the study alone. */
 #ifndef PD_STUDY_ROW_H
 #define PD_STUDY_ROW_H
 

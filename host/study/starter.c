@@ -23,8 +23,8 @@ size_t pd_start_size(const pd_pass *pass)
 {
     const pd_study *study = pass->study;
     const pd_dynamics *dynamics = &study->model->dynamics;
-    return PD_START_HEAD + 2 * (size_t)dynamics->count * (1 + study->vectors.count) + 2 * study->event_count +
-           (size_t)dynamics->switches.count + pass->code.constant_count;
+    return PD_START_HEAD + 2 * (size_t)dynamics->count * (1 + study->vectors.count) +
+           2 * study->event_count + (size_t)dynamics->switches.count + pass->code.constant_count;
 }
 
 static pd_tape *record_facts(const pd_pass *pass, pd_arena *arena)
@@ -163,8 +163,8 @@ static void surface_window(double value, double period, double *window)
     window[1] = value > nearest ? nearest + period : nearest;
 }
 
-/* One ulp is too few: the first steps round it away. The factors differ, so that the move leaves any
- * symmetry of the start, and opposite starts stay opposite. */
+/* One ulp is too few: the first steps round it away. The factors differ, so that the move leaves
+ * any symmetry of the start, and opposite starts stay opposite. */
 static void nudge(double *state, size_t count, bool single)
 {
     static const double ulps[] = {40, -24, 56, -32, 48};
@@ -213,7 +213,10 @@ pd_start pd_start_of(pd_starter *s, uint64_t member)
 {
     const pd_study *study = s->study;
     define(s, member, s->quantities);
-    pd_start start = {.mirror = find_mirror(s, member), .energy_scale = NAN, .state = &s->state, .message = s->message};
+    pd_start start = {.mirror = find_mirror(s, member),
+                      .energy_scale = NAN,
+                      .state = &s->state,
+                      .message = s->message};
     start.prospect = start.mirror < member ? PD_MIRROR_IMAGE : find_state(s);
     if (start.prospect != PD_TO_INTEGRATE)
         return start;

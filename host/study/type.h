@@ -30,6 +30,7 @@ struct pd_study_type {
     const char *statistics[12]; /* names that analysis/ adds to its result */
     bool extends;               /* whether a longer `time` leaves what has ended as it is */
     bool compares;              /* whether its passes are a dimension of the result */
+    bool is_sensitive;          /* as in pd_demands */
 
     /* Finds the first pass already planned, from `integrator`. */
     pd_status (*read)(pd_study *study, const pd_listener *listener, pd_error *error);
@@ -45,6 +46,12 @@ struct pd_study_type {
 
 extern const pd_study_type pd_flip_time, pd_escape_time, pd_trajectory, pd_lyapunov, pd_energy,
     pd_poincare;
+
+static inline pd_demands pd_demands_of(const pd_study *study, const pd_listener *listener)
+{
+    return (pd_demands){study->model, study->time, study->single, study->type->is_sensitive,
+                        listener};
+}
 
 /* Room for the member's next sample. */
 static inline double *pd_take_sample(const pd_study *study, pd_course *course)

@@ -126,6 +126,16 @@ PD_INLINE void pd_sweep(const pd_collocation *c, pd_stages *stages, pd_slopes *s
     pd_evaluate(c, stages, 0, slopes);
 }
 
+/* Where steps are solved to round-off, the roundings of this sum would be a large part of it. */
+PD_INLINE void pd_add_exactly(const pd_point *from, int v, const real *slope, pd_point *to)
+{
+    real sum = from->y[v], dropped = from->carry[v];
+    PD_EACH (i, PD_STAGES)
+        sum = pd_two_sum(sum, slope[i], &dropped);
+    to->y[v] = sum + dropped;
+    to->carry[v] = (sum - to->y[v]) + dropped;
+}
+
 /* Adds the tallies' slopes, and sums the step. */
 PD_INLINE void pd_conclude(const pd_collocation *c, const pd_stages *stages, pd_slopes *slopes,
                            pd_point *to)
@@ -137,8 +147,12 @@ PD_INLINE void pd_conclude(const pd_collocation *c, const pd_stages *stages, pd_
             slopes->of[PD_CLOCK + v][i] = (c->step * pd_weights[i]) * rate[v];
     }
     PD_EACH (v, PD_VARIABLES) {
-        const int is_exact = !PD_TRANSFORMED && v == PD_CLOCK;
-        pd_point_add(c->from, v, is_exact ? c->step : pd_total(slopes->of[v]), to);
+        if (!PD_TRANSFORMED && v == PD_CLOCK)
+            pd_point_add(c->from, v, c->step, to);
+        else if (PD_SWEEPS == 0)
+            pd_add_exactly(c->from, v, slopes->of[v], to);
+        else
+            pd_point_add(c->from, v, pd_total(slopes->of[v]), to);
     }
 }
 

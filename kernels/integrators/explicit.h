@@ -1,6 +1,6 @@
 /* Makes an integrator of an explicit method, which need only give pd_explicit_change: how the rows
- * change in a step from motion->from. Inside a step, observers see Hermite's cubic. The two slopes are
- * the step times the rates at its two ends. */
+ * change in a step from motion->from. Inside a step, observers see Hermite's cubic. The two slopes
+ * are the step times the rates at its two ends. */
 #ifndef PD_KERNELS_EXPLICIT_H
 #define PD_KERNELS_EXPLICIT_H
 
@@ -73,7 +73,8 @@ PD_INLINE void pd_next_step(pd_motion *motion)
     pd_note_cubic(motion, change.of[0]);
     real miss[PD_COORDINATES]; /* of the trapezoidal rule */
     PD_EACH (k, PD_COORDINATES)
-        miss[k] = change.of[0][k] - PD_REAL(0.5) * (motion->slopes.of[k][0] + motion->slopes.of[k][1]);
+        miss[k] =
+            change.of[0][k] - PD_REAL(0.5) * (motion->slopes.of[k][0] + motion->slopes.of[k][1]);
     motion->roughness = pd_relative_size(motion, miss, PD_CORRECTION_NOISE);
 }
 

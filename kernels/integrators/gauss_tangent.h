@@ -12,12 +12,13 @@ typedef real pd_vector_slopes[PD_STATES][PD_STAGES];
 typedef real pd_vector_stages[PD_STAGES][PD_STATES];
 
 /* Half a sweep, as in pd_evaluate. Lanes that are not active keep their slopes. */
-PD_INLINE void pd_sweep_vector(const pd_jacobian *weighted, const real *start, int first, mask active,
-                               pd_vector_slopes slopes, pd_vector_stages stages)
+PD_INLINE void pd_sweep_vector(const pd_jacobian *weighted, const real *start, int first,
+                               mask active, pd_vector_slopes slopes, pd_vector_stages stages)
 {
     PD_EACH_COORDINATE (k)
         PD_EACH (i, PD_STAGES)
-            slopes[first + k][i] = pd_select(active, pd_jacobian_row(&weighted[i], first + k, stages[i]), slopes[first + k][i]);
+            slopes[first + k][i] = pd_select(
+                active, pd_jacobian_row(&weighted[i], first + k, stages[i]), slopes[first + k][i]);
     PD_EACH_COORDINATE (k) {
         real value[PD_STAGES];
         pd_spread(start[first + k], slopes[first + k], value);

@@ -1,11 +1,13 @@
-/* The variational equations: d(vector)/dtau = clock * J * vector, with J the Jacobian of the physical
- * flow. A tangent vector is then that of the physical flow, even in transformed time. */
+/* The variational equations: d(vector)/dtau = clock * J * vector, with J the Jacobian of the
+ * physical flow. A tangent vector is then that of the physical flow, even in transformed time. */
 #ifndef PD_KERNELS_JACOBIAN_H
 #define PD_KERNELS_JACOBIAN_H
 
 #include "../motion.h"
 
-#define PD_EACH_STATE(v) PD_UNROLL_SMALL for (int v = 0; v < PD_STATES; v++)
+#define PD_EACH_STATE(v) \
+    PD_UNROLL_SMALL      \
+    for (int v = 0; v < PD_STATES; v++)
 
 typedef struct {
     real column[PD_STATES][PD_STATES];
@@ -20,7 +22,8 @@ PD_INLINE void pd_jacobian_at(const pd_setting *setting, const pd_pose *pose, co
     real arguments[PD_COORDINATES + PD_STATES];
     for (int column = 0; column < PD_STATES; column++) {
         for (int i = 0; i < PD_COORDINATES + PD_STATES; i++)
-            arguments[i] = i < PD_COORDINATES ? p[i] : pd_splat((scalar)(i == PD_COORDINATES + column));
+            arguments[i] =
+                i < PD_COORDINATES ? p[i] : pd_splat((scalar)(i == PD_COORDINATES + column));
         pd_model_tangent(setting, pose, arguments, jacobian->column[column]);
     }
 #endif

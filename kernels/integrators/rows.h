@@ -1,11 +1,13 @@
-/* What explicit methods share. They treat the state and each tangent vector alike, as rows, so that a
- * vector undergoes exactly the derivative of the step. */
+/* What explicit methods share. They treat the state and each tangent vector alike, as rows, so that
+ * a vector undergoes exactly the derivative of the step. */
 #ifndef PD_KERNELS_ROWS_H
 #define PD_KERNELS_ROWS_H
 
 #include "jacobian.h"
 
-#define PD_EACH_ROW(r) PD_UNROLL_SMALL for (int r = 0; r < PD_ROWS; r++)
+#define PD_EACH_ROW(r) \
+    PD_UNROLL_SMALL    \
+    for (int r = 0; r < PD_ROWS; r++)
 
 /* Rows, their changes since a step's start, or their rates. */
 typedef struct {
@@ -47,7 +49,8 @@ PD_INLINE void pd_move_half(pd_rows *change, int first, real span, const pd_rows
 {
     PD_EACH_ROW (r)
         PD_EACH (k, PD_COORDINATES)
-            change->of[r][first + k] = pd_fma(span, rates->of[r][first + k], change->of[r][first + k]);
+            change->of[r][first + k] =
+                pd_fma(span, rates->of[r][first + k], change->of[r][first + k]);
     if (first == 0)
         change->time += span;
 }

@@ -1,7 +1,6 @@
-/* Tao's explicit method for any H (Physical Review E 94, 043303, 2016). Two copies, (q, p) and (x, y),
- * follow
- *     H(q, y) + H(x, p) + omega (|q - x|^2 + |p - y|^2) / 2,
- * each of whose three terms has an exact flow. It is symplectic in that doubled space only. */
+/* Tao's explicit method for any H (Physical Review E 94, 043303, 2016). Two copies, (q, p) and (x,
+ * y), follow H(q, y) + H(x, p) + omega (|q - x|^2 + |p - y|^2) / 2, each of whose three terms has
+ * an exact flow. It is symplectic in that doubled space only. */
 #ifndef PD_KERNELS_TAO_H
 #define PD_KERNELS_TAO_H
 
@@ -9,9 +8,10 @@
 
 #define PD_EVALUATIONS_PER_STEP (4 * PD_PARTS)
 
-/* The flow of H(coordinates of `one`, momenta of `other`), which moves the two halves it leaves out.
- * Each of the two such flows tallies half of the work. */
-PD_INLINE void pd_cross_flow(const pd_motion *motion, real span, pd_rows *one, pd_rows *other, real *work)
+/* The flow of H(coordinates of `one`, momenta of `other`), which moves the two halves it leaves
+ * out. Each of the two such flows tallies half of the work. */
+PD_INLINE void pd_cross_flow(const pd_motion *motion, real span, pd_rows *one, pd_rows *other,
+                             real *work)
 {
     pd_rows mixed = *one, rates;
     PD_EACH_ROW (r)

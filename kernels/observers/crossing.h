@@ -44,7 +44,8 @@ PD_INLINE mask pd_bracket(const pd_motion *motion, pd_target *target, const pd_c
     *low = before;
     *high = pd_splat(PD_REAL(1.0));
     for (int interval = 1; interval <= PD_SCAN_INTERVALS; interval++) {
-        const real x = pd_fma(1 - target->after, (scalar)interval / PD_SCAN_INTERVALS, target->after);
+        const real x =
+            pd_fma(1 - target->after, (scalar)interval / PD_SCAN_INTERVALS, target->after);
         real slope;
         pd_curve_at(curve, x, &slope);
         const mask turns = searching & (slope_before > 0) & (slope <= 0);

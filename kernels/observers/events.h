@@ -5,7 +5,8 @@
 
 #include "crossing.h"
 
-/* The host defines PD_EVENT_PERIOD as the distance between the study's thresholds: a turn, or none. */
+/* The host defines PD_EVENT_PERIOD as the distance between the study's thresholds: a turn, or none.
+ */
 
 /* Bounds on a value throughout the step: its ends, widened by twice its bulge from the chord. */
 PD_INLINE void pd_watch_bounds(const pd_watch *watch, real *least, real *most)
@@ -31,8 +32,9 @@ PD_INLINE mask pd_may_hold_event(const pd_motion *motion)
     return may;
 }
 
-/* A value that starts on a threshold, as an upright arm does, has a window of no width. Leaving is no
- * event: the window opens to the side that the value takes. Returns the lanes whose window is open. */
+/* A value that starts on a threshold, as an upright arm does, has a window of no width. Leaving is
+ * no event: the window opens to the side that the value takes. Returns the lanes whose window is
+ * open. */
 PD_INLINE mask pd_open_window(pd_watch *watch)
 {
     const real top = watch->low, rounding = 2 * PD_EPSILON * pd_abs(top);
@@ -89,7 +91,8 @@ PD_INLINE real pd_halvings_wanted(const pd_target *target)
         span = pd_max(pd_abs(target->gap[i]), span);
     const real wiggle = pd_abs(curve.difference[PD_NODES - 1]) / (2 << 2 * PD_STAGES);
     const mask unresolved = PD_STAGES > 2 ? wiggle > PD_REAL(0x1p-5) * span : PD_NO_LANES;
-    const mask close = (target->watch < (PD_RECURRING ? 0 : PD_EVENTS)) & (target->clearance < PD_REAL(0x1p-7) * span);
+    const mask close = (target->watch < (PD_RECURRING ? 0 : PD_EVENTS)) &
+                       (target->clearance < PD_REAL(0x1p-7) * span);
     return pd_select(unresolved, PD_REAL(10.0), pd_select(close, PD_REAL(1.0), PD_REAL(0.0)));
 }
 

@@ -43,7 +43,8 @@ PD_INLINE void pd_carry_across(const pd_setting *before, real thrown, pd_pose *p
         const real lead = pd_margin_change(before, pose, p, thrown, vector, 0) / speed;
         for (int v = 0; v < PD_STATES; v++) {
             const real jump = rate_after[v] - rate_before[v];
-            vector[v] = pd_select((jump == 0) | (speed == 0), vector[v], pd_fma(lead, jump, vector[v]));
+            vector[v] =
+                pd_select((jump == 0) | (speed == 0), vector[v], pd_fma(lead, jump, vector[v]));
         }
     }
 }

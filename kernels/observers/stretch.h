@@ -1,8 +1,7 @@
-/* Keeps the tangent vectors orthonormal, and a record of how the flow has stretched them: with M the
- * flow's Jacobian and V the first vectors, M V = Q R. The host defines
- *   PD_TRIANGLE   whether all of R is kept, or only its diagonal
- *   PD_MEGNO      whether MEGNO's integrals are
- * Sizes are split into a mantissa and a power of two, so nothing overflows however long the run. */
+/* Keeps the tangent vectors orthonormal, and a record of how the flow has stretched them: with M
+ * the flow's Jacobian and V the first vectors, M V = Q R. The host defines PD_TRIANGLE   whether
+ * all of R is kept, or only its diagonal PD_MEGNO      whether MEGNO's integrals are Sizes are
+ * split into a mantissa and a power of two, so nothing overflows however long the run. */
 #ifndef PD_KERNELS_STRETCH_H
 #define PD_KERNELS_STRETCH_H
 
@@ -40,7 +39,8 @@ PD_INLINE real pd_rescaling(real size, real *units)
 }
 
 /* Vector j becomes keep * vector j + take * vector i, and so does all that goes with it. */
-PD_INLINE void pd_mix_vectors(pd_point *point, pd_slopes *slopes, int j, real keep, int i, real take)
+PD_INLINE void pd_mix_vectors(pd_point *point, pd_slopes *slopes, int j, real keep, int i,
+                              real take)
 {
     PD_EACH (v, PD_STATES) {
         point->vector[j][v] = pd_fma(take, point->vector[i][v], keep * point->vector[j][v]);
@@ -48,7 +48,8 @@ PD_INLINE void pd_mix_vectors(pd_point *point, pd_slopes *slopes, int j, real ke
         point->twin[1 + j][v] = pd_fma(take, point->twin[1 + i][v], keep * point->twin[1 + j][v]);
 #elif defined(PD_GAUSS)
         PD_EACH (m, PD_STAGES)
-            slopes->of_vector[j][v][m] = pd_fma(take, slopes->of_vector[i][v][m], keep * slopes->of_vector[j][v][m]);
+            slopes->of_vector[j][v][m] =
+                pd_fma(take, slopes->of_vector[i][v][m], keep * slopes->of_vector[j][v][m]);
 #endif
     }
 }
@@ -75,16 +76,19 @@ PD_INLINE void pd_extend_triangle(real factor[PD_VECTORS][PD_VECTORS], pd_stretc
         }
         const real rescaling = pd_rescaling(size, &stretch->column[j].units);
         for (int i = 0; i <= j; i++)
-            entry[i] = pd_select(pd_abs(entry[i]) < PD_NEGLIGIBLE, PD_REAL(0.0), entry[i] * rescaling);
+            entry[i] =
+                pd_select(pd_abs(entry[i]) < PD_NEGLIGIBLE, PD_REAL(0.0), entry[i] * rescaling);
     }
 #endif
 }
 
-/* With d the first vector's length, Y(t) = 2/t * integral of t d(ln d), and MEGNO is the mean of Y. */
+/* With d the first vector's length, Y(t) = 2/t * integral of t d(ln d), and MEGNO is the mean of Y.
+ */
 PD_INLINE void pd_extend_megno(const pd_motion *motion, const pd_point *point, real growth,
                                pd_stretch *stretch)
 {
-    const real before = pd_overdue(&motion->from, motion->since), now = pd_overdue(point, motion->since);
+    const real before = pd_overdue(&motion->from, motion->since),
+               now = pd_overdue(point, motion->since);
     const real span = (point->y[PD_CLOCK] - motion->from.y[PD_CLOCK]) +
                       (point->carry[PD_CLOCK] - motion->from.carry[PD_CLOCK]);
     const real half_before = pd_select(before > 0, stretch->moment / before, PD_REAL(0.0));

@@ -23,13 +23,13 @@ static pd_status read_integrators(pd_study *study, const pd_entry *list,
     if (list->count == 0 || list->count > PD_MAX_PASSES)
         return pd_refuse(error, list->key_place, "list from 1 to %d integrators, as in %s",
                          PD_MAX_PASSES, example);
+    const pd_demands demands = pd_demands_of(study, listener);
     for (study->pass_count = 0; study->pass_count < list->count; study->pass_count++) {
         const pd_entry *entry = list->children[study->pass_count];
         pd_pass *pass = &study->passes[study->pass_count];
         *pass = (pd_pass){study, .label = entry->key};
         PD_TRY(pd_check_label(entry->key, entry->key_place, error));
-        PD_TRY(pd_integrator_read(entry, study->model, study->time, study->single, listener,
-                                  &pass->integrator, error));
+        PD_TRY(pd_integrator_read(entry, &demands, &pass->integrator, error));
     }
     return PD_OK;
 }
@@ -85,7 +85,6 @@ static void print_energy(const pd_study *study, pd_text *text)
         pd_text_add(text, "\n");
     }
 }
-
 
 static pd_twofold energy_at(const pd_recorder *recorder, const double *quantities,
                             const double *raw, const double *modes)

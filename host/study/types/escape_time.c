@@ -6,7 +6,8 @@
 static pd_status read_exits(pd_study *study, const pd_listener *listener, pd_error *error)
 {
     (void)listener;
-    static const pd_event_variables variables = {"escape_time", "time of escape", "exit", "exit taken", "escape_time_error"};
+    static const pd_event_variables variables = {"escape_time", "time of escape", "exit",
+                                                 "exit taken", "escape_time_error"};
     static const char example[] = "exits: {top: q2 > 2, right: q1 > 2}";
     pd_model *model = study->model;
     const pd_entry *exits = pd_field(study->root, "exits");

@@ -8,7 +8,8 @@
 #include "model/symmetry.h"
 #include "study/types/events.h"
 
-static pd_status choose_arms(const pd_study *study, const char *const *names, bool *counted, pd_error *error)
+static pd_status choose_arms(const pd_study *study, const char *const *names, bool *counted,
+                             pd_error *error)
 {
     const size_t count = study->model->arm_count;
     const pd_entry *arms = pd_field(study->root, "arms");
@@ -46,7 +47,8 @@ static pd_status note_counted_arms(pd_study *study, pd_error *error)
 static pd_status read_arms(pd_study *study, const pd_listener *listener, pd_error *error)
 {
     (void)listener;
-    static const pd_event_variables variables = {"flip_time", "time of the first flip", "flip_arm", "arm that flips first", "flip_time_error"};
+    static const pd_event_variables variables = {"flip_time", "time of the first flip", "flip_arm",
+                                                 "arm that flips first", "flip_time_error"};
     pd_model *model = study->model;
     const pd_dynamics *dynamics = &model->dynamics;
     if (model->arm_count == 0)

@@ -40,8 +40,8 @@ static void normalise(size_t length, double *vector)
         vector[i] /= norm;
 }
 
-/* The basis is symplectic, in the order v1, ..., vn, J vn, ..., J v1. The QR method's exponents of a
- * Hamiltonian flow then pair up at any time, and not only in the limit. */
+/* The basis is symplectic, in the order v1, ..., vn, J vn, ..., J v1. The QR method's exponents of
+ * a Hamiltonian flow then pair up at any time, and not only in the limit. */
 void pd_complete_basis(size_t n, double *vectors)
 {
     const size_t size = 2 * n;
@@ -147,7 +147,8 @@ static void ftle(const pd_stretch *stretch, double *values)
               stretch->time;
 }
 
-/* For unit vectors at an angle a, the lesser of |v1 - v2| and |v1 + v2| is sin a sqrt(2 / (1 + |cos a|)). */
+/* For unit vectors at an angle a, the lesser of |v1 - v2| and |v1 + v2| is sin a sqrt(2 / (1 + |cos
+ * a|)). */
 static void sali(const pd_stretch *stretch, double *values)
 {
     const double *column = column_of(stretch, 1);

@@ -1,5 +1,5 @@
-/* Indicators of chaos, from the stretch that the kernels keep: M V = Q R, with M the flow's Jacobian
- * and V the first tangent vectors. */
+/* Indicators of chaos, from the stretch that the kernels keep: M V = Q R, with M the flow's
+ * Jacobian and V the first tangent vectors. */
 #ifndef PD_STUDY_TYPES_INDICATORS_H
 #define PD_STUDY_TYPES_INDICATORS_H
 
@@ -14,11 +14,11 @@ typedef struct {
 
 typedef struct {
     const char *name, *description;
-    bool is_rate;         /* per unit of time */
-    size_t vectors;       /* that it needs; 0 for all */
+    bool is_rate;   /* per unit of time */
+    size_t vectors; /* that it needs; 0 for all */
     bool needs_triangle;
-    const char *numbered; /* the dimension of its values, if it has one for each vector... */
-    size_t first;         /* ...from this one on, counted from 1 */
+    const char *numbered;   /* the dimension of its values, if it has one for each vector... */
+    size_t first;           /* ...from this one on, counted from 1 */
     const char *usual_rule; /* for chaos; an exponent's threshold is to follow */
     void (*compute)(const pd_stretch *stretch, double *values);
 } pd_indicator;

@@ -1,5 +1,5 @@
-/* `study: lyapunov`: how fast nearby orbits part. A sample has a place for every value of the chosen
- * indicators. */
+/* `study: lyapunov`: how fast nearby orbits part. A sample has a place for every value of the
+ * chosen indicators. */
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -110,7 +110,8 @@ static bool make_rule_scope(pd_study *study, pd_scope *scope)
     return true;
 }
 
-/* On a regular orbit a vector grows in proportion to the time, so its exponent falls as ln(T) / T. */
+/* On a regular orbit a vector grows in proportion to the time, so its exponent falls as ln(T) / T.
+ */
 static const char *usual_rule(pd_study *study)
 {
     const choices *own = study->own;
@@ -192,11 +193,11 @@ static pd_status plan_variables(pd_study *study, pd_error *error)
     bool is_whole = per_time;
     for (size_t i = 0, at = 0; i < own->chosen_count; at += value_count(own, own->chosen[i++])) {
         const pd_indicator *info = &pd_indicators[own->chosen[i]];
-        pd_variable_plan variable = {
-            info->name, info->description, info->is_rate ? per_time : NULL,
-            pd_sample_at(study, study->sample_count - 1) + at,
-            .inner = {info->numbered, info->is_rate ? "rank of the exponent" : "vectors",
-                      info->first, value_count(own, own->chosen[i])}};
+        pd_variable_plan variable = {info->name, info->description, info->is_rate ? per_time : NULL,
+                                     pd_sample_at(study, study->sample_count - 1) + at,
+                                     .inner = {info->numbered,
+                                               info->is_rate ? "rank of the exponent" : "vectors",
+                                               info->first, value_count(own, own->chosen[i])}};
         pd_plan_variable(study, variable);
         pd_text_add_word(&names, info->name);
         if (!study->sample_dimension)
@@ -208,9 +209,10 @@ static pd_status plan_variables(pd_study *study, pd_error *error)
         is_whole &= variable.name != NULL;
         pd_plan_variable(study, variable);
     }
-    pd_plan_variable(study, (pd_variable_plan){"chaotic", "whether chaotic_if holds",
-                                               .at = ROW_CHAOTIC, .storage = PD_AS_BYTE,
-                                               .code_names = verdicts, .code_count = PD_COUNT(verdicts)});
+    pd_plan_variable(study,
+                     (pd_variable_plan){"chaotic", "whether chaotic_if holds", .at = ROW_CHAOTIC,
+                                        .storage = PD_AS_BYTE, .code_names = verdicts,
+                                        .code_count = PD_COUNT(verdicts)});
     const char *listed = pd_text_keep(&names, &study->arena);
     pd_plan_attribute(study, (pd_attribute_plan){"indicators", .text = listed});
     return is_whole && listed ? PD_OK : pd_out_of_memory(error);
@@ -284,6 +286,7 @@ const pd_study_type pd_lyapunov = {
     .name = "lyapunov",
     .keys = {"indicators", "tangent", "transient", "samples", "chaotic_if"},
     .statistics = {"chaotic_fraction", "chaotic_fraction_error"},
+    .is_sensitive = true,
     .read = read_lyapunov,
     .print = print_lyapunov,
     .deadline = pd_next_sample_time,

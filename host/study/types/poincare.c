@@ -49,8 +49,8 @@ static double period_of(pd_model *model, pd_node surface)
 static int free_coordinate(pd_model *model, pd_node surface)
 {
     pd_node by_q[PD_MAX_COORDINATES], by_p[PD_MAX_COORDINATES];
-    pd_gradient(&model->graph, surface, PD_COORDINATE, model->coordinate_count, by_q);
-    pd_gradient(&model->graph, surface, PD_MOMENTUM, model->coordinate_count, by_p);
+    pd_partials(&model->graph, surface, PD_COORDINATE, model->coordinate_count, by_q);
+    pd_partials(&model->graph, surface, PD_MOMENTUM, model->coordinate_count, by_p);
     int k = 0;
     while (k + 1 < model->coordinate_count && (by_q[k] != PD_ZERO || by_p[k] != PD_ZERO))
         k++;
@@ -65,8 +65,9 @@ static pd_status read_surface(pd_study *study, const pd_entry *entry, pd_error *
     if (!pd_event_scope(model, &scope))
         return pd_out_of_memory(error);
     if (strpbrk(entry->text, "=<>") && !strstr(entry->text, "if"))
-        return pd_refuse(error, entry->place,
-                         "a surface is an expression that is 0 on it; for 'q1 = 0.5' write 'q1 - 0.5'");
+        return pd_refuse(
+            error, entry->place,
+            "a surface is an expression that is 0 on it; for 'q1 = 0.5' write 'q1 - 0.5'");
     PD_TRY(pd_parse_expression(&model->graph, &scope, entry->text, entry->place, &surface, error));
     if (!pd_depends(&model->graph, surface, PD_MOVING))
         return pd_refuse(error, entry->place,
@@ -186,7 +187,8 @@ static void print_section(const pd_study *study, pd_text *text)
     if (study->event_count)
         pd_text_print(text, ", direction: %s", directions[own->direction]);
     pd_text_print(text, ", count: %" PRIu64 ", plot: [\"%s\", \"%s\"]}\ntransient: %s\n",
-                  study->sample_count, own->axes[0], own->axes[1], pd_number(study->transient).text);
+                  study->sample_count, own->axes[0], own->axes[1],
+                  pd_number(study->transient).text);
 }
 
 /* The next multiple of the period after the transient, so that the phase is that of t = 0. */
@@ -212,7 +214,8 @@ static pd_fate record(const pd_recorder *recorder, pd_course *course, const doub
     if (!crossed && next_flash(study, course) > study->time * SLACK)
         return PD_FATE_TIME_REACHED;
     const int direction = report[PD_REPORT_DIRECTION] > 0 ? UP : DOWN;
-    if (crossed && (time <= study->transient || (own->direction != BOTH && own->direction != direction)))
+    if (crossed &&
+        (time <= study->transient || (own->direction != BOTH && own->direction != direction)))
         return PD_GOING_ON;
     double *sample = pd_take_sample(study, course);
     sample[0] = time;

@@ -21,8 +21,9 @@ void pd_sample_state(pd_study *study, pd_input_kind kind, size_t first)
     for (int k = 0; k < model->coordinate_count; k++) {
         const bool is_angle = kind == PD_COORDINATE && model->angles >> k & 1;
         const size_t at = pd_sample_at(study, 0) + first + study->output_count + (size_t)k;
-        pd_plan_variable(study, (pd_variable_plan){pd_name_of(model, kind, k), descriptions[kind],
-                                                   is_angle ? "rad" : NULL, at, .per_sample = true});
+        pd_plan_variable(study,
+                         (pd_variable_plan){pd_name_of(model, kind, k), descriptions[kind],
+                                            is_angle ? "rad" : NULL, at, .per_sample = true});
     }
     pd_output_state(study, kind);
 }
