@@ -3,7 +3,10 @@
 #include <string.h>
 
 #include "analysis/drawing/lettering.h"
+#include "analysis/studies/energy.h"
 #include "analysis/studies/events.h"
+#include "analysis/studies/lyapunov.h"
+#include "analysis/studies/section.h"
 #include "analysis/studies/trajectory.h"
 #include "input/fields.h"
 
@@ -23,6 +26,9 @@ static const study studies[] = {
      pd_summarise_trajectories,
      NULL,
      {"coordinates", "energy_error", "trace"}},
+    {"lyapunov", NULL, pd_summarise_lyapunov, NULL, {NULL}},
+    {"energy", NULL, pd_summarise_energy, NULL, {NULL}},
+    {"poincare", NULL, pd_summarise_section, NULL, {NULL}},
 };
 
 static pd_status find_study(const pd_result *result, const study **found, pd_error *error)
@@ -94,7 +100,8 @@ static pd_status draw(pd_gallery *gallery, pd_error *error)
 {
     const study *found = NULL;
     PD_TRY(find_study(gallery->result, &found, error));
-    PD_TRY(found->draw(gallery, found->variant, error));
+    if (found->draw)
+        PD_TRY(found->draw(gallery, found->variant, error));
     remark_on_fonts(gallery->listener);
     return gallery->written->failed ? pd_out_of_memory(error) : PD_OK;
 }

@@ -12,12 +12,13 @@ typedef struct {
     double divisor;
     pd_variable *divisors; /* a further one for each value; may be NULL */
     bool drops_sign;
+    pd_variable *fates; /* laid out as the variable; all but `ok` drop a value. May be NULL. */
 } pd_slice;
 
 static inline pd_slice pd_slice_part(pd_variable *variable, size_t first, size_t stride,
                                      size_t count)
 {
-    return (pd_slice){variable, first, stride, count, 1, NULL, false};
+    return (pd_slice){variable, first, stride, count, .divisor = 1};
 }
 
 static inline pd_slice pd_slice_of(pd_variable *variable)
@@ -29,8 +30,11 @@ static inline pd_slice pd_slice_of(pd_variable *variable)
 static inline double pd_slice_at(const void *context, size_t index)
 {
     const pd_slice *slice = context;
+    const size_t place = slice->first + index * slice->stride;
+    if (slice->fates && pd_value(slice->fates, place) != PD_FATE_OK)
+        return NAN;
     const double value =
-        pd_value(slice->variable, slice->first + index * slice->stride) /
+        pd_value(slice->variable, place) /
         (slice->divisor * (slice->divisors ? pd_value(slice->divisors, index) : 1));
     return slice->drops_sign ? fabs(value) : value;
 }

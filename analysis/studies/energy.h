@@ -2,8 +2,30 @@
 #ifndef PD_ANALYSIS_ENERGY_H
 #define PD_ANALYSIS_ENERGY_H
 
-#include "analysis/data/result.h"
+#include "analysis/data/slice.h"
+#include "analysis/plots/gallery.h"
+#include "analysis/studies/growth.h"
+#include "analysis/studies/summary.h"
 
 pd_status pd_complete_energy(pd_result *result, pd_error *error);
+pd_status pd_draw_energy(pd_gallery *gallery, const void *variant, pd_error *error);
+pd_status pd_summarise_energy(pd_summary *summary, const void *variant, pd_error *error);
+
+/* ---- Shared by its parts ---- */
+
+/* One integrator's share of a result. Errors are relative. */
+typedef struct {
+    const char *label, *description;
+    pd_slice statuses, steps, evaluations, final_errors, largest_errors; /* over the members */
+    pd_slice means, deviations, largest;                                 /* over time */
+    pd_growth growth;
+} pd_contender;
+
+/* They live as long as the result. */
+pd_status pd_find_contenders(pd_result *result, pd_contender **contenders, size_t *count,
+                             pd_error *error);
+
+/* Such as "random walk". */
+const char *pd_growth_name(pd_growth_kind kind);
 
 #endif

@@ -87,7 +87,7 @@ pd_status pd_summarise_events(pd_summary *summary, const void *kind, pd_error *e
     pd_text_print(summary->prose, "%s: ", events.kind->quantity);
     pd_summary_say_spread(summary, times, summary->result->time_unit);
     pd_text_add(summary->prose, times.count > 0 ? " (" : "");
-    pd_summary_add_counts(summary, events.codes, 1);
+    pd_summary_add_counts(summary, events.codes->name, pd_slice_of(events.codes), 1);
     pd_text_add(summary->prose, times.count > 0 ? ")\n" : "\n");
     return PD_OK;
 }

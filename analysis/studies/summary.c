@@ -1,5 +1,7 @@
 #include "analysis/studies/summary.h"
 
+#include "analysis/drawing/label.h"
+
 enum { SUMMARY_VERSION = 1, PROSE_DIGITS = 4, ERROR_DIGITS = 2 };
 
 static void add_key(pd_summary *summary, const char *key)
@@ -36,6 +38,12 @@ void pd_summary_add_number(pd_summary *summary, const char *key, double value)
     pd_text_add(summary->json, json_number(value).text);
 }
 
+void pd_summary_add_estimate(pd_summary *summary, const char *key, pd_estimate estimate)
+{
+    pd_summary_add_number(summary, key, estimate.value);
+    pd_summary_add_number(summary, pd_label_print("%s_error", key).text, estimate.error);
+}
+
 void pd_summary_add_text(pd_summary *summary, const char *key, const char *text)
 {
     add_key(summary, key);
@@ -60,15 +68,16 @@ pd_status pd_summary_add_quantiles(pd_summary *summary, const char *key, pd_seri
     return PD_OK;
 }
 
-void pd_summary_add_counts(pd_summary *summary, pd_variable *codes, size_t first)
+void pd_summary_add_counts(pd_summary *summary, const char *key, pd_slice members, size_t first)
 {
+    pd_variable *codes = members.variable;
     size_t *counts = pd_result_take(summary->result, codes->code_count + 1, sizeof *counts);
     if (!counts)
         return;
-    for (size_t member = 0; member < codes->count; member++)
-        counts[pd_code(codes, member)]++;
+    for (size_t i = 0; i < members.count; i++)
+        counts[pd_code(codes, members.first + i * members.stride)]++;
 
-    add_key(summary, codes->name);
+    add_key(summary, key);
     pd_text_add(summary->json, "{");
     const char *joint = "";
     for (size_t code = first; code < codes->code_count; code++) {
@@ -107,8 +116,9 @@ void pd_summary_say_spread(pd_summary *summary, pd_spread spread, const char *un
             say_amount(summary, words[i], values[i], unit);
 }
 
-void pd_summary_say_estimate(pd_summary *summary, const char *before, double value, double error)
+void pd_summary_say_estimate(pd_summary *summary, const char *before, pd_estimate estimate)
 {
+    const double value = estimate.value, error = estimate.error;
     const double digits = floor(log10(fabs(value))) - floor(log10(error)) + ERROR_DIGITS;
     pd_text_print(summary->prose, "%s%s", before,
                   pd_rounded(value, (int)fmax(1, fmin(digits, PROSE_DIGITS))).text);
@@ -134,7 +144,8 @@ void pd_summary_begin(pd_summary *summary)
     pd_summary_add_text(summary, "study", result->study_type);
     pd_summary_add_text(summary, "model", result->model_name);
     pd_summary_add_text(summary, "precision", result->precision);
-    add_integrator(summary);
+    if (result->method[0])
+        add_integrator(summary);
     pd_summary_add_number(summary, "time_limit", result->time_limit);
     pd_summary_add_text(summary, "time_unit", result->time_unit);
     pd_summary_add_number(summary, "members", (double)result->member_count);
@@ -143,7 +154,7 @@ void pd_summary_begin(pd_summary *summary)
     pd_summary_say_time(summary, " up to t = ", result->time_limit);
     pd_text_print(summary->prose, ", in %s precision\n%zu member%s: ", result->precision,
                   result->member_count, result->member_count == 1 ? "" : "s");
-    pd_summary_add_counts(summary, result->status, 0);
+    pd_summary_add_counts(summary, "status", pd_slice_of(result->status), 0);
     pd_text_add(summary->prose, "\n");
 }
 
@@ -173,15 +184,8 @@ static pd_status add_measure(pd_summary *summary, const char *key, const char *n
     return pd_summary_add_quantiles(summary, key, series, spread, error);
 }
 
-pd_status pd_summary_end(pd_summary *summary, pd_error *error)
+static void say_accuracy(pd_summary *summary, pd_spread errors, pd_spread steps)
 {
-    pd_spread errors, steps, attempts;
-    PD_TRY(add_measure(summary, "relative_energy_error", "energy_error", "energy_scale", &errors,
-                       error));
-    PD_TRY(add_measure(summary, "mean_step", "mean_step", NULL, &steps, error));
-    PD_TRY(add_measure(summary, "attempts", "attempts", NULL, &attempts, error));
-    pd_text_add(summary->json, "\n}\n");
-
     if (errors.count == 0)
         pd_text_add(summary->prose, "no member was integrated to its end");
     else
@@ -191,6 +195,19 @@ pd_status pd_summary_end(pd_summary *summary, pd_error *error)
     if (steps.count > 0)
         pd_summary_say_time(summary, "; median step ", steps.median);
     pd_text_add(summary->prose, "\n");
+}
+
+pd_status pd_summary_end(pd_summary *summary, pd_error *error)
+{
+    pd_spread errors, steps, attempts;
+    PD_TRY(add_measure(summary, "relative_energy_error", "energy_error", "energy_scale", &errors,
+                       error));
+    PD_TRY(add_measure(summary, "mean_step", "mean_step", NULL, &steps, error));
+    PD_TRY(add_measure(summary, "attempts", "attempts", NULL, &attempts, error));
+    pd_text_add(summary->json, "\n}\n");
+
+    if (summary->result->method[0]) /* a study of several integrators has spoken of each */
+        say_accuracy(summary, errors, steps);
     if (summary->json->failed || summary->prose->failed)
         return pd_out_of_memory(error);
     return pd_result_check(summary->result, error);

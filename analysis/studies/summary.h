@@ -3,8 +3,8 @@
 #ifndef PD_ANALYSIS_SUMMARY_H
 #define PD_ANALYSIS_SUMMARY_H
 
-#include "analysis/data/result.h"
-#include "analysis/data/statistics.h"
+#include "analysis/data/fit.h"
+#include "analysis/data/slice.h"
 
 typedef struct {
     pd_result *result;
@@ -26,6 +26,8 @@ pd_status pd_summary_end(pd_summary *summary, pd_error *error);
 
 /* These add to the JSON. One that is not finite is null. */
 void pd_summary_add_number(pd_summary *summary, const char *key, double value);
+/* As KEY and KEY_error. */
+void pd_summary_add_estimate(pd_summary *summary, const char *key, pd_estimate estimate);
 void pd_summary_add_text(pd_summary *summary, const char *key, const char *text);
 pd_status pd_summary_add_quantiles(pd_summary *summary, const char *key, pd_series series,
                                    pd_spread *spread, pd_error *error);
@@ -35,13 +37,13 @@ void pd_summary_open(pd_summary *summary, const char *key);
 void pd_summary_close(pd_summary *summary);
 
 /* Counts the members by their code, from `first` on, in the JSON and within a line of the prose. */
-void pd_summary_add_counts(pd_summary *summary, pd_variable *codes, size_t first);
+void pd_summary_add_counts(pd_summary *summary, const char *key, pd_slice codes, size_t first);
 
 /* For the prose: such as "2.35 s". */
 void pd_summary_say_time(pd_summary *summary, const char *before, double time);
 /* Such as "least 1 s, median 2 s, greatest 3 s", or the only value, or "none". */
 void pd_summary_say_spread(pd_summary *summary, pd_spread spread, const char *unit);
 /* Such as "0.503 +/- 0.012". */
-void pd_summary_say_estimate(pd_summary *summary, const char *before, double value, double error);
+void pd_summary_say_estimate(pd_summary *summary, const char *before, pd_estimate estimate);
 
 #endif
