@@ -14,21 +14,25 @@ typedef struct {
     const char *type;
     pd_status (*draw)(pd_gallery *gallery, const void *variant, pd_error *error);
     pd_status (*summarise)(pd_summary *summary, const void *variant, pd_error *error);
-    const void *variant;     /* tells apart studies that share their functions */
-    const char *pictures[4]; /* what their names begin with */
+    const void *variant;  /* tells apart studies that share their functions */
+    const char *pictures; /* what their names begin with. A label may follow a star. */
 } study;
 
+#define EVENT_PICTURES "survival boundary trust horizon"
+
 static const study studies[] = {
-    {"flip-time", pd_draw_events, pd_summarise_events, &pd_flips, {"flip_time"}},
-    {"escape-time", pd_draw_events, pd_summarise_events, &pd_escapes, {"escape_time", "exit"}},
-    {"trajectory",
-     pd_draw_trajectories,
-     pd_summarise_trajectories,
-     NULL,
-     {"coordinates", "energy_error", "trace"}},
-    {"lyapunov", NULL, pd_summarise_lyapunov, NULL, {NULL}},
-    {"energy", NULL, pd_summarise_energy, NULL, {NULL}},
-    {"poincare", NULL, pd_summarise_section, NULL, {NULL}},
+    {"flip-time", pd_draw_events, pd_summarise_events, &pd_flips,
+     "flip_time flip_time_error " EVENT_PICTURES},
+    {"escape-time", pd_draw_events, pd_summarise_events, &pd_escapes,
+     "escape_time escape_time_error exit " EVENT_PICTURES},
+    {"trajectory", pd_draw_trajectories, pd_summarise_trajectories, NULL,
+     "coordinates energy_error trace"},
+    {"lyapunov", pd_draw_lyapunov, pd_summarise_lyapunov, NULL,
+     "lyapunov lyapunov_history spectrum spectrum_history ftle ftle_history sali sali_history "
+     "gali gali_history megno megno_history chaotic chaotic_fraction"},
+    {"energy", pd_draw_energy, pd_summarise_energy, NULL,
+     "energy_error energy_error_quantile energy_cost final_energy_error* largest_energy_error*"},
+    {"poincare", pd_draw_section, pd_summarise_section, NULL, "section bifurcation"},
 };
 
 static pd_status find_study(const pd_result *result, const study **found, pd_error *error)
@@ -42,21 +46,30 @@ static pd_status find_study(const pd_result *result, const study **found, pd_err
                    result->path.text, result->study_type);
 }
 
-/* STEM, a frame's number or none, and an ending. */
-static bool is_picture_of(const char *stem, const char *name)
+static bool ends_as_picture(const char *rest)
 {
     static const char *const endings[] = {"png", "raw.png", "pdf", "svg", NULL};
-    const size_t length = strlen(stem);
+    return *rest == '.' && pd_keyword_among(rest + strspn(rest, ".0123456789"), endings);
+}
+
+/* The first `length` bytes of `stem`, a label or numbers or neither, and an ending. */
+static bool is_picture_of(const char *stem, size_t length, const char *name)
+{
+    const bool has_label = stem[length - 1] == '*';
+    length -= has_label;
     return strncmp(name, stem, length) == 0 && name[length] == '.' &&
-           pd_keyword_among(name + length + strspn(name + length, ".0123456789"), endings);
+           ends_as_picture(has_label ? strrchr(name, '.') : name + length);
 }
 
 bool pd_is_picture_name(const char *study_type, const char *name)
 {
     for (const study *each = studies; each < studies + PD_COUNT(studies); each++)
-        for (const char *const *stem = each->pictures; *stem; stem++)
-            if (strcmp(each->type, study_type) == 0 && is_picture_of(*stem, name))
+        for (const char *stem = each->pictures; *stem; stem += strspn(stem, " ")) {
+            const size_t length = strcspn(stem, " ");
+            if (strcmp(each->type, study_type) == 0 && is_picture_of(stem, length, name))
                 return true;
+            stem += length;
+        }
     return false;
 }
 
@@ -100,8 +113,7 @@ static pd_status draw(pd_gallery *gallery, pd_error *error)
 {
     const study *found = NULL;
     PD_TRY(find_study(gallery->result, &found, error));
-    if (found->draw)
-        PD_TRY(found->draw(gallery, found->variant, error));
+    PD_TRY(found->draw(gallery, found->variant, error));
     remark_on_fonts(gallery->listener);
     return gallery->written->failed ? pd_out_of_memory(error) : PD_OK;
 }

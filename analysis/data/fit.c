@@ -4,6 +4,14 @@
 
 #include "model/operations.h"
 
+int pd_estimate_digits(pd_estimate estimate)
+{
+    enum { MOST_DIGITS = 4 };
+    const double digits =
+        floor(log10(fabs(estimate.value))) - floor(log10(estimate.error)) + PD_ERROR_DIGITS;
+    return (int)fmax(1, fmin(digits, MOST_DIGITS));
+}
+
 /* Welford's update, which subtracts no two large sums. */
 void pd_fit_add(pd_fit *fit, double x, double y)
 {

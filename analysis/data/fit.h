@@ -8,6 +8,11 @@ typedef struct {
     double value, error;
 } pd_estimate;
 
+enum { PD_ERROR_DIGITS = 2 };
+
+/* How many significant digits the value deserves beside its error. */
+int pd_estimate_digits(pd_estimate estimate);
+
 /* Running means of x and y, and sums of products of the distances from them. Starts as {0}. */
 typedef struct {
     size_t count;

@@ -9,8 +9,8 @@
 typedef struct {
     pd_variable *variable;
     size_t first, stride, count;
-    double divisor;
-    pd_variable *divisors; /* a further one for each value; may be NULL */
+    double divisor, origin; /* the second is taken off first */
+    pd_variable *divisors;  /* a further one for each value; may be NULL */
     bool drops_sign;
     pd_variable *fates; /* laid out as the variable; all but `ok` drop a value. May be NULL. */
 } pd_slice;
@@ -34,7 +34,7 @@ static inline double pd_slice_at(const void *context, size_t index)
     if (slice->fates && pd_value(slice->fates, place) != PD_FATE_OK)
         return NAN;
     const double value =
-        pd_value(slice->variable, place) /
+        (pd_value(slice->variable, place) - slice->origin) /
         (slice->divisor * (slice->divisors ? pd_value(slice->divisors, index) : 1));
     return slice->drops_sign ? fabs(value) : value;
 }

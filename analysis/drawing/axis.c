@@ -20,6 +20,13 @@ double pd_axis_fraction(const pd_axis *axis, double value)
     return (value - axis->from) / (axis->to - axis->from);
 }
 
+double pd_axis_value(const pd_axis *axis, double fraction)
+{
+    if (axis->spacing == PD_LOGARITHMIC)
+        return axis->from * pow(axis->to / axis->from, fraction);
+    return axis->from + (axis->to - axis->from) * fraction;
+}
+
 double pd_axis_place(const pd_axis *axis, double value)
 {
     if (axis->spacing == PD_LOGARITHMIC && value <= axis->floor)

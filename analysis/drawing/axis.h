@@ -19,8 +19,10 @@ typedef struct {
 
 /* Where `value` lies on a linear or logarithmic axis: 0 at `from` and 1 at `to`. */
 double pd_axis_fraction(const pd_axis *axis, double value);
-/* Likewise, but 0 and whatever else is below a logarithmic axis's floor stay in sight: at the
- * floor, or at `from` if that is higher. */
+/* The value at that fraction. */
+double pd_axis_value(const pd_axis *axis, double fraction);
+/* Like pd_axis_fraction, but 0 and whatever else is below a logarithmic axis's floor stay in sight:
+ * at the floor, or at `from` if that is higher. */
 double pd_axis_place(const pd_axis *axis, double value);
 
 /* Sets the ends to `least` and `most`, each moved outwards by `margin` times their distance. They

@@ -119,10 +119,21 @@ pd_status pd_canvas_save(pd_canvas *canvas, const char *path, pd_error *error)
     return pd_file_write(path, canvas->bytes.data, canvas->bytes.length, error);
 }
 
+void pd_canvas_set_ink(pd_canvas *canvas, pd_colour colour, double opacity)
+{
+    cairo_set_source_rgba(canvas->cairo, pd_channel(colour, 0) / 255.0,
+                          pd_channel(colour, 1) / 255.0, pd_channel(colour, 2) / 255.0, opacity);
+}
+
 void pd_canvas_set_colour(pd_canvas *canvas, pd_colour colour)
 {
-    cairo_set_source_rgb(canvas->cairo, pd_channel(colour, 0) / 255.0,
-                         pd_channel(colour, 1) / 255.0, pd_channel(colour, 2) / 255.0);
+    pd_canvas_set_ink(canvas, colour, 1);
+}
+
+void pd_canvas_tint(pd_canvas *canvas, pd_colour colour, double opacity)
+{
+    pd_canvas_set_ink(canvas, colour, opacity);
+    cairo_fill(canvas->cairo);
 }
 
 void pd_canvas_dot(pd_canvas *canvas, double x, double y, double radius, pd_colour colour)
@@ -171,8 +182,9 @@ void pd_canvas_clip(pd_canvas *canvas, pd_box box)
     cairo_clip(canvas->cairo);
 }
 
-static void paint_image(const pd_canvas *canvas, pd_box box, cairo_surface_t *image)
+void pd_canvas_paint_image(pd_canvas *canvas, pd_box box, cairo_surface_t *image)
 {
+    box = snap(canvas, box);
     cairo_t *cairo = canvas->cairo;
     cairo_surface_mark_dirty(image);
     cairo_save(cairo);
@@ -194,7 +206,7 @@ pd_status pd_canvas_paint(pd_canvas *canvas, pd_box box, const pd_raster *raster
     if (status == PD_OK)
         status = pd_raster_resample(raster, (size_t)width, (size_t)height, pixels_of(image), error);
     if (status == PD_OK)
-        paint_image(canvas, box, image);
+        pd_canvas_paint_image(canvas, box, image);
     cairo_surface_destroy(image);
     return status;
 }

@@ -41,11 +41,16 @@ pd_status pd_canvas_save(pd_canvas *canvas, const char *path, pd_error *error);
 void pd_canvas_free(pd_canvas *canvas);
 
 void pd_canvas_set_colour(pd_canvas *canvas, pd_colour colour);
+void pd_canvas_set_ink(pd_canvas *canvas, pd_colour colour, double opacity);
+/* Fills the path so far, and lets what is under it show through. */
+void pd_canvas_tint(pd_canvas *canvas, pd_colour colour, double opacity);
 void pd_canvas_dot(pd_canvas *canvas, double x, double y, double radius, pd_colour colour);
 /* These put edges between pixels, so that they are sharp, and cover at least one pixel. */
 void pd_canvas_fill(pd_canvas *canvas, pd_box box, pd_colour colour);
 void pd_canvas_frame(pd_canvas *canvas, pd_box inside, double thickness, pd_colour colour);
 pd_status pd_canvas_paint(pd_canvas *canvas, pd_box box, const pd_raster *raster, pd_error *error);
+/* Pixel for pixel, from the box's top left corner. */
+void pd_canvas_paint_image(pd_canvas *canvas, pd_box box, cairo_surface_t *image);
 /* Confines drawing to `box` until the next cairo_restore. */
 void pd_canvas_clip(pd_canvas *canvas, pd_box box);
 

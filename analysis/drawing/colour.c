@@ -9,18 +9,27 @@ pd_colour pd_gradient_colour(pd_gradient gradient, double fraction)
     return gradient.map->colours[gradient.reversed ? last - index : index];
 }
 
-pd_colour pd_distinct_colour(size_t index)
+/* Successive hues lie a golden angle apart. */
+static pd_colour numbered_hue(size_t index, double mean, double amplitude)
 {
-    /* Masataka Okabe and Kei Ito's palette. */
-    static const pd_colour palette[] = {0x0072b2, 0xe69f00, 0x009e73, 0xcc79a7,
-                                        0xd55e00, 0x56b4e9, 0xf0e442};
-    if (index < PD_COUNT(palette))
-        return palette[index];
-
-    /* Then darker ones, whose hues lie a golden angle apart. */
-    const double hue = (double)index * M_PI * (3 - sqrt(5)), mean = 70 + 20 * (double)(index % 4);
+    const double hue = (double)index * M_PI * (3 - sqrt(5));
     pd_colour colour = 0;
     for (int channel = 0; channel < 3; channel++)
-        colour = colour << 8 | (pd_colour)(mean + 65 * cos(hue - channel * 2 * M_PI / 3));
+        colour = colour << 8 | (pd_colour)(mean + amplitude * cos(hue - channel * 2 * M_PI / 3));
     return colour;
+}
+
+pd_colour pd_distinct_colour(size_t index)
+{
+    /* Masataka Okabe and Kei Ito's palette, and then darker ones. */
+    static const pd_colour palette[] = {0x0072b2, 0xe69f00, 0x009e73, 0xcc79a7,
+                                        0xd55e00, 0x56b4e9, 0xf0e442};
+    return index < PD_COUNT(palette) ? palette[index]
+                                     : numbered_hue(index, 70 + 20 * (double)(index % 4), 65);
+}
+
+pd_colour pd_crowd_colour(size_t index)
+{
+    const double mean = 85 + 18 * (double)(index % 3);
+    return numbered_hue(index, mean, mean - 5);
 }

@@ -35,6 +35,9 @@ typedef struct {
 /* For lines and categories. The first seven stay apart for readers who are colour-blind. */
 pd_colour pd_distinct_colour(size_t index);
 
+/* For a crowd, in which neighbours differ and all show on white. */
+pd_colour pd_crowd_colour(size_t index);
+
 /* Red, green and blue are channels 0, 1 and 2. */
 static inline unsigned pd_channel(pd_colour colour, int channel)
 {

@@ -5,7 +5,14 @@
 
 #include "analysis/drawing/canvas.h"
 
-typedef enum { PD_KEY_PATCH, PD_KEY_LINE, PD_KEY_DASHES, PD_KEY_DOT, PD_KEY_HEADING } pd_key_shape;
+typedef enum {
+    PD_KEY_PATCH,
+    PD_KEY_LINE,
+    PD_KEY_DASHES,
+    PD_KEY_DOTS,
+    PD_KEY_DOT,
+    PD_KEY_HEADING
+} pd_key_shape;
 
 /* An entry of a legend. */
 typedef struct {

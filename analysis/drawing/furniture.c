@@ -223,7 +223,7 @@ double pd_draw_heading(pd_canvas *canvas, const pd_figure *figure, pd_box column
 
 static double symbol_width(const pd_key *key)
 {
-    const bool is_long = key->shape == PD_KEY_LINE || key->shape == PD_KEY_DASHES;
+    const bool is_long = key->shape >= PD_KEY_LINE && key->shape <= PD_KEY_DOTS;
     return key->shape == PD_KEY_HEADING ? 0 : (is_long ? STROKE : PATCH) + 5;
 }
 
@@ -241,6 +241,9 @@ static void draw_key(pd_canvas *canvas, const pd_key *key, double x, double y, d
         for (int i = 0; i < 3; i++)
             pd_canvas_fill(canvas, (pd_box){x + i * STROKE * 3 / 8, y - 0.5, STROKE / 4, 1},
                            key->colour);
+    } else if (key->shape == PD_KEY_DOTS) {
+        for (int i = 0; i < 6; i++)
+            pd_canvas_dot(canvas, x + (i + 0.5) * STROKE / 6, y, 0.6, key->colour);
     } else if (key->shape == PD_KEY_DOT) {
         pd_canvas_dot(canvas, x + PATCH / 2, y, PATCH / 3, key->colour);
     } else if (key->shape == PD_KEY_PATCH) {

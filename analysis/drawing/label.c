@@ -27,6 +27,25 @@ pd_label pd_label_power(int exponent)
     return label;
 }
 
+pd_label pd_label_subscript(const char *symbol, size_t number)
+{
+    static const char *const lowered[] = {"₀", "₁", "₂", "₃", "₄", "₅", "₆", "₇", "₈", "₉"};
+    const pd_label digits = pd_label_print("%zu", number);
+    pd_label label = pd_label_print("%s", symbol);
+    for (const char *at = digits.text; *at; at++)
+        label = pd_label_print("%s%s", label.text, lowered[*at - '0']);
+    return label;
+}
+
+pd_label pd_label_estimate(pd_estimate estimate)
+{
+    const pd_label value = pd_label_number(estimate.value, pd_estimate_digits(estimate));
+    if (!isfinite(estimate.error))
+        return value;
+    return pd_label_print("%s ± %s", value.text,
+                          pd_label_number(estimate.error, PD_ERROR_DIGITS).text);
+}
+
 pd_label pd_label_number(double value, int digits)
 {
     const char *sign = value < 0 ? "−" : "";

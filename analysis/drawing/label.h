@@ -2,6 +2,7 @@
 #ifndef PD_ANALYSIS_LABEL_H
 #define PD_ANALYSIS_LABEL_H
 
+#include "analysis/data/fit.h"
 #include "base/error.h"
 
 typedef struct {
@@ -17,6 +18,10 @@ pd_label pd_label_print(const char *format, ...) PD_PRINTF(1, 2);
 pd_label pd_label_number(double value, int digits);
 /* Such as 10⁻⁹. */
 pd_label pd_label_power(int exponent);
+/* Such as λ₂. */
+pd_label pd_label_subscript(const char *symbol, size_t number);
+/* Such as 0.503 ± 0.012, or just the value if the error is unknown. */
+pd_label pd_label_estimate(pd_estimate estimate);
 /* Such as −3π/4: the fraction is reduced. */
 pd_label pd_label_pi_fraction(long long numerator, long long denominator);
 /* An angle that is no simple fraction of π stays in radians. Degrees get no sign. */

@@ -18,7 +18,9 @@ static void stroke(pd_pen *pen)
     cairo_set_line_width(cairo, pen->line_width);
     cairo_set_line_cap(cairo, CAIRO_LINE_CAP_ROUND);
     cairo_set_line_join(cairo, CAIRO_LINE_JOIN_ROUND);
-    cairo_set_dash(cairo, (double[]){3.5, 3}, pen->is_dashed ? 2 : 0, 0);
+    if (pen->pattern == PD_KEY_DASHES || pen->pattern == PD_KEY_DOTS)
+        cairo_set_dash(
+            cairo, pen->pattern == PD_KEY_DOTS ? (double[]){0.3, 2.3} : (double[]){3.5, 3}, 2, 0);
     cairo_stroke(cairo);
     cairo_set_dash(cairo, NULL, 0, 0);
     pen->path_length = 0;
@@ -71,15 +73,23 @@ static double within_reach(double fraction)
     return fmax(-FURTHEST, fmin(fraction, FURTHEST));
 }
 
+static double x_at(const pd_panel *panel, double across)
+{
+    return panel->box.x + within_reach(across) * panel->box.width;
+}
+
+static double y_at(const pd_panel *panel, double up)
+{
+    return panel->box.y + (1 - within_reach(up)) * panel->box.height;
+}
+
 void pd_pen_move(pd_pen *pen, double across, double up)
 {
     if (isnan(across) || isnan(up)) {
         pd_pen_lift(pen);
         return;
     }
-    const pd_box *box = &pen->panel->box;
-    const double x = box->x + within_reach(across) * box->width;
-    const double y = box->y + (1 - within_reach(up)) * box->height;
+    const double x = x_at(pen->panel, across), y = y_at(pen->panel, up);
     if (pen->line_width > 0)
         extend_line(pen, x, y);
     if (pen->dot_radius > 0)
@@ -98,6 +108,18 @@ void pd_pen_lift(pd_pen *pen)
     end_run(pen);
     stroke(pen);
     pen->is_down = false;
+}
+
+void pd_add_outline(const pd_panel *panel, const double *x, const double *y, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (isnan(pd_axis_fraction(panel->x, x[i])) || isnan(pd_axis_fraction(panel->y, y[i])))
+            return;
+    cairo_new_sub_path(panel->canvas->cairo);
+    for (size_t i = 0; i < count; i++)
+        cairo_line_to(panel->canvas->cairo, x_at(panel, pd_axis_fraction(panel->x, x[i])),
+                      y_at(panel, pd_axis_fraction(panel->y, y[i])));
+    cairo_close_path(panel->canvas->cairo);
 }
 
 void pd_draw_error_bar(const pd_panel *panel, pd_colour colour, double across, double low,
@@ -119,7 +141,8 @@ void pd_draw_error_bar(const pd_panel *panel, pd_colour colour, double across, d
 
 pd_pen pd_guide_pen(const pd_panel *panel)
 {
-    return (pd_pen){.panel = panel, .colour = GUIDE_INK, .line_width = 0.9, .is_dashed = true};
+    return (pd_pen){
+        .panel = panel, .colour = GUIDE_INK, .line_width = 0.9, .pattern = PD_KEY_DASHES};
 }
 
 pd_key pd_guide_key(const char *text)

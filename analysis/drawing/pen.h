@@ -8,9 +8,9 @@
 typedef struct {
     const pd_panel *panel;
     pd_colour colour;
-    double line_width; /* 0 for no line */
-    double dot_radius; /* 0 for no dots */
-    bool is_dashed;
+    double line_width;    /* 0 for no line */
+    double dot_radius;    /* 0 for no dots */
+    pd_key_shape pattern; /* dashes or dots; anything else is a solid line */
 
     size_t path_length;
     bool is_down;
@@ -23,6 +23,9 @@ void pd_pen_move(pd_pen *pen, double across, double up);
 void pd_pen_plot(pd_pen *pen, double x, double y);
 /* Ends the line. A panel can have only one pen down at a time. */
 void pd_pen_lift(pd_pen *pen);
+
+/* Adds a closed outline through these values to the canvas's path, unless one of them is NaN. */
+void pd_add_outline(const pd_panel *panel, const double *x, const double *y, size_t count);
 
 /* A dot with a bar through it. `across` is a fraction of the panel, and the rest are values. */
 void pd_draw_error_bar(const pd_panel *panel, pd_colour colour, double across, double low,

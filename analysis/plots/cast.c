@@ -64,3 +64,10 @@ size_t pd_cast_key_count(const pd_cast *shown)
 {
     return shown->keys[0].label.text[0] ? shown->count : 0;
 }
+
+size_t pd_cast_add_keys(const pd_cast *shown, pd_key *keys)
+{
+    for (size_t i = 0; i < pd_cast_key_count(shown); i++)
+        keys[i] = shown->keys[i];
+    return pd_cast_key_count(shown);
+}

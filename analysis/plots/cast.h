@@ -18,5 +18,7 @@ typedef struct {
 void pd_cast_choose(pd_cast *shown, pd_gallery *gallery);
 /* A lone trajectory needs no key. */
 size_t pd_cast_key_count(const pd_cast *shown);
+/* Copies that many keys, and returns their number. */
+size_t pd_cast_add_keys(const pd_cast *shown, pd_key *keys);
 
 #endif

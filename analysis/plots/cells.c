@@ -1,5 +1,7 @@
 #include "analysis/plots/cells.h"
 
+#include <string.h>
+
 #include "analysis/drawing/pen.h"
 
 enum { MOST_DOTS = 128 };
@@ -95,6 +97,36 @@ size_t pd_cells_add_keys(const pd_cells *cells, pd_key *keys)
         if (cells->is_listed[i])
             keys[count++] = cells->blanks[i];
     return count;
+}
+
+typedef struct {
+    const pd_cells *cells;
+    const pd_key *keys;
+} kinds;
+
+/* A median between two kinds is the later. */
+static pd_status colour_by_kind(const void *context, size_t cell, pd_colour *colour,
+                                pd_error *error)
+{
+    const kinds *self = context;
+    double value = NAN;
+    PD_TRY(pd_cells_value(self->cells, cell, &value, error));
+    *colour = isfinite(value) ? self->keys[(size_t)ceil(value)].colour
+                              : pd_cells_blank_colour(self->cells, cell, value);
+    return PD_OK;
+}
+
+pd_status pd_draw_kinds(pd_gallery *gallery, const char *name, pd_figure figure, pd_cells *cells,
+                        pd_error *error)
+{
+    pd_key *keys = pd_result_take(gallery->result, figure.key_count + PD_BLANK_COUNT, sizeof *keys);
+    if (!keys)
+        return pd_out_of_memory(error);
+    PD_TRY(pd_cells_survey(cells, error));
+    figure.keys = memcpy(keys, figure.keys, figure.key_count * sizeof *keys);
+    figure.key_count += pd_cells_add_keys(cells, keys + figure.key_count);
+    return pd_map_draw(gallery, name, &figure,
+                       (pd_cell_colours){colour_by_kind, &(kinds){cells, keys}}, error);
 }
 
 /* ---- Curves ---- */

@@ -31,6 +31,10 @@ pd_cell_colours pd_cells_by_scale(const pd_cells *cells);
 /* Writes the listed keys, and returns how many that is. */
 size_t pd_cells_add_keys(const pd_cells *cells, pd_key *keys);
 
+/* Surveys and maps cells whose values are 0, 1, ..., each of which has that key of the figure. */
+pd_status pd_draw_kinds(pd_gallery *gallery, const char *name, pd_figure figure, pd_cells *cells,
+                        pd_error *error);
+
 /* For a grid of one axis: shades the blank cells, behind any curves. */
 pd_status pd_cells_paint_ground(const pd_cells *cells, const pd_panel *panel, pd_error *error);
 size_t pd_cells_add_ground_keys(const pd_cells *cells, pd_key *keys);

@@ -3,6 +3,7 @@
 #include "analysis/drawing/pen.h"
 
 enum { MOST_DOTS = 40, MOST_BOLD = 5000 };
+static const double BAND_OPACITY = 0.22;
 
 static pd_slice samples_of(pd_variable *variable, size_t member, size_t part)
 {
@@ -44,6 +45,31 @@ void pd_curves_paint(const pd_curves *curves, const pd_panel *panel)
         }
         pd_pen_lift(&pen);
     }
+}
+
+void pd_paint_line(const pd_panel *panel, pd_series x, pd_series y, pd_colour colour)
+{
+    pd_pen pen = {.panel = panel,
+                  .colour = colour,
+                  .line_width = 1.3,
+                  .dot_radius = x.count <= MOST_DOTS / 4 ? 1.8 : 0};
+    for (size_t i = 0; i < x.count; i++)
+        pd_pen_plot(&pen, pd_series_at(x, i), pd_series_at(y, i));
+    pd_pen_lift(&pen);
+}
+
+/* One shape of many pieces is filled without seams. */
+void pd_paint_band(const pd_panel *panel, pd_series x, pd_series low, pd_series high,
+                   pd_colour colour)
+{
+    for (size_t i = 1; i < x.count; i++) {
+        const double across[] = {pd_series_at(x, i - 1), pd_series_at(x, i), pd_series_at(x, i),
+                                 pd_series_at(x, i - 1)};
+        const double up[] = {pd_series_at(low, i - 1), pd_series_at(low, i), pd_series_at(high, i),
+                             pd_series_at(high, i - 1)};
+        pd_add_outline(panel, across, up, PD_COUNT(up));
+    }
+    pd_canvas_tint(panel->canvas, colour, BAND_OPACITY);
 }
 
 static pd_status paint_panel(const void *panels, const pd_panel *panel, pd_error *error)

@@ -24,6 +24,11 @@ typedef enum { PD_ACROSS, PD_UP } pd_direction;
 pd_extent pd_curves_extent(const pd_curves *curves, pd_direction direction);
 void pd_curves_paint(const pd_curves *curves, const pd_panel *panel);
 
+void pd_paint_line(const pd_panel *panel, pd_series x, pd_series y, pd_colour colour);
+/* Tints what lies between two lines, wherever both have values. */
+void pd_paint_band(const pd_panel *panel, pd_series x, pd_series low, pd_series high,
+                   pd_colour colour);
+
 /* With the cast's keys and note, and still without its horizontal axis. `panels` has an item for
  * each panel. */
 pd_figure pd_cast_figure(const pd_cast *shown, const char *title, const pd_axis *y,

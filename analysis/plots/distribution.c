@@ -144,11 +144,7 @@ static void fill_bars(const spread *self, const pd_panel *panel, size_t row, dou
         cairo_rectangle(cairo, box.x + left * box.width, box.y + box.height,
                         (right - left) * box.width, -up * box.height);
     }
-    pd_canvas_set_colour(panel->canvas, pd_distinct_colour(row));
-    cairo_save(cairo);
-    cairo_clip(cairo);
-    cairo_paint_with_alpha(cairo, opacity);
-    cairo_restore(cairo);
+    pd_canvas_tint(panel->canvas, pd_distinct_colour(row), opacity);
 }
 
 /* Leaves out the stretches along the ground, where outlines would hide each other. */

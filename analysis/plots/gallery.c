@@ -48,8 +48,9 @@ static void describe_run(pd_result *result, pd_text *caption)
     add_formula(result->fixed_values, caption);
     pd_text_add(caption, "\n");
     describe_arms(result, caption);
-    pd_text_print(caption, " t = %s; method %s", time_label(result, result->time_limit).text,
-                  result->method);
+    pd_text_print(caption, " t = %s", time_label(result, result->time_limit).text);
+    if (result->method[0])
+        pd_text_print(caption, "; method %s", result->method);
     if (result->order > 0)
         pd_text_print(caption, ", order %s", pd_number(result->order).text);
     if (result->given_step > 0)

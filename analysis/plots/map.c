@@ -97,7 +97,15 @@ static double matching_dpi(const pd_figure *figure, const frame *shown)
     return fmin(cells_per_inch * ceil(LEAST_DPI / cells_per_inch), MOST_DPI);
 }
 
-static pd_label frame_values(const pd_gallery *gallery, const char *before, size_t index)
+size_t pd_frame_count(const pd_result *result)
+{
+    size_t count = 1;
+    for (size_t i = 2; i < result->axis_count; i++)
+        count *= result->axes[i]->count;
+    return count;
+}
+
+pd_label pd_frame_subtitle(const pd_gallery *gallery, const char *before, size_t index)
 {
     const pd_result *result = gallery->result;
     pd_label values = pd_label_print("%s", before ? before : "");
@@ -111,9 +119,11 @@ static pd_label frame_values(const pd_gallery *gallery, const char *before, size
 }
 
 /* All numbers have as many digits, so that the names sort. */
-static pd_label frame_name(const char *name, size_t index, size_t count)
+pd_label pd_frame_name(const pd_result *result, const char *name, size_t index)
 {
-    const size_t digits = strlen(pd_label_print("%03zu", count - 1).text);
+    if (result->axis_count <= 2)
+        return pd_label_print("%s", name);
+    const size_t digits = strlen(pd_label_print("%03zu", pd_frame_count(result) - 1).text);
     return pd_label_print("%s.%0*zu", name, (int)digits, index);
 }
 
@@ -134,11 +144,9 @@ pd_status pd_map_draw(pd_gallery *gallery, const char *name, const pd_figure *fi
     choose_shape(&map);
     map.dpi = matching_dpi(&map, &shown);
 
-    const size_t count = gallery->result->cell_count / (shown.columns * shown.rows);
-    for (; shown.index < count; shown.index++) {
-        const pd_label stem =
-            axis_count > 2 ? frame_name(name, shown.index, count) : pd_label_print("%s", name);
-        const pd_label values = frame_values(gallery, figure->subtitle, shown.index);
+    for (; shown.index < pd_frame_count(gallery->result); shown.index++) {
+        const pd_label stem = pd_frame_name(gallery->result, name, shown.index);
+        const pd_label values = pd_frame_subtitle(gallery, figure->subtitle, shown.index);
         map.subtitle = values.text;
         PD_TRY(pd_gallery_add_figure(gallery, stem.text, &map, error));
         if (axis_count > 1)

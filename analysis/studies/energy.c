@@ -14,6 +14,7 @@ enum {
     MEANS,
     DEVIATIONS,
     LARGEST,
+    QUANTILES,
     SCALES,
     TYPICAL_SCALE,
     VARIABLE_COUNT
@@ -35,6 +36,7 @@ static const struct {
     [MEANS] = {"energy_error_mean", "integrator time"},
     [DEVIATIONS] = {"energy_error_std", "integrator time"},
     [LARGEST] = {"energy_error_max", "integrator time"},
+    [QUANTILES] = {"energy_error_quantile", "integrator time quantile"},
     [SCALES] = {"energy_scale", "*"},
     [TYPICAL_SCALE] = {"typical_energy_scale", ""},
 };
@@ -66,6 +68,13 @@ static pd_contender contender_at(pd_variable *const *variables, size_t index)
     contender.final_errors.divisors = contender.largest_errors.divisors = variables[SCALES];
     contender.steps.fates = contender.evaluations.fates = contender.final_errors.fates =
         contender.largest_errors.fates = variables[STATUSES];
+    for (size_t level = 0; level < PD_ERROR_LEVELS; level++) {
+        pd_slice *slice = &contender.quantiles[level];
+        *slice = share_of(variables[QUANTILES], index, scale);
+        slice->first += level;
+        slice->stride = PD_ERROR_LEVELS;
+        slice->count = contender.means.count;
+    }
     return contender;
 }
 

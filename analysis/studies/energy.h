@@ -13,11 +13,13 @@ pd_status pd_summarise_energy(pd_summary *summary, const void *variant, pd_error
 
 /* ---- Shared by its parts ---- */
 
+enum { PD_ERROR_LEVELS = 5 }; /* of the quantiles */
+
 /* One integrator's share of a result. Errors are relative. */
 typedef struct {
     const char *label, *description;
     pd_slice statuses, steps, evaluations, final_errors, largest_errors; /* over the members */
-    pd_slice means, deviations, largest;                                 /* over time */
+    pd_slice means, deviations, largest, quantiles[PD_ERROR_LEVELS];     /* over time */
     pd_growth growth;
 } pd_contender;
 

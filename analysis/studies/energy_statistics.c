@@ -7,8 +7,8 @@
 #include "analysis/studies/energy.h"
 #include "analysis/studies/growth.h"
 
-enum { MOST_GATHERED = 1 << 22, LEVEL_COUNT = 5 };
-static const double levels[LEVEL_COUNT] = {0.05, 0.25, 0.5, 0.75, 0.95};
+enum { MOST_GATHERED = 1 << 22 };
+static const double levels[PD_ERROR_LEVELS] = {0.05, 0.25, 0.5, 0.75, 0.95};
 
 enum { MEAN, DEVIATION, LARGEST, PRESENT, QUANTILES, EXPONENT, EXPONENT_ERROR, GROWTH, OUTPUTS };
 
@@ -48,7 +48,7 @@ static void define_outputs(compiler *self)
 {
     const int over[] = {self->history->dimensions[0], self->result->time->dimensions[0],
                         pd_result_add_coordinate(self->result, "quantile", "level of the quantile",
-                                                 levels, LEVEL_COUNT)};
+                                                 levels, PD_ERROR_LEVELS)};
     const pd_addition additions[OUTPUTS] = {
         [MEAN] = {"energy_error_mean", "mean of the energy error", 2, over, NULL},
         [DEVIATION] = {"energy_error_std", "standard deviation of the energy error", 2, over, NULL},
@@ -81,8 +81,8 @@ static pd_status describe_sample(compiler *self, size_t sample, pd_series errors
     self->values[LARGEST][sample] = largest;
     self->values[PRESENT][sample] = (double)moments.count;
     size_t present = 0;
-    return pd_quantiles(errors, levels, LEVEL_COUNT, &self->values[QUANTILES][sample * LEVEL_COUNT],
-                        &present, error);
+    return pd_quantiles(errors, levels, PD_ERROR_LEVELS,
+                        &self->values[QUANTILES][sample * PD_ERROR_LEVELS], &present, error);
 }
 
 /* From the history's value `first` on, for a batch of times or the `left` that remain. */
@@ -118,7 +118,7 @@ static pd_status add_integrator(compiler *self, size_t integrator, pd_error *err
 {
     PD_TRY(describe_samples(self, integrator, error));
     for (size_t i = 0; i <= QUANTILES; i++) {
-        const size_t count = self->sample_count * (i == QUANTILES ? LEVEL_COUNT : 1);
+        const size_t count = self->sample_count * (i == QUANTILES ? PD_ERROR_LEVELS : 1);
         pd_variable_write(&self->outputs[i], integrator * count, count, self->values[i]);
     }
 
@@ -145,7 +145,7 @@ static pd_status take_room(compiler *self, pd_error *error)
     self->times = pd_variable_values(result->time);
     for (size_t i = 0; i <= QUANTILES; i++)
         self->values[i] =
-            pd_result_take(result, count, (i == QUANTILES ? LEVEL_COUNT : 1) * sizeof(double));
+            pd_result_take(result, count, (i == QUANTILES ? PD_ERROR_LEVELS : 1) * sizeof(double));
     return pd_result_check(result, error);
 }
 

@@ -50,8 +50,10 @@ static inline pd_slice pd_indicator_part(const pd_chaos_indicator *indicator, si
                          indicator->values->result->member_count);
 }
 
-/* The pictures of the variables `chaotic` and `chaotic_fraction`. */
-pd_status pd_draw_chaotic_members(pd_gallery *gallery, const pd_chaos_indicators *found,
-                                  pd_error *error);
+/* For a grid with one member a cell, and with more. */
+pd_status pd_draw_chaotic_cells(pd_gallery *gallery, const pd_chaos_indicators *found,
+                                pd_error *error);
+pd_status pd_draw_chaotic_fraction(pd_gallery *gallery, const pd_chaos_indicators *found,
+                                   pd_error *error);
 
 #endif

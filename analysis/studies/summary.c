@@ -2,7 +2,7 @@
 
 #include "analysis/drawing/label.h"
 
-enum { SUMMARY_VERSION = 1, PROSE_DIGITS = 4, ERROR_DIGITS = 2 };
+enum { SUMMARY_VERSION = 1, PROSE_DIGITS = 4 };
 
 static void add_key(pd_summary *summary, const char *key)
 {
@@ -118,12 +118,10 @@ void pd_summary_say_spread(pd_summary *summary, pd_spread spread, const char *un
 
 void pd_summary_say_estimate(pd_summary *summary, const char *before, pd_estimate estimate)
 {
-    const double value = estimate.value, error = estimate.error;
-    const double digits = floor(log10(fabs(value))) - floor(log10(error)) + ERROR_DIGITS;
     pd_text_print(summary->prose, "%s%s", before,
-                  pd_rounded(value, (int)fmax(1, fmin(digits, PROSE_DIGITS))).text);
-    if (isfinite(error))
-        pd_text_print(summary->prose, " +/- %s", pd_rounded(error, ERROR_DIGITS).text);
+                  pd_rounded(estimate.value, pd_estimate_digits(estimate)).text);
+    if (isfinite(estimate.error))
+        pd_text_print(summary->prose, " +/- %s", pd_rounded(estimate.error, PD_ERROR_DIGITS).text);
 }
 
 static void add_integrator(pd_summary *summary)
@@ -190,8 +188,8 @@ static void say_accuracy(pd_summary *summary, pd_spread errors, pd_spread steps)
         pd_text_add(summary->prose, "no member was integrated to its end");
     else
         pd_text_print(summary->prose, "relative energy error: median %s, largest %s",
-                      pd_rounded(errors.median, ERROR_DIGITS).text,
-                      pd_rounded(errors.most, ERROR_DIGITS).text);
+                      pd_rounded(errors.median, PD_ERROR_DIGITS).text,
+                      pd_rounded(errors.most, PD_ERROR_DIGITS).text);
     if (steps.count > 0)
         pd_summary_say_time(summary, "; median step ", steps.median);
     pd_text_add(summary->prose, "\n");
