@@ -1,5 +1,5 @@
 # The driven pendulum's ways into chaos: where it is once a period, as the torque grows.
-# The two starts find attractors that exist side by side.
+# Where two attractors exist side by side, the two starts may find different ones.
 study: poincare
 model: driven-pendulum
 grid:

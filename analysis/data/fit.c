@@ -1,15 +1,30 @@
 #include "analysis/data/fit.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "model/operations.h"
 
-int pd_estimate_digits(pd_estimate estimate)
+pd_digits pd_estimate_value(pd_estimate estimate)
 {
     enum { MOST_DIGITS = 4 };
-    const double digits =
+    const double wanted =
         floor(log10(fabs(estimate.value))) - floor(log10(estimate.error)) + PD_ERROR_DIGITS;
-    return (int)fmax(1, fmin(digits, MOST_DIGITS));
+    const size_t digits = (size_t)fmax(1, fmin(wanted, MOST_DIGITS));
+    pd_digits value = pd_rounded(estimate.value, (int)digits);
+    if (!(estimate.error > 0) || !isnormal(estimate.value) || strchr(value.text, 'e'))
+        return value;
+
+    /* Trailing zeros are significant here. */
+    const char *first = value.text + strspn(value.text, "-0.");
+    size_t length = strlen(value.text);
+    for (size_t shown = strlen(first) - (strchr(first, '.') != NULL); shown < digits; shown++) {
+        if (!memchr(value.text, '.', length))
+            value.text[length++] = '.';
+        value.text[length++] = '0';
+    }
+    value.text[length] = '\0';
+    return value;
 }
 
 /* Welford's update, which subtracts no two large sums. */

@@ -2,7 +2,7 @@
 #ifndef PD_ANALYSIS_FIT_H
 #define PD_ANALYSIS_FIT_H
 
-#include <stddef.h>
+#include "base/text.h"
 
 typedef struct {
     double value, error;
@@ -10,8 +10,8 @@ typedef struct {
 
 enum { PD_ERROR_DIGITS = 2 };
 
-/* How many significant digits the value deserves beside its error. */
-int pd_estimate_digits(pd_estimate estimate);
+/* The value, with as many digits as its error warrants. */
+pd_digits pd_estimate_value(pd_estimate estimate);
 
 /* Running means of x and y, and sums of products of the distances from them. Starts as {0}. */
 typedef struct {

@@ -148,6 +148,25 @@ static void draw_bar_point(pd_canvas *canvas, pd_box bar, double base, double ri
     cairo_stroke(cairo);
 }
 
+/* Between its few round values, nobody could read a logarithmic bar's ends off the ticks. */
+static void label_ends(const pd_axis *axis, double length, pd_ticks *ticks)
+{
+    if (axis->spacing != PD_LOGARITHMIC ||
+        !(axis->from >= 1e-3 && axis->to >= 10 * axis->from && axis->to < 1e5))
+        return;
+    for (int end = 0; end <= 1; end++) {
+        bool has_room = ticks->label_count < PD_MAX_LABELS;
+        for (size_t i = 0; i < ticks->label_count; i++)
+            has_room &= fabs(ticks->labelled[i].fraction - end) * length > 1.2 * LABEL_SIZE;
+        if (!has_room)
+            continue;
+        const double value = end ? axis->to : axis->from;
+        ticks->labelled[ticks->label_count].fraction = end;
+        ticks->labelled[ticks->label_count++].label =
+            pd_label_number(value, (int)fmax(2, log10(value) + 1.01));
+    }
+}
+
 /* Returns how far to the right of `area` it reaches. */
 static double draw_bar(pd_canvas *canvas, const pd_colour_scale *scale, pd_box area)
 {
@@ -170,6 +189,7 @@ static double draw_bar(pd_canvas *canvas, const pd_colour_scale *scale, pd_box a
 
     pd_ticks ticks;
     fit_ticks(canvas, &scale->axis, bar, RIGHT, &ticks);
+    label_ends(&scale->axis, bar.height, &ticks);
     draw_ticks(canvas, &ticks, bar, RIGHT);
     const double labels = draw_vertical_labels(canvas, &ticks, bar, RIGHT);
     return BAR_GAP + BAR_WIDTH + draw_vertical_name(canvas, &ticks, bar, RIGHT, labels);

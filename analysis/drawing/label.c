@@ -37,26 +37,31 @@ pd_label pd_label_subscript(const char *symbol, size_t number)
     return label;
 }
 
-pd_label pd_label_estimate(pd_estimate estimate)
+static pd_label typeset(pd_digits digits)
 {
-    const pd_label value = pd_label_number(estimate.value, pd_estimate_digits(estimate));
-    if (!isfinite(estimate.error))
-        return value;
-    return pd_label_print("%s ± %s", value.text,
-                          pd_label_number(estimate.error, PD_ERROR_DIGITS).text);
+    const char *sign = digits.text[0] == '-' ? "−" : "";
+    char *size = digits.text + (digits.text[0] == '-');
+    char *mark = strchr(size, 'e');
+    if (!mark)
+        return pd_label_print("%s%s", sign, size);
+    const pd_label power = pd_label_power((int)strtol(mark + 1, NULL, 10));
+    *mark = '\0';
+    return strcmp(size, "1") == 0 ? pd_label_print("%s%s", sign, power.text)
+                                  : pd_label_print("%s%s×%s", sign, size, power.text);
 }
 
 pd_label pd_label_number(double value, int digits)
 {
-    const char *sign = value < 0 ? "−" : "";
-    pd_digits size = pd_rounded(fabs(value), digits);
-    char *mark = strchr(size.text, 'e');
-    if (!mark)
-        return pd_label_print("%s%s", sign, size.text);
-    const pd_label power = pd_label_power((int)strtol(mark + 1, NULL, 10));
-    *mark = '\0';
-    return strcmp(size.text, "1") == 0 ? pd_label_print("%s%s", sign, power.text)
-                                       : pd_label_print("%s%s×%s", sign, size.text, power.text);
+    return typeset(pd_rounded(value + 0.0, digits)); /* the sum turns -0 into 0 */
+}
+
+pd_label pd_label_estimate(pd_estimate estimate)
+{
+    const pd_label value = typeset(pd_estimate_value(estimate));
+    if (!isfinite(estimate.error))
+        return value;
+    return pd_label_print("%s ± %s", value.text,
+                          pd_label_number(estimate.error, PD_ERROR_DIGITS).text);
 }
 
 static long long common_divisor(long long a, long long b)

@@ -3,7 +3,7 @@
 #include <math.h>
 
 enum { MOST_SHAPES = 20000 };
-static const double INKED_SHARE = 0.12;                    /* of the panel, if no dots met */
+static const double INKED_SHARE = 0.2;                     /* of the panel, if no dots met */
 static const double LEAST_RADIUS = 0.2, MOST_RADIUS = 1.8; /* in points */
 
 pd_scatter pd_scatter_begin(const pd_panel *panel, size_t count)

@@ -180,7 +180,8 @@ static void set_up_bars(spread *self, pd_figure *figure, pd_axis *y, pd_key *key
 {
     const pd_quantity *quantity = self->quantity;
     const double values = (double)(self->member_count * quantity->part_count);
-    self->bin_count = (size_t)fmin(fmax(1.5 * sqrt(values), LEAST_BINS), MOST_BINS);
+    self->bin_count = (size_t)fmin(
+        fmax(1.5 * sqrt(values), LEAST_BINS * (double)quantity->part_count), MOST_BINS);
     self->span = pd_quantity_axis(quantity, self->extent, 0);
     *y = (pd_axis){.name = {"members"}, .unit = "", .to = 1.06 * fmax((double)fill_bins(self), 4)};
     figure->x = pd_quantity_axis(quantity, self->extent, 0.03);

@@ -17,7 +17,7 @@ pd_figure pd_plot_figure(const char *title, const pd_axis *y,
                        .context = context};
 }
 
-static pd_label time_label(const pd_result *result, double time)
+pd_label pd_time_label(const pd_result *result, double time)
 {
     return pd_label_with_unit(pd_label_number(time, CAPTION_DIGITS).text, result->time_unit);
 }
@@ -48,13 +48,13 @@ static void describe_run(pd_result *result, pd_text *caption)
     add_formula(result->fixed_values, caption);
     pd_text_add(caption, "\n");
     describe_arms(result, caption);
-    pd_text_print(caption, " t = %s", time_label(result, result->time_limit).text);
+    pd_text_print(caption, " t = %s", pd_time_label(result, result->time_limit).text);
     if (result->method[0])
         pd_text_print(caption, "; method %s", result->method);
     if (result->order > 0)
         pd_text_print(caption, ", order %s", pd_number(result->order).text);
     if (result->given_step > 0)
-        pd_text_print(caption, ", step %s", time_label(result, result->given_step).text);
+        pd_text_print(caption, ", step %s", pd_time_label(result, result->given_step).text);
     else if (result->tolerance > 0)
         pd_text_print(caption, ", tolerance %s",
                       pd_label_number(result->tolerance, CAPTION_DIGITS).text);

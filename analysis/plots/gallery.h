@@ -28,6 +28,8 @@ pd_status pd_gallery_add_figure(pd_gallery *gallery, const char *name, const pd_
 pd_status pd_gallery_add_raw(pd_gallery *gallery, const char *name, const pd_raster *raster,
                              pd_error *error);
 
+/* Such as "2.5 s". */
+pd_label pd_time_label(const pd_result *result, double time);
 /* A linear axis with the variable's name and unit, and no ends yet. */
 pd_axis pd_gallery_axis(const pd_gallery *gallery, const pd_variable *variable);
 /* Such as "q1 = π/2", with any `initial_` left off. */

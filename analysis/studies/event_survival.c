@@ -1,4 +1,4 @@
-/* How an ensemble without a grid thins out over time. Members that failed or had no start are not
+/* How an ensemble thins out over time. Members that failed or had no start are not
  * part of the whole that the fractions are of, and the caption counts them. */
 #include "analysis/drawing/pen.h"
 #include "analysis/studies/events.h"
@@ -144,6 +144,10 @@ pd_status pd_draw_event_survival(const pd_events *events, pd_error *error)
     figure.keys = keys;
     if (self.fates[PD_FATE_CANNOT_FLIP] > 0)
         keys[figure.key_count++] = pd_fate_key(PD_FATE_CANNOT_FLIP);
+    if (events->result->axis_count > 0) { /* its maps have taken the variables' names */
+        figure.title = "Survival";
+        return pd_gallery_add_figure(events->gallery, "survival", &figure, error);
+    }
     PD_TRY(pd_gallery_add_figure(events->gallery, events->times->name, &figure, error));
     if (!events->kind->has_basins)
         return PD_OK;
@@ -153,4 +157,25 @@ pd_status pd_draw_event_survival(const pd_events *events, pd_error *error)
     figure.paint = paint_exits;
     figure.key_count = pd_add_exit_keys(events, PD_KEY_LINE, keys);
     return pd_gallery_add_figure(events->gallery, events->codes->name, &figure, error);
+}
+
+void pd_summarise_event_survival(pd_summary *summary, const pd_events *events)
+{
+    enum { COUNT = 8 };
+    double times[COUNT], fractions[COUNT];
+    size_t waiting[COUNT] = {0}, whole = 0;
+    for (int i = 0; i < COUNT; i++)
+        times[i] = ldexp(events->result->time_limit, i + 1 - COUNT);
+    for (size_t member = 0; member < events->times->count; member++) {
+        const double time = pd_value(events->times, member);
+        whole += isnan(time) == 0;
+        for (int i = 0; i < COUNT; i++)
+            waiting[i] += time > times[i];
+    }
+    for (int i = 0; i < COUNT; i++)
+        fractions[i] = (double)waiting[i] / (double)whole;
+    pd_summary_open(summary, "survival");
+    pd_summary_add_list(summary, "time", times, COUNT);
+    pd_summary_add_list(summary, "fraction", fractions, COUNT);
+    pd_summary_close(summary);
 }

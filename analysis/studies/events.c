@@ -7,6 +7,7 @@ const pd_event_kind pd_flips = {.time_variable = "flip_time",
                                 .code_variable = "flip_arm",
                                 .quantity = "flip time",
                                 .title = "Time to the first flip",
+                                .happened = "flipped",
                                 .not_yet = "no flip yet",
                                 .survivors = "fraction with no flip",
                                 .may_be_forbidden = true};
@@ -15,6 +16,7 @@ const pd_event_kind pd_escapes = {.time_variable = "escape_time",
                                   .code_variable = "exit",
                                   .quantity = "escape time",
                                   .title = "Time to escape",
+                                  .happened = "escaped",
                                   .not_yet = "no escape yet",
                                   .survivors = "fraction with no escape",
                                   .has_basins = true};
@@ -23,6 +25,10 @@ static pd_status find_variables(pd_events *events, pd_error *error)
 {
     PD_TRY(pd_result_require(events->result, events->kind->time_variable, PD_PER_MEMBER,
                              &events->times, error));
+    const pd_label errors = pd_label_print("%s_error", events->times->name);
+    if (pd_result_find(events->result, errors.text))
+        PD_TRY(
+            pd_result_require(events->result, errors.text, PD_PER_MEMBER, &events->errors, error));
     return pd_result_require(events->result, events->kind->code_variable, PD_CODE_PER_MEMBER,
                              &events->codes, error);
 }
@@ -54,19 +60,22 @@ pd_key pd_event_fate_key(const pd_events *events, pd_fate fate)
 
 size_t pd_add_exit_keys(const pd_events *events, pd_key_shape shape, pd_key *keys)
 {
-    const size_t count = events->codes->code_count - 1;
-    for (size_t i = 0; i < count; i++)
-        keys[i] = (pd_key){pd_label_print("%s", events->codes->code_names[i + 1]),
-                           pd_distinct_colour(i), shape};
-    return count;
+    keys[0] = (pd_key){{"exit:"}, 0, PD_KEY_HEADING};
+    for (size_t code = 1; code < events->codes->code_count; code++)
+        keys[code] = (pd_key){pd_label_print("%s", events->codes->code_names[code]),
+                              pd_distinct_colour(code - 1), shape};
+    return events->codes->code_count;
 }
 
 pd_status pd_draw_events(pd_gallery *gallery, const void *kind, pd_error *error)
 {
     pd_events events = {.kind = kind, .result = gallery->result, .gallery = gallery};
     PD_TRY(find_variables(&events, error));
-    return gallery->result->axis_count > 0 ? pd_draw_event_grid(&events, error)
-                                           : pd_draw_event_survival(&events, error);
+    if (gallery->result->axis_count > 0)
+        PD_TRY(pd_draw_event_grid(&events, error));
+    PD_TRY(pd_draw_event_survival(&events, error));
+    PD_TRY(pd_draw_event_boundary(&events, error));
+    return events.errors ? pd_draw_event_trust(&events, error) : PD_OK;
 }
 
 static double finite_time(const void *context, size_t member)
@@ -89,5 +98,7 @@ pd_status pd_summarise_events(pd_summary *summary, const void *kind, pd_error *e
     pd_text_add(summary->prose, times.count > 0 ? " (" : "");
     pd_summary_add_counts(summary, events.codes->name, pd_slice_of(events.codes), 1);
     pd_text_add(summary->prose, times.count > 0 ? ")\n" : "\n");
-    return PD_OK;
+    pd_summarise_event_survival(summary, &events);
+    PD_TRY(pd_summarise_event_boundary(summary, &events, error));
+    return events.errors ? pd_summarise_event_trust(summary, &events, error) : PD_OK;
 }

@@ -7,7 +7,7 @@
 
 typedef struct {
     const char *time_variable, *code_variable;
-    const char *quantity, *title, *not_yet, *survivors; /* as figures put them */
+    const char *quantity, *title, *happened, *not_yet, *survivors; /* as figures put them */
     bool may_be_forbidden; /* whether the energy can rule the event out */
     bool has_basins;       /* whether the codes get pictures of their own */
 } pd_event_kind;
@@ -24,6 +24,7 @@ typedef struct {
     const pd_event_kind *kind;
     pd_result *result;
     pd_variable *times, *codes;
+    pd_variable *errors; /* NULL unless the times were verified */
     pd_gallery *gallery; /* NULL in a summary */
 } pd_events;
 
@@ -33,12 +34,20 @@ pd_axis pd_event_time_axis(const pd_events *events, pd_extent extent, double mar
 /* Like pd_fate_key, in this study's words. */
 pd_key pd_event_fate_key(const pd_events *events, pd_fate fate);
 
-/* Writes a key for each code from 1 on, and returns how many that is. */
+/* Writes a heading and a key for each exit, and returns how many keys that is. */
 size_t pd_add_exit_keys(const pd_events *events, pd_key_shape shape, pd_key *keys);
 
 /* Maps, or curves along one axis. */
 pd_status pd_draw_event_grid(const pd_events *events, pd_error *error);
 /* Fractions of the ensemble against time. */
 pd_status pd_draw_event_survival(const pd_events *events, pd_error *error);
+void pd_summarise_event_survival(pd_summary *summary, const pd_events *events);
+/* These do nothing unless the result is a plane that shows enough of a boundary. */
+pd_status pd_draw_event_boundary(const pd_events *events, pd_error *error);
+pd_status pd_summarise_event_boundary(pd_summary *summary, const pd_events *events,
+                                      pd_error *error);
+/* For verified times. */
+pd_status pd_draw_event_trust(const pd_events *events, pd_error *error);
+pd_status pd_summarise_event_trust(pd_summary *summary, const pd_events *events, pd_error *error);
 
 #endif

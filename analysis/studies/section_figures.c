@@ -77,6 +77,13 @@ static double place_in_sweep(const section *self, size_t member, size_t *number)
     return ((double)(member / run % count) + 0.5) / (double)count;
 }
 
+/* Dark enough for a branch that is one dot wide. */
+static pd_colour sweep_colour(size_t number)
+{
+    static const pd_colour first[] = {0x003a70, 0xc24400};
+    return number < PD_COUNT(first) ? first[number] : pd_crowd_colour(number);
+}
+
 static pd_status paint_points(const void *context, const pd_panel *panel, pd_error *error)
 {
     (void)error;
@@ -87,7 +94,7 @@ static pd_status paint_points(const void *context, const pd_panel *panel, pd_err
     for (size_t member = self->frame * members; member < (self->frame + 1) * members; member++) {
         size_t number = 0;
         const double place = is_sweep ? place_in_sweep(self, member, &number) : 0;
-        const pd_colour colour = is_sweep ? pd_distinct_colour(number) : colour_of(self, member);
+        const pd_colour colour = is_sweep ? sweep_colour(number) : colour_of(self, member);
         for (size_t i = member * self->per_member; i < (member + 1) * self->per_member; i++)
             pd_scatter_add(
                 &dots, is_sweep ? place : pd_axis_fraction(panel->x, value_at(self, 0, i)),
@@ -109,9 +116,7 @@ static pd_label describe_points(const section *self)
                                    count - absent == 1 ? "" : "s",
                                    self->frame_count > 1 ? " in all frames" : "");
     if (transient > 0)
-        note = pd_label_print(
-            "%s, after t = %s", note.text,
-            pd_label_with_unit(pd_label_number(transient, 6).text, result->time_unit).text);
+        note = pd_label_print("%s, after t = %s", note.text, pd_time_label(result, transient).text);
     if (failed > 0)
         note = pd_label_print("%s; %zu of them failed on the way", note.text, failed);
     if (absent > 0)
@@ -176,9 +181,8 @@ pd_status pd_draw_section(pd_gallery *gallery, const void *variant, pd_error *er
                     .sweep = find_sweep(gallery->result)};
     PD_TRY(find_axes(&self, error));
     pd_cast_choose(&self.shown, gallery);
-    pd_axis *second = &self.axes[1];
     if (gallery->options.has_range)
-        pd_gallery_apply_scale(gallery, PD_LINEAR, second);
+        pd_gallery_apply_scale(gallery, PD_LINEAR, &self.axes[1]);
     if (self.sweep != NO_SWEEP)
         PD_TRY(draw_bifurcations(&self, error));
     return draw_plane(&self, error);

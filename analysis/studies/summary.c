@@ -38,6 +38,15 @@ void pd_summary_add_number(pd_summary *summary, const char *key, double value)
     pd_text_add(summary->json, json_number(value).text);
 }
 
+void pd_summary_add_list(pd_summary *summary, const char *key, const double *values, size_t count)
+{
+    add_key(summary, key);
+    pd_text_add(summary->json, "[");
+    for (size_t i = 0; i < count; i++)
+        pd_text_print(summary->json, "%s%s", i ? ", " : "", json_number(values[i]).text);
+    pd_text_add(summary->json, "]");
+}
+
 void pd_summary_add_estimate(pd_summary *summary, const char *key, pd_estimate estimate)
 {
     pd_summary_add_number(summary, key, estimate.value);
@@ -118,8 +127,7 @@ void pd_summary_say_spread(pd_summary *summary, pd_spread spread, const char *un
 
 void pd_summary_say_estimate(pd_summary *summary, const char *before, pd_estimate estimate)
 {
-    pd_text_print(summary->prose, "%s%s", before,
-                  pd_rounded(estimate.value, pd_estimate_digits(estimate)).text);
+    pd_text_print(summary->prose, "%s%s", before, pd_estimate_value(estimate).text);
     if (isfinite(estimate.error))
         pd_text_print(summary->prose, " +/- %s", pd_rounded(estimate.error, PD_ERROR_DIGITS).text);
 }

@@ -26,6 +26,7 @@ pd_status pd_summary_end(pd_summary *summary, pd_error *error);
 
 /* These add to the JSON. One that is not finite is null. */
 void pd_summary_add_number(pd_summary *summary, const char *key, double value);
+void pd_summary_add_list(pd_summary *summary, const char *key, const double *values, size_t count);
 /* As KEY and KEY_error. */
 void pd_summary_add_estimate(pd_summary *summary, const char *key, pd_estimate estimate);
 void pd_summary_add_text(pd_summary *summary, const char *key, const char *text);

@@ -2,6 +2,7 @@
 
 #include <float.h>
 
+#include "analysis/drawing/pen.h"
 #include "analysis/plots/curves.h"
 
 static const double MARGIN = 0.06;
@@ -77,6 +78,18 @@ static double widen(pd_axis *axis, double length)
     return axis->to - axis->from;
 }
 
+static pd_status paint_trace(const void *context, const pd_panel *panel, pd_error *error)
+{
+    (void)error;
+    const pd_curves *trace = context;
+    pd_curves_paint(trace, panel);
+    for (const pd_curve *at = trace->curves; at < trace->curves + trace->count; at++) {
+        pd_pen mark = {.panel = panel, .colour = PD_BLACK, .dot_radius = 3};
+        pd_pen_plot(&mark, pd_slice_at(&at->x, 0), pd_slice_at(&at->y, 0));
+    }
+    return PD_OK;
+}
+
 static pd_status draw_trace(const pd_cast *shown, pd_error *error)
 {
     const pd_result *result = shown->gallery->result;
@@ -98,6 +111,11 @@ static pd_status draw_trace(const pd_cast *shown, pd_error *error)
     if (!(figure.width >= 1 && figure.height >= 1)) /* the lengths overflowed or vanished */
         figure.width = figure.height = TRACE_SIDE;
     figure.keeps_shape = true;
+    figure.paint = paint_trace;
+    pd_key keys[PD_MOST_SHOWN + 1];
+    figure.keys = keys;
+    figure.key_count = pd_cast_add_keys(shown, keys);
+    keys[figure.key_count++] = (pd_key){{"start"}, PD_BLACK, PD_KEY_DOT};
     return pd_gallery_add_figure(shown->gallery, "trace", &figure, error);
 }
 

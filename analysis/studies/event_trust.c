@@ -1,0 +1,243 @@
+/* Which members' times a second, independent run confirms, and up to when most are. */
+#include <string.h>
+
+#include "analysis/drawing/pen.h"
+#include "analysis/plots/quantity.h"
+#include "analysis/studies/events.h"
+
+/* Events are counted in bins of equal ratio, which end at the time limit. */
+enum { BINS_PER_OCTAVE = 256, BIN_COUNT = 24 * BINS_PER_OCTAVE };
+enum { CONFIRMED_EVENT, CONFIRMED_WAIT, UNCONFIRMED };
+
+typedef struct {
+    const pd_events *events;
+    double bound;
+    size_t kinds[UNCONFIRMED + 1];
+    size_t (*bins)[2]; /* the events that are confirmed, and those that are not */
+    double horizon;    /* NaN if the time limit comes first */
+} audit;
+
+/* NaN for a member that was not integrated to its end. */
+static double error_of(const void *context, size_t member)
+{
+    const pd_events *events = context;
+    return pd_member_fate(events->result, member) <= PD_FATE_TIME_REACHED
+               ? pd_value(events->errors, member)
+               : NAN;
+}
+
+static double kind_of(const void *context, size_t member)
+{
+    const audit *self = context;
+    const double error = error_of(self->events, member);
+    if (isnan(error))
+        return NAN;
+    if (!(error < self->bound))
+        return UNCONFIRMED;
+    return isfinite(pd_value(self->events->times, member)) ? CONFIRMED_EVENT : CONFIRMED_WAIT;
+}
+
+static double end_of_bin(const audit *self, double bin)
+{
+    return self->events->result->time_limit * exp2((bin + 1 - BIN_COUNT) / BINS_PER_OCTAVE);
+}
+
+static size_t bin_of(const audit *self, double time)
+{
+    const double back = log2(self->events->result->time_limit / time) * BINS_PER_OCTAVE;
+    return BIN_COUNT - 1 - (size_t)fmax(0, fmin(back, BIN_COUNT - 1));
+}
+
+/* The time that best tells the confirmed events from the others: after it, the unconfirmed ones
+ * have their greatest lead. */
+static double find_horizon(const audit *self)
+{
+    double horizon = NAN, lead = 0, greatest = 0;
+    for (size_t bin = BIN_COUNT; bin-- > 0;) {
+        lead += (double)self->bins[bin][1] - (double)self->bins[bin][0];
+        if (lead > greatest) {
+            greatest = lead;
+            horizon = end_of_bin(self, (double)bin - 1);
+        }
+    }
+    return horizon;
+}
+
+static pd_status take_audit(const pd_events *events, audit *self, pd_error *error)
+{
+    pd_result *result = events->result;
+    const double digits = strcmp(result->precision, "single") == 0 ? 1e-2 : 1e-4;
+    *self = (audit){.events = events, .bound = digits * fmin(1, result->time_limit)};
+    self->bins = pd_result_take(result, BIN_COUNT, sizeof *self->bins);
+    if (!self->bins)
+        return pd_out_of_memory(error);
+    for (size_t member = 0; member < result->member_count; member++) {
+        const double kind = kind_of(self, member), time = pd_value(events->times, member);
+        if (isnan(kind))
+            continue;
+        self->kinds[(size_t)kind]++;
+        if (isfinite(time))
+            self->bins[bin_of(self, time)][kind == UNCONFIRMED]++;
+    }
+    self->horizon = find_horizon(self);
+    return PD_OK;
+}
+
+static size_t count_trusted(const audit *self)
+{
+    return self->kinds[CONFIRMED_EVENT] + self->kinds[CONFIRMED_WAIT];
+}
+
+static size_t count_checked(const audit *self)
+{
+    return count_trusted(self) + self->kinds[UNCONFIRMED];
+}
+
+/* Rounded down, so that 100% means all. */
+static pd_digits percentage(const audit *self)
+{
+    return pd_rounded(floor(1e3 * (double)count_trusted(self) / (double)count_checked(self)) / 10,
+                      4);
+}
+
+pd_status pd_summarise_event_trust(pd_summary *summary, const pd_events *events, pd_error *error)
+{
+    audit self;
+    pd_spread errors;
+    PD_TRY(take_audit(events, &self, error));
+    PD_TRY(pd_summary_add_quantiles(summary, events->errors->name,
+                                    (pd_series){error_of, events, 0, events->errors->count},
+                                    &errors, error));
+    const size_t trusted = count_trusted(&self), checked = count_checked(&self);
+    pd_summary_open(summary, "verify");
+    pd_summary_add_number(summary, "bound", self.bound);
+    pd_summary_add_number(summary, "checked", (double)checked);
+    pd_summary_add_number(summary, "trusted", (double)trusted);
+    pd_summary_add_number(summary, "trusted_share", (double)trusted / (double)checked);
+    pd_summary_add_number(summary, "horizon", self.horizon);
+    pd_summary_close(summary);
+    if (checked == 0)
+        return PD_OK;
+
+    pd_summary_say_time(summary, "trustworthy to ", self.bound);
+    pd_text_print(summary->prose, ": %zu of the %zu integrated (%s%%); ", trusted, checked,
+                  percentage(&self).text);
+    if (isfinite(self.horizon))
+        pd_summary_say_time(summary, "only statistics hold past the horizon at ", self.horizon);
+    else
+        pd_text_add(summary->prose, "no horizon was found within the time");
+    pd_text_add(summary->prose, "\n");
+    return PD_OK;
+}
+
+/* ---- Pictures ---- */
+
+static const pd_colour UNCONFIRMED_COLOUR = 0xd55e00;
+
+static pd_status draw_errors(const audit *self, pd_error *error)
+{
+    const pd_events *events = self->events;
+    const pd_label title = pd_label_print("Error of the %s", events->kind->quantity);
+    const pd_part part = {.values = {error_of, events, 0, events->errors->count}};
+    const pd_quantity quantity = {
+        .gallery = events->gallery,
+        .title = title.text,
+        .axis = {.name = {"difference from a second run"},
+                 .unit = events->result->time_unit,
+                 .spacing = PD_LOGARITHMIC,
+                 .floor = self->bound * self->bound * self->bound},
+        .parts = &part,
+        .part_count = 1,
+        .blanks = {[PD_BLANK_INFINITE] = {{"the runs end differently"}, PD_WHITE, PD_KEY_PATCH}}};
+    return pd_draw_quantity(&quantity, events->errors->name, error);
+}
+
+static pd_label describe_share(const audit *self)
+{
+    if (count_checked(self) == 0)
+        return (pd_label){""};
+    return pd_label_print("%s%% are confirmed to %s", percentage(self).text,
+                          pd_time_label(self->events->result, self->bound).text);
+}
+
+static pd_status draw_cells(const audit *self, pd_error *error)
+{
+    const pd_events *events = self->events;
+    const pd_key keys[] = {
+        [CONFIRMED_EVENT] = {pd_label_print("%s confirmed", events->kind->quantity), 0x0072b2},
+        [CONFIRMED_WAIT] = {pd_label_print("%s, confirmed", events->kind->not_yet), 0x56b4e9},
+        [UNCONFIRMED] = {{"not confirmed"}, UNCONFIRMED_COLOUR}};
+    pd_cells cells =
+        pd_cells_of(events->gallery, (pd_series){kind_of, self, 0, events->errors->count});
+    const pd_label share = describe_share(self),
+                   note = pd_note_on_members(events->result, "median");
+    const pd_figure figure = {.title = "Which cells can be trusted",
+                              .subtitle = pd_frame_count(events->result) == 1 ? share.text : NULL,
+                              .caption = note.text,
+                              .keys = keys,
+                              .key_count = PD_COUNT(keys)};
+    return pd_draw_kinds(events->gallery, "trust", figure, &cells, error);
+}
+
+/* Each point gathers bins until it has a fair number of events and is clear of the one before. */
+static pd_status paint_shares(const void *context, const pd_panel *panel, pd_error *error)
+{
+    enum { MOST_POINTS = 40, FAIR_NUMBER = 80 };
+    (void)error;
+    const audit *self = context;
+    pd_pen guide = pd_guide_pen(panel);
+    pd_pen_move(&guide, pd_axis_fraction(panel->x, self->horizon), 0);
+    pd_pen_move(&guide, pd_axis_fraction(panel->x, self->horizon), 1);
+    pd_pen_lift(&guide);
+
+    pd_pen pen = {
+        .panel = panel, .colour = pd_distinct_colour(0), .line_width = 1, .dot_radius = 1.8};
+    const double fair = fmin((double)count_checked(self) / MOST_POINTS, FAIR_NUMBER);
+    double begun = 0, confirmed = 0, count = 0, sum_of_times = 0;
+    for (size_t bin = 0; bin < BIN_COUNT; bin++) {
+        const double end = end_of_bin(self, (double)bin);
+        const double events = (double)(self->bins[bin][0] + self->bins[bin][1]);
+        confirmed += (double)self->bins[bin][0];
+        count += events;
+        sum_of_times += events * end;
+        const bool is_full = count > fair && end - begun >= panel->x->to / MOST_POINTS;
+        if (is_full || (bin + 1 == BIN_COUNT && count > fair / 2)) {
+            pd_pen_plot(&pen, sum_of_times / count, confirmed / count);
+            confirmed = count = sum_of_times = 0;
+            begun = end;
+        }
+    }
+    pd_pen_lift(&pen);
+    return PD_OK;
+}
+
+static pd_status draw_horizon(const audit *self, pd_error *error)
+{
+    const pd_events *events = self->events;
+    const pd_result *result = events->result;
+    pd_axis y = {.name = {"fraction confirmed"}, .unit = ""};
+    pd_axis_cover(&y, 0, 1, 0.04);
+    pd_figure figure =
+        pd_plot_figure("How long single times can be trusted", &y, paint_shares, self);
+    figure.x = (pd_axis){.name = pd_label_print("%s", events->kind->quantity),
+                         .unit = result->time_unit,
+                         .to = fmin(result->time_limit, 3 * self->horizon)};
+    const pd_label share = describe_share(self);
+    const pd_label horizon =
+        pd_label_with_unit(pd_label_number(self->horizon, 3).text, result->time_unit);
+    const pd_key key = pd_guide_key(pd_label_print("horizon, %s", horizon.text).text);
+    figure.subtitle = share.text;
+    figure.keys = &key;
+    figure.key_count = isfinite(self->horizon) != 0;
+    return pd_gallery_add_figure(events->gallery, "horizon", &figure, error);
+}
+
+pd_status pd_draw_event_trust(const pd_events *events, pd_error *error)
+{
+    audit self;
+    PD_TRY(take_audit(events, &self, error));
+    PD_TRY(draw_errors(&self, error));
+    if (events->result->axis_count > 0)
+        PD_TRY(draw_cells(&self, error));
+    return draw_horizon(&self, error);
+}
