@@ -60,24 +60,48 @@ static void add_feature(pd_graph *graph, feature kind, pd_node argument, pd_node
     }
 }
 
+/* Marks what is built on an abs. That is left only where a root has been reflected at its switch:
+ * a step ends there, so its zero is no pole to steer clear of. */
+static void mark_reflected(const pd_graph *graph, const pd_walk *walk, bool *is_reflected)
+{
+    for (pd_node i = 0; i < walk->count; i++) {
+        const pd_vertex *vertex = &graph->at[walk->order[i]];
+        is_reflected[walk->order[i]] =
+            pd_depends(graph, walk->order[i], PD_MOVING) &&
+            (vertex->operation == PD_ABS || is_reflected[vertex->operand[0]] ||
+             is_reflected[vertex->operand[1]]);
+    }
+}
+
+static void add_walked_features(pd_graph *graph, const pd_direction *direction, const pd_walk *walk,
+                                const bool *is_reflected, pd_node *changes, pd_node pace[2])
+{
+    pd_node argument = PD_ZERO;
+    for (pd_node i = 0; i < walk->count; i++) {
+        const feature kind = feature_of(&graph->at[walk->order[i]], &argument);
+        const bool counts = kind == POLAR ? !is_reflected[argument] : kind != FEATURELESS;
+        changes[i] = counts ? argument : PD_ZERO;
+    }
+    pd_differentiate(graph, changes, (size_t)walk->count, direction, changes);
+    for (pd_node i = 0; i < walk->count; i++) {
+        const feature kind = feature_of(&graph->at[walk->order[i]], &argument);
+        if (changes[i] != PD_ZERO)
+            add_feature(graph, kind, argument, changes[i], pace);
+    }
+}
+
 static void add_features(pd_graph *graph, const pd_direction *direction, const pd_node *roots,
                          size_t count, pd_node pace[2])
 {
     pd_walk walk = pd_walk_from(graph, roots, count);
     pd_node *changes = pd_per_node(graph, sizeof *changes);
-    for (pd_node i = 0; changes && i < walk.count; i++) {
-        pd_node argument = PD_ZERO;
-        changes[i] = feature_of(&graph->at[walk.order[i]], &argument) ? argument : PD_ZERO;
-    }
-    if (changes)
-        pd_differentiate(graph, changes, (size_t)walk.count, direction, changes);
-    for (pd_node i = 0; changes && i < walk.count; i++) {
-        pd_node argument = PD_ZERO;
-        const feature kind = feature_of(&graph->at[walk.order[i]], &argument);
-        if (changes[i] != PD_ZERO)
-            add_feature(graph, kind, argument, changes[i], pace);
+    bool *is_reflected = pd_per_node(graph, sizeof *is_reflected);
+    if (changes && is_reflected) {
+        mark_reflected(graph, &walk, is_reflected);
+        add_walked_features(graph, direction, &walk, is_reflected, changes, pace);
     }
     free(changes);
+    free(is_reflected);
     pd_walk_free(&walk);
 }
 

@@ -1,6 +1,7 @@
 #include "study/ensemble.h"
 
 #include <Random123/philox.h>
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -63,6 +64,29 @@ double pd_member_value(const pd_ensemble *ensemble, size_t which, uint64_t membe
     }
     const pd_varied *varied = &ensemble->varied[which];
     return pd_varied_value(ensemble, varied, member % varied->count);
+}
+
+void pd_check_resolution(const pd_ensemble *ensemble, const pd_model *model, bool single,
+                         const pd_listener *listener)
+{
+    enum { LEAST_ULPS = 100 };
+    for (const pd_varied *axis = ensemble->varied; axis < ensemble->varied + ensemble->axis_count;
+         axis++) {
+        if (axis->spread == PD_VALUES || axis->count < 2)
+            continue;
+        /* The end that is larger in size has the coarser numbers. */
+        const uint64_t i = fabs(axis->from) > fabs(axis->to) ? 0 : axis->count - 2;
+        const double a = pd_varied_value(ensemble, axis, i),
+                     b = pd_varied_value(ensemble, axis, i + 1);
+        const double ulps =
+            fabs(b - a) / (fmax(fabs(a), fabs(b)) * (single ? FLT_EPSILON : DBL_EPSILON));
+        if (ulps < LEAST_ULPS)
+            pd_tell(listener, PD_WARNING,
+                    "the cells of %s are too close for %s precision, about %s roundings apart, so "
+                    "their differences may be noise; %s",
+                    model->at_start.names[axis->quantity], single ? "single" : "double",
+                    pd_rounded(ulps, 2).text, single ? "use 'precision: double'" : "zoom less");
+    }
 }
 
 uint64_t pd_opposite_member(const pd_ensemble *ensemble, const pd_model *model, uint64_t member)

@@ -49,6 +49,10 @@ double pd_varied_value(const pd_ensemble *ensemble, const pd_varied *varied, uin
 /* The value of ensemble->varied[which] for a member. */
 double pd_member_value(const pd_ensemble *ensemble, size_t which, uint64_t member);
 
+/* Warns of each axis whose cells are so close that rounding, not their distance, parts them. */
+void pd_check_resolution(const pd_ensemble *ensemble, const pd_model *model, bool single,
+                         const pd_listener *listener);
+
 /* The member in the opposite cell along every axis that is a coordinate, momentum or rate. */
 uint64_t pd_opposite_member(const pd_ensemble *ensemble, const pd_model *model, uint64_t member);
 

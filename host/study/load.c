@@ -210,6 +210,7 @@ static pd_status read_study(pd_study *study, const pd_listener *listener, pd_err
     PD_TRY(pd_definitions_read(study->model, root, &study->ensemble, listener, &study->definitions,
                                error));
     PD_TRY(plan_first_pass(study, listener, error));
+    pd_check_resolution(&study->ensemble, study->model, study->single, listener);
     PD_TRY(pd_picture_options_read(pd_field(root, "picture"), &study->picture, error));
     study->event_period = INFINITY;
     study->strobe = study->formula = PD_NO_NODE;

@@ -1,7 +1,9 @@
 /* Keeps the tangent vectors orthonormal, and a record of how the flow has stretched them: with M
- * the flow's Jacobian and V the first vectors, M V = Q R. The host defines PD_TRIANGLE   whether
- * all of R is kept, or only its diagonal PD_MEGNO      whether MEGNO's integrals are Sizes are
- * split into a mantissa and a power of two, so nothing overflows however long the run. */
+ * the flow's Jacobian and V the first vectors, M V = Q R. Sizes are split into a mantissa and a
+ * power of two, so nothing overflows however long the run. The host defines
+ *
+ *   PD_TRIANGLE   whether all of R is kept, or only its diagonal
+ *   PD_MEGNO      whether MEGNO's integrals are kept */
 #ifndef PD_KERNELS_STRETCH_H
 #define PD_KERNELS_STRETCH_H
 

@@ -19,7 +19,7 @@ from pathlib import Path
 import heyoka as hy
 import netCDF4
 import numpy as np
-from pendulum import Array, flip_times_from_rest
+from pendulum import Array, cell_centres, flip_times_from_rest
 from rival import Rival, Run, Setup, accurate_setups
 
 BENCH = Path(__file__).resolve().parent
@@ -28,10 +28,6 @@ WORK = BUILD / "bench"
 TIME, CHECKED_TIME, STANDARD_ACCURACY = 100, 10, 1e-6
 MODELS = {"shipped": "double-pendulum", "bodies": str(BENCH / "bodies.yaml")}
 TRIAL_CELLS, TRIAL_REPEATS = 4096, 5
-
-
-def cell_centres(low: float, high: float, count: int) -> Array:
-    return (low + high) / 2 + (2 * np.arange(count) + 1 - count) / count * ((high - low) / 2)
 
 
 class Job:

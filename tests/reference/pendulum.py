@@ -123,6 +123,10 @@ class FlipFinder:
         return Flip(self.taylor.time, arm)
 
 
+def cell_centres(low: float, high: float, count: int) -> Array:
+    return (low + high) / 2 + (2 * np.arange(count) + 1 - count) / count * ((high - low) / 2)
+
+
 def flip_times_from_rest(q1: Array, q2: Array, until: float) -> Array:
     """The default pendulum's flip times, computed in extended precision."""
     finder = FlipFinder(lagrange())
