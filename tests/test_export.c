@@ -60,6 +60,45 @@ static void one_trajectory_is_one_row(void **state)
 }
 
 /* The sides are primes, so that the reader's blocks end inside rows and planes. */
+static void integrators_and_statistics_have_rows_of_their_own(void **state)
+{
+    (void)state;
+    const pd_path folder = make_energy_result((made_result){.folder = "energy", .members = 2},
+                                              (made_errors){2, 1, (double[]){0, 20, -40, 0}});
+    assert_ok(export_names(folder.text, (const char *[]){"final_energy_error", "energy_error"}, 2));
+    assert_string_equal(table,
+                        "integrator,member,initial_p1,final_energy_error,energy_error\n"
+                        "gauss,0,0.5,0,0\ngauss,1,1.5,20,1\nrk4,0,0.5,-40,0\nrk4,1,1.5,0,1\n");
+    assert_ok(export_names(folder.text,
+                           (const char *[]){"energy_error_quantile", "integrator_description"}, 2));
+    assert_contains(table,
+                    "integrator,time,energy_error_quantile_0.05,energy_error_quantile_0.25,");
+    assert_contains(table, "\nrk4,100,-38,-30,-20,-10,-2,\"rk4, step 0.25\"\n");
+    assert_ok(export_names(folder.text, (const char *[]){"typical_energy_scale"}, 1));
+    assert_string_equal(table, "typical_energy_scale\n1024\n");
+}
+
+static void short_dimensions_are_columns_and_long_ones_do_not_mix(void **state)
+{
+    (void)state;
+    const made_variable variables[] = {
+        {"constraint", "constraint", .length = 2, .texts = (const char *[]){"a", "b"}},
+        {"constraint_force", "* time constraint", .values = (double[]){1, 2, 3, 4}},
+        {"impact_time", "* impact", (double[]){0.25, 0.5, NAN}, .length = 3},
+        {0}};
+    const pd_path folder = make_result((made_result){
+        .folder = "impacts", .type = "trajectory", .samples = 2, .variables = variables});
+    assert_ok(export_names(folder.text, (const char *[]){"constraint_force"}, 1));
+    assert_string_equal(table, "time,constraint_force_a,constraint_force_b\n0,1,2\n1,3,4\n");
+    assert_ok(export_names(folder.text, (const char *[]){"impact_time"}, 1));
+    assert_string_equal(table, "impact,impact_time\n0,0.25\n1,0.5\n2,nan\n");
+    assert_ok(export_names(folder.text, NULL, 0));
+    assert_null(strstr(table, "impact"));
+    assert_int_equal(export_names(folder.text, (const char *[]){"q1", "impact_time"}, 2),
+                     PD_BAD_INPUT);
+    assert_contains(error.message, "export them separately");
+}
+
 static void every_double_comes_back_exactly(void **state)
 {
     (void)state;
@@ -141,6 +180,8 @@ int main(void)
         cmocka_unit_test(a_map_has_its_axes_and_then_its_own_variables_first),
         cmocka_unit_test(members_values_repeat_over_time),
         cmocka_unit_test(one_trajectory_is_one_row),
+        cmocka_unit_test(integrators_and_statistics_have_rows_of_their_own),
+        cmocka_unit_test(short_dimensions_are_columns_and_long_ones_do_not_mix),
         cmocka_unit_test(every_double_comes_back_exactly),
         cmocka_unit_test(an_unknown_name_gets_a_suggestion_and_no_output),
         cmocka_unit_test(a_write_error_is_reported),

@@ -41,7 +41,7 @@ static void figures_are_drawn_with_a_note(void **state)
     pd_text remark = {0}, written = {0};
     assert_ok(pd_draw_result(folder.text, NULL, 0, &(pd_listener){keep_remark, &remark}, &written,
                              &error));
-    assert_string_equal(pd_text_string(&written), "flip_time.png\n");
+    assert_string_equal(pd_text_string(&written), "flip_time.png\nsurvival.png\n");
     assert_contains(pd_text_string(&remark), "DejaVu");
     pd_text_free(&remark);
     pd_text_free(&written);

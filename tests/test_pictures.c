@@ -6,46 +6,8 @@
 #include "support/image.h"
 #include "support/made_result.h"
 
-/* The ends and the middle of the published maps, and the colours of docs/pictures.md. */
-enum {
-    MAGMA_0 = 0x000004,
-    MAGMA_128 = 0xb73779,
-    MAGMA_255 = 0xfcfdbf,
-    VIRIDIS_0 = 0x440154,
-    VIRIDIS_255 = 0xfde725
-};
-enum {
-    WHITE = 0xffffff,
-    FORBIDDEN = 0xb9c7d6,
-    NO_START = 0xe3d7c3,
-    FAILED = 0x00ffff,
-    BLUE = 0x0072b2,
-    ORANGE = 0xe69f00
-};
-
-#define MAP(columns, rows) .axes = {{"q1", columns, 0, 1, false}, {"q2", rows, 0, 1, false}}
-#define MAP_FILES "flip_time.png\nflip_time.raw.png\n"
+#define MAP_FILES "flip_time.png\nflip_time.raw.png\nsurvival.png\n"
 #define TRAJECTORY_FILES "coordinates.png\nenergy_error.png\ntrace.png\n"
-
-/* `setting` may be NULL. */
-static void draw(const char *folder, const char *setting, const char *files)
-{
-    pd_text written = {0};
-    assert_ok(pd_draw_result(folder, &setting, setting != NULL, NULL, &written, &error));
-    assert_string_equal(pd_text_string(&written), files);
-    pd_text_free(&written);
-}
-
-static void expect_pixels(const char *folder, const char *name, size_t width, size_t height,
-                          const uint32_t *colours)
-{
-    const image raw = read_image(folder, name);
-    assert_int_equal(raw.width, width);
-    assert_int_equal(raw.height, height);
-    for (size_t i = 0; i < width * height; i++)
-        assert_int_equal(pixel_at(&raw, i % width, i / width), colours[i]);
-    free(raw.bytes);
-}
 
 static void a_raw_map_has_its_second_axis_up_and_a_logarithmic_scale(void **state)
 {
@@ -55,7 +17,7 @@ static void a_raw_map_has_its_second_axis_up_and_a_logarithmic_scale(void **stat
                       MAP(4, 2),
                       .values = (double[]){1, 10.01, 100, 0, INFINITY, INFINITY, NAN, NAN},
                       .statuses = (double[]){0, 0, 0, 0, 1, 2, 3, 4}});
-    draw(folder.text, NULL, MAP_FILES);
+    draw_pictures(folder.text, NULL, MAP_FILES);
     expect_pixels(
         folder.text, "flip_time.raw.png", 4, 2,
         (uint32_t[]){WHITE, FORBIDDEN, NO_START, FAILED, MAGMA_0, MAGMA_128, MAGMA_255, MAGMA_0});
@@ -68,7 +30,7 @@ static void the_figure_shows_the_map_the_same_way_up(void **state)
                                                      .picture = "{bands: [1, 2, 3, 4]}",
                                                      MAP(2, 2),
                                                      .values = (double[]){1, 2, 3, 4}});
-    draw(folder.text, NULL, MAP_FILES);
+    draw_pictures(folder.text, NULL, MAP_FILES);
     const image figure = read_image(folder.text, "flip_time.png");
     const patch green = find_colour(&figure, 0x00a000), red = find_colour(&figure, 0xe00000);
     const patch purple = find_colour(&figure, 0x800090);
@@ -87,7 +49,7 @@ static void four_bands_are_green_red_purple_and_blue(void **state)
                                   .picture = "{bands: [10, 100, 1000, 10000]}",
                                   MAP(6, 1),
                                   .values = (double[]){10, 10.5, 1000, 9999, 10001, INFINITY}});
-    draw(folder.text, NULL, MAP_FILES);
+    draw_pictures(folder.text, NULL, MAP_FILES);
     expect_pixels(folder.text, "flip_time.raw.png", 6, 1,
                   (uint32_t[]){0x00a000, 0xe00000, 0x800090, 0x0000f0, WHITE, WHITE});
 }
@@ -99,9 +61,9 @@ static void settings_change_the_studys_options(void **state)
                                                      .picture = "{range: [0, 20]}",
                                                      MAP(2, 1),
                                                      .values = (double[]){10, 30}});
-    draw(folder.text, NULL, MAP_FILES);
+    draw_pictures(folder.text, NULL, MAP_FILES);
     expect_pixels(folder.text, "flip_time.raw.png", 2, 1, (uint32_t[]){MAGMA_128, MAGMA_255});
-    draw(folder.text, "picture={colormap: viridis_r}", MAP_FILES);
+    draw_pictures(folder.text, "picture={colormap: viridis_r}", MAP_FILES);
     expect_pixels(folder.text, "flip_time.raw.png", 2, 1, (uint32_t[]){VIRIDIS_255, VIRIDIS_0});
 
     pd_text written = {0};
@@ -121,8 +83,10 @@ static void frames_share_one_scale(void **state)
                                                               {"m2", 2, 1, 1, false},
                                                               {"l2", 1, 1, 1, false}},
                                                      .values = (double[]){1, 10.01, 10.01, 100}});
-    draw(folder.text, NULL,
-         "flip_time.000.png\nflip_time.000.raw.png\nflip_time.001.png\nflip_time.001.raw.png\n");
+    draw_pictures(
+        folder.text, NULL,
+        "flip_time.000.png\nflip_time.000.raw.png\nflip_time.001.png\nflip_time.001.raw.png\n"
+        "survival.png\n");
     expect_pixels(folder.text, "flip_time.000.raw.png", 2, 1, (uint32_t[]){MAGMA_0, MAGMA_128});
     expect_pixels(folder.text, "flip_time.001.raw.png", 2, 1, (uint32_t[]){MAGMA_128, MAGMA_255});
 }
@@ -139,7 +103,8 @@ static void cells_show_their_members_median_and_commonest_exit(void **state)
                                   .values = (double[]){INFINITY, 1, 10.01, 1, INFINITY, INFINITY,
                                                        NAN, NAN, 100, NAN, NAN, NAN},
                                   .codes = (double[]){0, 2, 2, 1, 0, 0, 0, 0, 1, 0, 0, 0}});
-    draw(folder.text, NULL, "escape_time.png\nescape_time.raw.png\nexit.png\nexit.raw.png\n");
+    draw_pictures(folder.text, NULL,
+                  "escape_time.png\nescape_time.raw.png\nexit.png\nexit.raw.png\nsurvival.png\n");
     expect_pixels(folder.text, "escape_time.raw.png", 4, 1,
                   (uint32_t[]){MAGMA_128, WHITE, MAGMA_255, FAILED});
     expect_pixels(folder.text, "exit.raw.png", 4, 1, (uint32_t[]){ORANGE, WHITE, BLUE, FAILED});
@@ -162,7 +127,7 @@ static void survivors_are_a_fraction_of_those_that_did_not_fail(void **state)
                                                      .picture = "{range: [0, 100]}",
                                                      .members = 5,
                                                      .values = (double[]){25, 75, NAN, 75, 75}});
-    draw(folder.text, NULL, "flip_time.png\n");
+    draw_pictures(folder.text, NULL, "flip_time.png\n");
     const image figure = read_image(folder.text, "flip_time.png");
     const patch line = find_colour(&figure, BLUE);
     const size_t width = line.right - line.left;
@@ -185,24 +150,12 @@ static void a_peak_survives_among_many_samples(void **state)
                                                      .picture = "{dpi: 300}",
                                                      .axes = {{"q1", COUNT, 0, 1, false}},
                                                      .values = times});
-    draw(folder.text, NULL, "flip_time.png\n");
+    draw_pictures(folder.text, NULL, "flip_time.png\nsurvival.png\n");
     const image figure = read_image(folder.text, "flip_time.png");
     const patch line = find_colour(&figure, BLUE);
     assert_true(line.bottom - line.top > figure.height / 2);
     assert_near(line_height(&figure, (3 * line.left + line.right) / 4),
                 (double)(line.top + line.bottom) / 2, 10);
-    free(figure.bytes);
-}
-
-/* Nothing touches the edge, and there is something within. */
-static void expect_clear_border(const char *folder, const char *name)
-{
-    const image figure = read_image(folder, name);
-    for (size_t x = 0; x < figure.width; x++)
-        assert_int_equal(pixel_at(&figure, x, 0) & pixel_at(&figure, x, figure.height - 1), WHITE);
-    for (size_t y = 0; y < figure.height; y++)
-        assert_int_equal(pixel_at(&figure, 0, y) & pixel_at(&figure, figure.width - 1, y), WHITE);
-    assert_true(find_colour(&figure, 0).count > 100);
     free(figure.bytes);
 }
 
@@ -221,8 +174,8 @@ static void long_texts_fit_pages_of_any_shape(void **state)
         char setting[512];
         snprintf(setting, sizeof setting, "picture={size: [%zu, %zu], title: %s}", sizes[i][0],
                  sizes[i][1], name + 100);
-        draw(folder.text, setting, MAP_FILES);
-        expect_clear_border(folder.text, "flip_time.png");
+        draw_pictures(folder.text, setting, MAP_FILES);
+        expect_clear_borders(folder.text, MAP_FILES);
         const image figure = read_image(folder.text, "flip_time.png");
         assert_int_equal(figure.width, sizes[i][0]);
         assert_int_equal(figure.height, sizes[i][1]);
@@ -242,9 +195,9 @@ static void degenerate_results_are_drawn(void **state)
         {{MAP(1, 1)}, MAP_FILES},
         {{MAP(2, 1), .values = never, .statuses = forbidden}, MAP_FILES},
         {{MAP(1, 2), .values = failed}, MAP_FILES},
-        {{.axes = {{"m2", 2, 100, -99, false}}, .scale = "log"}, "flip_time.png\n"},
+        {{.axes = {{"m2", 2, 100, -99, false}}, .scale = "log"}, "flip_time.png\nsurvival.png\n"},
         {{.type = "escape-time", .axes = {{"q1", 1, 0, 0, false}}, .values = never},
-         "escape_time.png\nexit.png\n"},
+         "escape_time.png\nexit.png\nsurvival.png\n"},
         {{.type = "escape-time", .members = 2, .values = failed}, "escape_time.png\nexit.png\n"},
         {{.members = 2, .values = never, .statuses = forbidden}, "flip_time.png\n"},
         {{.members = 0}, "flip_time.png\n"},
@@ -257,13 +210,8 @@ static void degenerate_results_are_drawn(void **state)
         made_result recipe = cases[i].recipe;
         recipe.folder = "degenerate";
         const pd_path folder = make_result(recipe);
-        draw(folder.text, "picture.dpi=100", cases[i].files);
-        for (const char *file = cases[i].files; *file; file = strchr(file, '\n') + 1) {
-            char name[32];
-            snprintf(name, sizeof name, "%.*s", (int)strcspn(file, "\n"), file);
-            if (!strstr(name, ".raw."))
-                expect_clear_border(folder.text, name);
-        }
+        draw_pictures(folder.text, "picture.dpi=100", cases[i].files);
+        expect_clear_borders(folder.text, cases[i].files);
     }
 }
 
@@ -272,10 +220,10 @@ static void expect_repeatable_file(const char *folder, const char *format, const
     char setting[32], name[32], files[64];
     snprintf(setting, sizeof setting, "picture.format=%s", format);
     snprintf(name, sizeof name, "flip_time.%s", format);
-    snprintf(files, sizeof files, "%s\nflip_time.raw.png\n", name);
+    snprintf(files, sizeof files, "%s\nflip_time.raw.png\nsurvival.%s\n", name, format);
     pd_text bytes[2] = {{0}};
     for (size_t i = 0; i < 2; i++) {
-        draw(folder, setting, files);
+        draw_pictures(folder, setting, files);
         assert_ok(pd_file_read(pd_path_join(folder, name).text, 1 << 24, &bytes[i], &error));
     }
     assert_memory_equal(bytes[0].data, start, strlen(start));

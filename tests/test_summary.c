@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "analysis/analysis.h"
+#include "analysis/data/fit.h"
 #include "analysis/data/statistics.h"
 #include "support/made_result.h"
 
@@ -81,6 +82,9 @@ static void a_map_is_summarised(void **state)
                        "  \"flip_time\": {\"count\": 2, \"min\": 0, \"p01\": 1, \"p25\": 25, "
                        "\"median\": 50, \"p75\": 75, \"p99\": 99, \"max\": 100},\n"
                        "  \"flip_arm\": {\"inner\": 0, \"outer\": 2},\n"
+                       "  \"survival\": {\n"
+                       "    \"time\": [0.78125, 1.5625, 3.125, 6.25, 12.5, 25, 50, 100],\n"
+                       "    \"fraction\": [0.8, 0.8, 0.8, 0.8, 0.8, 0.8, 0.8, 0.6]\n  },\n"
                        "  \"relative_energy_error\": {\"count\": 3, \"min\": 0, ";
     expect_summary((made_result){.folder = "map",
                                  .axes = {{"q1", 3, 0, 1, false}, {"q2", 2, 0, 1, false}},
@@ -121,6 +125,92 @@ static void trajectories_are_summarised(void **state)
                    "relative energy error: median 0, largest 0; median step 0.25 s\n");
 }
 
+static void indicators_are_summarised_part_by_part(void **state)
+{
+    (void)state;
+    const made_variable variables[] = {
+        {"gali", "* k", (double[]){1, 0.5, 3, 0.25, NAN, NAN}, .length = 2},
+        {"chaotic", "*", (double[]){1, 0, 2}, .meanings = "regular chaotic unknown"},
+        {0}};
+    expect_summary(
+        (made_result){.folder = "indicators",
+                      .type = "lyapunov",
+                      .members = 3,
+                      .variables = variables,
+                      .attributes = {"indicators", "gali", "chaotic_if", "gali2 < 2"}},
+        (const char *[]){"\"gali3\": {\"count\": 2, \"min\": 0.25, ", "\"chaotic_fraction\": 0.5,",
+                         NULL},
+        "lyapunov of double-pendulum up to t = 100 s, in double precision\n3 members: 3 ok\n"
+        "gali2: least 1, median 2, greatest 3\ngali3: least 0.25, median 0.375, greatest 0.5\n"
+        "chaotic if gali2 < 2: 1 regular, 1 chaotic, 1 unknown; chaotic fraction 0.50 +/- 0.22\n"
+        "relative energy error: median 0.00098, largest 0.002; median step 0.25 s\n");
+}
+
+static void each_integrator_gets_a_verdict(void **state)
+{
+    (void)state;
+    enum { SAMPLES = 41 };
+    double history[3][SAMPLES];
+    for (size_t i = 0; i < SAMPLES; i++) {
+        history[0][i] = 0.01024;
+        history[1][i] = -0.01024 * made_time(i, SAMPLES);
+        history[2][i] = NAN;
+    }
+    const pd_path folder = make_energy_result((made_result){.folder = "verdicts"},
+                                              (made_errors){3, SAMPLES, history[0]});
+    pd_text json = {0}, prose = {0};
+    assert_ok(pd_summarise_result(folder.text, &json, &prose, &error));
+    assert_contains(prose.data,
+                    "gauss (gauss of order 12, step 0.25): 1 ok; step 0.25 s\n    bounded, ");
+    assert_contains(prose.data, "\n    drift, with growth exponent 1.000 +/- ");
+    assert_contains(prose.data, "largest relative error 0.001\ntao (tao of order 4, step 0.25): 1 "
+                                "failed\n    undetermined\n");
+    assert_contains(json.data, "\"evaluations\": {\"count\": 1, \"min\": 800,");
+    assert_contains(
+        json.data,
+        "\"growth_exponent_error\": null,\n      \"growth\": \"undetermined\"\n    }\n  },");
+    pd_text_free(&json);
+    pd_text_free(&prose);
+}
+
+static void crossings_are_counted(void **state)
+{
+    (void)state;
+    const made_variable variables[] = {{"crossing_time", "* crossing",
+                                        (double[]){1, 2, 3, 1, NAN, NAN, NAN, NAN, NAN},
+                                        .length = 3},
+                                       {0}};
+    expect_summary(
+        (made_result){.folder = "crossings",
+                      .type = "poincare",
+                      .members = 3,
+                      .statuses = (double[]){0, 1, 3},
+                      .variables = variables,
+                      .attributes = {"section", "q1 = 0, upwards"}},
+        (const char *[]){"\"crossings\": {\"count\": 2, \"min\": 1, ", NULL},
+        "poincare of double-pendulum up to t = 100 s, in double precision\n"
+        "3 members: 1 ok, 1 time_reached, 1 no_initial_state\n"
+        "section q1 = 0, upwards; crossings for each member: least 1, median 2, greatest 3\n"
+        "relative energy error: median 0.00049, largest 0.00098; median step 0.25 s\n");
+}
+
+static void estimates_keep_the_digits_that_their_errors_warrant(void **state)
+{
+    (void)state;
+    const struct {
+        pd_estimate estimate;
+        const char *text;
+    } cases[] = {{{1.6401, 0.014}, "1.640"},
+                 {{-0.05, 0.0021}, "-0.0500"},
+                 {{20, 1.5}, "20.0"},
+                 {{0.457, 0.3}, "0.46"},
+                 {{0, 0.1}, "0"},
+                 {{2, NAN}, "2"},
+                 {{1e-9, 1e-10}, "1e-09"}};
+    for (size_t i = 0; i < PD_COUNT(cases); i++)
+        assert_string_equal(pd_estimate_value(cases[i].estimate).text, cases[i].text);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -128,6 +218,10 @@ int main(void)
         cmocka_unit_test(a_map_is_summarised),
         cmocka_unit_test(missing_numbers_are_null_and_odd_names_stay_text),
         cmocka_unit_test(trajectories_are_summarised),
+        cmocka_unit_test(indicators_are_summarised_part_by_part),
+        cmocka_unit_test(each_integrator_gets_a_verdict),
+        cmocka_unit_test(crossings_are_counted),
+        cmocka_unit_test(estimates_keep_the_digits_that_their_errors_warrant),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -11,6 +11,7 @@ typedef struct {
     bool is_parameter; /* or else an angle */
 } made_axis;
 
+#define MAP(columns, rows) .axes = {{"q1", columns, 0, 1, false}, {"q2", rows, 0, 1, false}}
 #define MADE_STATUSES "ok time_reached cannot_flip no_initial_state failed"
 
 typedef struct {
