@@ -26,7 +26,8 @@ static const study studies[] = {
     {"escape-time", pd_draw_events, pd_summarise_events, &pd_escapes,
      "escape_time escape_time_error exit " EVENT_PICTURES},
     {"trajectory", pd_draw_trajectories, pd_summarise_trajectories, NULL,
-     "coordinates energy_error trace"},
+     "coordinates rates energy_error trace constraint_force constraint_residual impact_impulse "
+     "animation"},
     {"lyapunov", pd_draw_lyapunov, pd_summarise_lyapunov, NULL,
      "lyapunov lyapunov_history spectrum spectrum_history ftle ftle_history sali sali_history "
      "gali gali_history megno megno_history chaotic chaotic_fraction"},
@@ -46,9 +47,15 @@ static pd_status find_study(const pd_result *result, const study **found, pd_err
                    result->path.text, result->study_type);
 }
 
+bool pd_is_film_name(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    return dot && pd_keyword_among(dot + 1, (const char *[]){"mp4", "gif", NULL});
+}
+
 static bool ends_as_picture(const char *rest)
 {
-    static const char *const endings[] = {"png", "raw.png", "pdf", "svg", NULL};
+    static const char *const endings[] = {"png", "raw.png", "pdf", "svg", "mp4", "gif", NULL};
     return *rest == '.' && pd_keyword_among(rest + strspn(rest, ".0123456789"), endings);
 }
 
@@ -76,17 +83,19 @@ bool pd_is_picture_name(const char *study_type, const char *name)
 static pd_status expect_picture_setting(const char *setting, pd_error *error)
 {
     const pd_label key = pd_label_print("%.*s", (int)strcspn(setting, ".="), setting);
-    if (pd_keyword_is(key.text, "picture"))
+    if (pd_keyword_is(key.text, "picture") || pd_keyword_is(key.text, "animation"))
         return PD_OK;
-    return pd_fail(error, PD_BAD_INPUT,
-                   "--set %s: only the picture can change without running the study again; "
-                   "write picture.KEY=VALUE, such as picture.colormap=viridis",
-                   setting);
+    return pd_fail(
+        error, PD_BAD_INPUT,
+        "--set %s: only the picture and the animation can change without running the study again; "
+        "write picture.KEY=VALUE, such as picture.colormap=viridis",
+        setting);
 }
 
-static pd_status read_options(pd_result *result, const char *const *settings, size_t setting_count,
-                              pd_picture_options *options, pd_error *error)
+static pd_status read_options(pd_gallery *gallery, const char *const *settings,
+                              size_t setting_count, pd_error *error)
 {
+    pd_result *result = gallery->result;
     pd_entry *root = NULL;
     const pd_label source = pd_label_print("the study in %s", result->path.text);
     PD_TRY(pd_document_parse(&result->arena, source.text, result->study, strlen(result->study),
@@ -95,7 +104,11 @@ static pd_status read_options(pd_result *result, const char *const *settings, si
         PD_TRY(expect_picture_setting(settings[i], error));
         PD_TRY(pd_document_set(&result->arena, root, settings[i], error));
     }
-    return pd_picture_options_read(pd_field(root, "picture"), options, error);
+    gallery->study = root;
+    PD_TRY(pd_picture_options_read(pd_field(root, "picture"), &gallery->options, error));
+    return pd_animation_read(pd_field(root, "animation"),
+                             strcmp(result->study_type, "trajectory") == 0, result->axis_count,
+                             &gallery->options, error);
 }
 
 static void remark_on_fonts(const pd_listener *listener)
@@ -115,6 +128,12 @@ static pd_status draw(pd_gallery *gallery, pd_error *error)
     PD_TRY(find_study(gallery->result, &found, error));
     PD_TRY(found->draw(gallery, found->variant, error));
     remark_on_fonts(gallery->listener);
+    if (gallery->lacks_encoder)
+        pd_tell(
+            gallery->listener, PD_WARNING,
+            "ffmpeg is not installed, so the animation's frames are only still pictures; install "
+            "it (the package ffmpeg of Debian or conda-forge), then use `pendula render %s`",
+            gallery->folder);
     return gallery->written->failed ? pd_out_of_memory(error) : PD_OK;
 }
 
@@ -126,7 +145,7 @@ pd_status pd_draw_result(const char *folder, const char *const *settings, size_t
         .result = &result, .folder = folder, .listener = listener, .written = written};
     pd_status status = pd_result_open(&result, folder, error);
     if (status == PD_OK)
-        status = read_options(&result, settings, setting_count, &gallery.options, error);
+        status = read_options(&gallery, settings, setting_count, error);
     if (status == PD_OK)
         status = draw(&gallery, error);
     pd_result_close(&result);

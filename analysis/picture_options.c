@@ -6,16 +6,22 @@
 #include "input/fields.h"
 #include "model/constant.h"
 
-enum { LEAST_DPI = 30, MOST_DPI = 2400 };
+enum { LEAST_DPI = 30, MOST_DPI = 2400, MOST_SUPERSAMPLING = 64, MOST_FPS = 240 };
 
 /* Each in the order of its enumeration. */
 static const char *const formats[] = {"png", "pdf", "svg", NULL};
+static const char *const film_formats[] = {"none", "mp4", "gif", NULL};
 static const char *const scales[] = {"linear", "log", NULL};
 static const char *const angle_units[] = {"rad", "pi", "deg", NULL};
 
 const char *pd_format_name(pd_format format)
 {
     return formats[format];
+}
+
+const char *pd_film_format_name(pd_film_format format)
+{
+    return film_formats[format];
 }
 
 static pd_label colormap_name(pd_gradient gradient)
@@ -25,7 +31,8 @@ static pd_label colormap_name(pd_gradient gradient)
 
 static pd_gradient numbered_colormap(int index)
 {
-    return (pd_gradient){&pd_colormaps[index % PD_COLORMAP_COUNT], index >= PD_COLORMAP_COUNT};
+    return (pd_gradient){&pd_colormaps[index % PD_COLORMAP_COUNT],
+                         .reversed = index >= PD_COLORMAP_COUNT};
 }
 
 static pd_status read_colormap(const pd_entry *entry, pd_gradient *gradient, pd_error *error)
@@ -155,11 +162,50 @@ static pd_status read_bands(const pd_entry *entry, pd_picture_options *options, 
     return PD_OK;
 }
 
+static pd_status read_raw_options(const pd_entry *picture, pd_picture_options *options,
+                                  pd_error *error)
+{
+    static const char *const depths[] = {"8", "16", NULL};
+    uint64_t factor = 1;
+    int is_deep = 0;
+    PD_TRY(pd_read_whole(pd_field(picture, "supersample"), 1, MOST_SUPERSAMPLING, &factor, error));
+    PD_TRY(pd_read_choice(pd_field(picture, "depth"), depths, &is_deep, error));
+    options->supersample = factor;
+    options->depth = is_deep ? 16 : 8;
+    options->colormap.is_smooth = is_deep;
+    return PD_OK;
+}
+
+static pd_status read_pace(const pd_entry *picture, pd_picture_options *options, pd_error *error)
+{
+    const pd_entry *fps = pd_field(picture, "fps");
+    PD_TRY(pd_read_real(fps, &options->fps, error));
+    if (fps && (options->fps < 0.1 || options->fps > MOST_FPS))
+        return pd_refuse(error, fps->place,
+                         "fps is %s; give from 0.1 to %d frames a second, such as 30",
+                         pd_number(options->fps).text, MOST_FPS);
+    return pd_read_positive(pd_field(picture, "speed"), &options->speed, error);
+}
+
+pd_status pd_animation_read(const pd_entry *animation, bool is_trajectory, size_t axis_count,
+                            pd_picture_options *options, pd_error *error)
+{
+    int format = PD_NO_FILM;
+    PD_TRY(pd_read_choice(animation, film_formats, &format, error));
+    options->animation = (pd_film_format)format;
+    if (format == PD_NO_FILM || is_trajectory || axis_count > 2)
+        return PD_OK;
+    return pd_refuse(error, animation->key_place,
+                     "there is nothing to animate; use 'study: trajectory' to see the motion, or "
+                     "give the grid a third axis, whose values become the frames");
+}
+
 pd_status pd_picture_options_read(const pd_entry *picture, pd_picture_options *options,
                                   pd_error *error)
 {
     static const char *const keys[] = {"colormap", "size",  "dpi",    "title",      "range",
-                                       "scale",    "bands", "format", "angle_unit", NULL};
+                                       "scale",    "bands", "format", "angle_unit", "supersample",
+                                       "depth",    "fps",   "speed",  NULL};
     memset(options, 0, sizeof *options);
     PD_TRY(pd_expect(picture, PD_MAPPING, "{colormap: viridis}", error));
     PD_TRY(pd_expect_keys(picture, keys, error));
@@ -168,6 +214,8 @@ pd_status pd_picture_options_read(const pd_entry *picture, pd_picture_options *o
     PD_TRY(read_size(pd_field(picture, "size"), &options->page, error));
     PD_TRY(read_title(pd_field(picture, "title"), options, error));
     PD_TRY(read_range(pd_field(picture, "range"), options, error));
+    PD_TRY(read_raw_options(picture, options, error));
+    PD_TRY(read_pace(picture, options, error));
     return read_bands(pd_field(picture, "bands"), options, error);
 }
 
@@ -194,6 +242,14 @@ void pd_picture_options_print(const pd_picture_options *options, pd_text *text)
         print_list(text, "range", options->range, 2);
     if (options->band_count > 0)
         print_list(text, "bands", options->bands, options->band_count);
+    if (options->supersample > 1)
+        pd_text_print(text, ", supersample: %zu", options->supersample);
+    if (options->depth > 8)
+        pd_text_print(text, ", depth: %d", options->depth);
+    if (options->fps > 0)
+        pd_text_print(text, ", fps: %s", pd_number(options->fps).text);
+    if (options->speed > 0)
+        pd_text_print(text, ", speed: %s", pd_number(options->speed).text);
     if (options->has_title) {
         pd_text_add(text, ", title: ");
         pd_text_add_quoted(text, options->title);

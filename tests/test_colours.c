@@ -43,7 +43,8 @@ static void lightness_rises_evenly_along_every_map(void **state)
 static void a_reversed_map_runs_backwards(void **state)
 {
     (void)state;
-    const pd_gradient forwards = {&pd_colormaps[0], false}, backwards = {&pd_colormaps[0], true};
+    const pd_gradient forwards = {&pd_colormaps[0], .reversed = false},
+                      backwards = {&pd_colormaps[0], .reversed = true};
     assert_int_equal(pd_gradient_colour(backwards, 0.3), pd_gradient_colour(forwards, 0.7));
     assert_int_equal(pd_gradient_colour(backwards, -INFINITY), pd_gradient_colour(forwards, 2));
 }
@@ -65,22 +66,32 @@ static void cells_without_a_value_cannot_be_taken_for_others(void **state)
             assert_true(distance(pd_distinct_colour(i), pd_distinct_colour(other)) > 10);
 }
 
-static pd_status fill_chequers(const void *context, size_t row, pd_colour *colours,
-                               pd_error *failure)
+static pd_status fill_chequers(const void *context, size_t row, pd_shade *shades, pd_error *failure)
 {
     (void)failure;
     for (size_t i = 0; i < *(const size_t *)context; i++)
-        colours[i] = (i + row) % 2 ? 0xc80064 : 0x006464;
+        shades[i] = pd_shade_of((i + row) % 2 ? 0xc80064 : 0x006464);
     return PD_OK;
+}
+
+static void resample_chequers(size_t side, size_t width, size_t height, pd_colour *pixels)
+{
+    const pd_raster source = {side, side, fill_chequers, &side};
+    pd_resampler *resampler = pd_resampler_create(&source, width, height);
+    for (size_t row = 0; row < height; row++) {
+        const pd_shade *shades = NULL;
+        assert_ok(pd_resampler_row(resampler, row, &shades, &error));
+        for (size_t x = 0; x < width; x++)
+            *pixels++ = pd_nearest_colour(shades[x]);
+    }
+    pd_resampler_free(resampler);
 }
 
 static void cells_finer_than_pixels_average_out(void **state)
 {
     (void)state;
-    const size_t side = 401;
     pd_colour pixels[37 * 50];
-    assert_ok(
-        pd_raster_resample(&(pd_raster){side, side, fill_chequers, &side}, 37, 50, pixels, &error));
+    resample_chequers(401, 37, 50, pixels);
     for (size_t i = 0; i < PD_COUNT(pixels); i++)
         assert_true(distance(pixels[i], 0x643264) < 2);
 }
@@ -88,10 +99,8 @@ static void cells_finer_than_pixels_average_out(void **state)
 static void cells_coarser_than_pixels_stay_crisp(void **state)
 {
     (void)state;
-    const size_t side = 3;
     pd_colour pixels[10 * 7];
-    assert_ok(
-        pd_raster_resample(&(pd_raster){side, side, fill_chequers, &side}, 10, 7, pixels, &error));
+    resample_chequers(3, 10, 7, pixels);
     const char *columns = "0001111222", *rows = "0011122";
     for (size_t i = 0; i < PD_COUNT(pixels); i++)
         assert_int_equal(pixels[i], (columns[i % 10] + rows[i / 10]) % 2 ? 0xc80064 : 0x006464);

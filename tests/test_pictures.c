@@ -7,7 +7,7 @@
 #include "support/made_result.h"
 
 #define MAP_FILES "flip_time.png\nflip_time.raw.png\nsurvival.png\n"
-#define TRAJECTORY_FILES "coordinates.png\nenergy_error.png\ntrace.png\n"
+#define TRAJECTORY_FILES "coordinates.png\nrates.png\nenergy_error.png\ntrace.png\n"
 
 static void a_raw_map_has_its_second_axis_up_and_a_logarithmic_scale(void **state)
 {

@@ -362,6 +362,15 @@ size_t pd_count_code(pd_variable *codes, size_t first, size_t count, size_t code
     return found;
 }
 
+size_t pd_count_samples(pd_variable *variable, size_t member)
+{
+    const size_t room = variable->count / variable->result->member_count;
+    size_t count = 0;
+    while (count < room && !isnan(pd_value(variable, member * room + count)))
+        count++;
+    return count;
+}
+
 static size_t block_length(size_t left)
 {
     return left < PD_BLOCK_LENGTH ? left : PD_BLOCK_LENGTH;

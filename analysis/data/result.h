@@ -116,6 +116,9 @@ const char **pd_variable_texts(pd_variable *variable);
 /* How many of the `count` values from `first` on are that code. */
 size_t pd_count_code(pd_variable *codes, size_t first, size_t count, size_t code);
 
+/* How many values a member has, before the NaNs that fill the rest of its room. */
+size_t pd_count_samples(pd_variable *variable, size_t member);
+
 /* The slow path of pd_value. */
 double pd_value_fetch(pd_variable *variable, size_t index);
 

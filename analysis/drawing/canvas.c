@@ -3,7 +3,6 @@
 #include <cairo-pdf.h>
 #include <cairo-svg.h>
 #include <math.h>
-#include <string.h>
 
 #include "base/files.h"
 
@@ -67,7 +66,7 @@ static pd_status check(cairo_status_t status, pd_error *error)
     return pd_fail(error, PD_FAILED, "cannot draw a figure: %s", cairo_status_to_string(status));
 }
 
-pd_status pd_canvas_start(pd_canvas *canvas, pd_paper paper, pd_error *error)
+pd_status pd_canvas_start(pd_canvas *canvas, pd_paper paper, size_t top, pd_error *error)
 {
     PD_TRY(check(cairo_status(canvas->cairo), error));
     if (!(paper.width <= PD_MAX_PIXELS && paper.height <= PD_MAX_PIXELS))
@@ -76,8 +75,14 @@ pd_status pd_canvas_start(pd_canvas *canvas, pd_paper paper, pd_error *error)
                        "set a lower picture.dpi, or a picture.size",
                        pd_number(paper.width).text, pd_number(paper.height).text, PD_MAX_PIXELS);
     const double pixel = paper.format == PD_PNG ? 1 : PD_POINTS_PER_INCH / paper.dpi;
-    draw_on(canvas, create_surface(paper.format, paper.width * pixel, paper.height * pixel,
-                                   &canvas->bytes));
+    const double left = paper.height - (double)top;
+    const double height =
+        paper.format == PD_PNG ? fmin(left, floor(PD_MOST_IN_BAND / paper.width)) : left;
+    draw_on(canvas,
+            create_surface(paper.format, paper.width * pixel, height * pixel, &canvas->bytes));
+    canvas->band_top = top;
+    canvas->band_height = (size_t)height;
+    cairo_translate(canvas->cairo, 0, -(double)top);
     canvas->paper = paper;
     canvas->has_paper = true;
     cairo_scale(canvas->cairo, paper.scale * pixel, paper.scale * pixel);
@@ -93,26 +98,21 @@ static pd_colour *pixels_of(cairo_surface_t *image)
     return (pd_colour *)cairo_image_surface_get_data(image);
 }
 
-static pd_status copy_row(const void *context, size_t row, pd_colour *colours, pd_error *error)
+static pd_status check_drawing(const pd_canvas *canvas, pd_error *error)
 {
-    (void)error;
-    const pd_canvas *canvas = context;
-    const size_t width = (size_t)canvas->paper.width;
-    memcpy(colours, pixels_of(cairo_get_target(canvas->cairo)) + row * width,
-           width * sizeof *colours);
-    return PD_OK;
+    return canvas->letters.failed ? pd_out_of_memory(error)
+                                  : check(cairo_status(canvas->cairo), error);
+}
+
+pd_status pd_canvas_pixels(pd_canvas *canvas, const pd_colour **pixels, pd_error *error)
+{
+    *pixels = pixels_of(cairo_get_target(canvas->cairo));
+    return check_drawing(canvas, error);
 }
 
 pd_status pd_canvas_save(pd_canvas *canvas, const char *path, pd_error *error)
 {
-    if (canvas->letters.failed)
-        return pd_out_of_memory(error);
-    PD_TRY(check(cairo_status(canvas->cairo), error));
-    const pd_paper *paper = &canvas->paper;
-    if (paper->format == PD_PNG) {
-        const pd_raster page = {(size_t)paper->width, (size_t)paper->height, copy_row, canvas};
-        return pd_raster_write_png(&page, paper->dpi, path, error);
-    }
+    PD_TRY(check_drawing(canvas, error));
     cairo_surface_t *surface = cairo_get_target(canvas->cairo);
     cairo_surface_finish(surface);
     PD_TRY(check(cairo_surface_status(surface), error));
@@ -182,31 +182,53 @@ void pd_canvas_clip(pd_canvas *canvas, pd_box box)
     cairo_clip(canvas->cairo);
 }
 
-void pd_canvas_paint_image(pd_canvas *canvas, pd_box box, cairo_surface_t *image)
+pd_inset pd_inset_begin(const pd_canvas *canvas, pd_box box, cairo_format_t format)
 {
     box = snap(canvas, box);
+    const double scale = canvas->paper.scale, height = round(box.height * scale);
+    const double above = (double)canvas->band_top - round(box.y * scale);
+    const double first = fmin(fmax(above, 0), height);
+    const double end = fmin(fmax(above + (double)canvas->band_height, 0), height);
+    pd_inset inset = {box, (size_t)lround(box.width * scale), (size_t)height, (size_t)first,
+                      .row_count = (size_t)(end - first)};
+    inset.image = cairo_image_surface_create(format, (int)inset.width, (int)inset.row_count);
+    inset.pixels = inset.row_count > 0 ? pixels_of(inset.image) : NULL;
+    return inset;
+}
+
+void pd_inset_end(pd_inset *inset, pd_canvas *canvas)
+{
     cairo_t *cairo = canvas->cairo;
-    cairo_surface_mark_dirty(image);
+    cairo_surface_mark_dirty(inset->image);
     cairo_save(cairo);
-    cairo_translate(cairo, box.x, box.y);
+    cairo_translate(cairo, inset->box.x, inset->box.y);
     cairo_scale(cairo, 1 / canvas->paper.scale, 1 / canvas->paper.scale);
-    cairo_set_source_surface(cairo, image, 0, 0);
+    cairo_translate(cairo, 0, (double)inset->first_row);
+    cairo_set_source_surface(cairo, inset->image, 0, 0);
     cairo_pattern_set_filter(cairo_get_source(cairo), CAIRO_FILTER_NEAREST);
     cairo_paint(cairo);
     cairo_restore(cairo);
+    cairo_surface_destroy(inset->image);
+}
+
+static pd_status fill_inset(const pd_inset *inset, pd_resampler *resampler, pd_error *error)
+{
+    for (size_t row = 0; inset->pixels && row < inset->row_count; row++) {
+        const pd_shade *shades = NULL;
+        PD_TRY(pd_resampler_row(resampler, inset->first_row + row, &shades, error));
+        for (size_t x = 0; x < inset->width; x++)
+            inset->pixels[row * inset->width + x] = pd_nearest_colour(shades[x]);
+    }
+    return PD_OK;
 }
 
 pd_status pd_canvas_paint(pd_canvas *canvas, pd_box box, const pd_raster *raster, pd_error *error)
 {
-    box = snap(canvas, box);
-    const int width = (int)lround(box.width * canvas->paper.scale);
-    const int height = (int)lround(box.height * canvas->paper.scale);
-    cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_RGB24, width, height);
-    pd_status status = check(cairo_surface_status(image), error);
-    if (status == PD_OK)
-        status = pd_raster_resample(raster, (size_t)width, (size_t)height, pixels_of(image), error);
-    if (status == PD_OK)
-        pd_canvas_paint_image(canvas, box, image);
-    cairo_surface_destroy(image);
+    pd_inset inset = pd_inset_begin(canvas, box, CAIRO_FORMAT_RGB24);
+    pd_resampler *resampler = pd_resampler_create(raster, inset.width, inset.height);
+    const pd_status status =
+        resampler ? fill_inset(&inset, resampler, error) : pd_out_of_memory(error);
+    pd_resampler_free(resampler);
+    pd_inset_end(&inset, canvas);
     return status;
 }

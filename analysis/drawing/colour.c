@@ -9,6 +9,22 @@ pd_colour pd_gradient_colour(pd_gradient gradient, double fraction)
     return gradient.map->colours[gradient.reversed ? last - index : index];
 }
 
+pd_shade pd_gradient_shade(pd_gradient gradient, double fraction)
+{
+    if (!gradient.is_smooth || !(fraction > 0 && fraction < 1))
+        return pd_shade_of(pd_gradient_colour(gradient, fraction));
+    const double place = (gradient.reversed ? 1 - fraction : fraction) * (PD_COLORMAP_LENGTH - 1);
+    const int index = (int)fmin(place, PD_COLORMAP_LENGTH - 2);
+    pd_shade shade;
+    for (int c = 0; c < 3; c++) {
+        const double below = pd_channel(gradient.map->colours[index], c);
+        const double above = pd_channel(gradient.map->colours[index + 1], c);
+        shade.channels[c] =
+            (uint16_t)lround(PD_SHADES_PER_STEP * (below + (place - index) * (above - below)));
+    }
+    return shade;
+}
+
 /* Successive hues lie a golden angle apart. */
 static pd_colour numbered_hue(size_t index, double mean, double amplitude)
 {

@@ -20,6 +20,7 @@ extern const pd_colormap pd_colormaps[PD_COLORMAP_COUNT];
 typedef struct {
     const pd_colormap *map;
     bool reversed;
+    bool is_smooth; /* whether its shades lie between the map's colours too */
 } pd_gradient;
 
 /* A fraction outside [0, 1] gets the nearer end's colour. */
@@ -43,5 +44,31 @@ static inline unsigned pd_channel(pd_colour colour, int channel)
 {
     return colour >> (16 - 8 * channel) & 0xff;
 }
+
+/* A colour with 16 bits in each channel. */
+typedef struct {
+    uint16_t channels[3];
+} pd_shade;
+
+enum { PD_SHADES_PER_STEP = 0x101 }; /* from one 8-bit code to the next */
+
+static inline pd_shade pd_shade_of(pd_colour colour)
+{
+    pd_shade shade;
+    for (int c = 0; c < 3; c++)
+        shade.channels[c] = (uint16_t)(PD_SHADES_PER_STEP * pd_channel(colour, c));
+    return shade;
+}
+
+static inline pd_colour pd_nearest_colour(pd_shade shade)
+{
+    pd_colour colour = 0;
+    for (int c = 0; c < 3; c++)
+        colour = colour << 8 | (shade.channels[c] + PD_SHADES_PER_STEP / 2U) / PD_SHADES_PER_STEP;
+    return colour;
+}
+
+/* Like pd_gradient_colour. */
+pd_shade pd_gradient_shade(pd_gradient gradient, double fraction);
 
 #endif

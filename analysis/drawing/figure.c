@@ -127,28 +127,54 @@ static void lay_out(layout *page, const pd_page_request *request)
     centre(page);
 }
 
-static pd_status paint_panel(const layout *page, size_t index, pd_error *error)
+static pd_status paint_panels(const layout *page, size_t frame, pd_error *error)
 {
     const pd_figure *figure = page->figure;
-    const pd_panel panel = {page->canvas, pd_panel_box(figure, page->area, index), index,
-                            &figure->x, &figure->y[index]};
-    pd_canvas_clip(page->canvas, panel.box);
-    const pd_status status = figure->paint(figure->context, &panel, error);
-    cairo_restore(page->canvas->cairo);
+    pd_status status = PD_OK;
+    for (size_t i = 0; i < figure->panel_count && status == PD_OK; i++) {
+        const pd_panel panel = {
+            page->canvas, pd_panel_box(figure, page->area, i), i, &figure->x, &figure->y[i], frame};
+        pd_canvas_clip(page->canvas, panel.box);
+        if (frame > 0)
+            pd_canvas_fill(page->canvas, panel.box, PD_WHITE);
+        status = figure->paint(figure->context, &panel, error);
+        cairo_restore(page->canvas->cairo);
+    }
     return status;
 }
 
-static pd_status draw(const layout *page, const char *path, pd_error *error)
+static pd_status draw_band(const layout *page, size_t top, pd_error *error)
 {
-    PD_TRY(pd_canvas_start(page->canvas, page->paper, error));
-    for (size_t i = 0; i < page->figure->panel_count; i++)
-        PD_TRY(paint_panel(page, i, error));
+    PD_TRY(pd_canvas_start(page->canvas, page->paper, top, error));
+    PD_TRY(paint_panels(page, 0, error));
     pd_draw_axes(page->canvas, page->figure, page->area);
     pd_box column = page->column;
     pd_draw_heading(page->canvas, page->figure, column);
     column.y = page->area.y + page->area.height + page->margins.bottom;
     pd_draw_footing(page->canvas, page->figure, column);
-    return pd_canvas_save(page->canvas, path, error);
+    return PD_OK;
+}
+
+static pd_status copy_row(const void *context, size_t row, pd_shade *shades, pd_error *error)
+{
+    const layout *page = context;
+    if (row - page->canvas->band_top >= page->canvas->band_height)
+        PD_TRY(draw_band(page, row, error));
+    const pd_colour *pixels = NULL;
+    PD_TRY(pd_canvas_pixels(page->canvas, &pixels, error));
+    const size_t width = (size_t)page->paper.width;
+    for (size_t x = 0; x < width; x++)
+        shades[x] = pd_shade_of(pixels[(row - page->canvas->band_top) * width + x]);
+    return PD_OK;
+}
+
+static pd_status write_page(const layout *page, const char *path, pd_error *error)
+{
+    PD_TRY(draw_band(page, 0, error));
+    if (page->paper.format != PD_PNG)
+        return pd_canvas_save(page->canvas, path, error);
+    const pd_raster rows = {(size_t)page->paper.width, (size_t)page->paper.height, copy_row, page};
+    return pd_raster_write_png(&rows, (pd_png_options){8, page->paper.dpi}, path, error);
 }
 
 pd_status pd_figure_write(const pd_figure *figure, const pd_page_request *request, const char *path,
@@ -158,7 +184,38 @@ pd_status pd_figure_write(const pd_figure *figure, const pd_page_request *reques
     pd_canvas_init(&canvas);
     layout page = {.figure = figure, .canvas = &canvas};
     lay_out(&page, request);
-    const pd_status status = draw(&page, path, error);
+    const pd_status status = write_page(&page, path, error);
+    pd_canvas_free(&canvas);
+    return status;
+}
+
+static pd_status shoot(const layout *page, size_t count, pd_film *film, pd_error *error)
+{
+    const pd_paper *paper = &page->paper;
+    if (paper->width * paper->height > PD_MOST_IN_BAND)
+        return pd_fail(error, PD_BAD_INPUT,
+                       "an animation would be %s by %s pixels, and is limited to %d in all; "
+                       "set a lower picture.dpi or picture.size",
+                       pd_number(paper->width).text, pd_number(paper->height).text,
+                       PD_MOST_IN_BAND);
+    for (size_t frame = 0; frame < count && !film->lacks_encoder; frame++) {
+        const pd_colour *pixels = NULL;
+        PD_TRY(frame == 0 ? draw_band(page, 0, error) : paint_panels(page, frame, error));
+        PD_TRY(pd_canvas_pixels(page->canvas, &pixels, error));
+        PD_TRY(pd_film_add(film, pixels, (size_t)paper->width, (size_t)paper->height, error));
+    }
+    return PD_OK;
+}
+
+pd_status pd_figure_film(const pd_figure *figure, const pd_page_request *request, size_t count,
+                         pd_film *film, pd_error *error)
+{
+    pd_canvas canvas;
+    pd_canvas_init(&canvas);
+    layout page = {.figure = figure, .canvas = &canvas};
+    lay_out(&page, request);
+    page.paper.format = PD_PNG;
+    const pd_status status = shoot(&page, count, film, error);
     pd_canvas_free(&canvas);
     return status;
 }

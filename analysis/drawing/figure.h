@@ -4,6 +4,7 @@
 #define PD_ANALYSIS_FIGURE_H
 
 #include "analysis/drawing/canvas.h"
+#include "analysis/drawing/film.h"
 
 typedef enum {
     PD_KEY_PATCH,
@@ -11,6 +12,7 @@ typedef enum {
     PD_KEY_DASHES,
     PD_KEY_DOTS,
     PD_KEY_DOT,
+    PD_KEY_TICK,
     PD_KEY_HEADING
 } pd_key_shape;
 
@@ -26,6 +28,7 @@ typedef struct {
     pd_box box;
     size_t index; /* from the top */
     const pd_axis *x, *y;
+    size_t frame; /* of a film */
 } pd_panel;
 
 typedef struct {
@@ -49,5 +52,8 @@ typedef struct {
 /* Replaces `path` in one step. */
 pd_status pd_figure_write(const pd_figure *figure, const pd_page_request *request, const char *path,
                           pd_error *error);
+/* Adds `count` frames to the film, which differ only within the panels. */
+pd_status pd_figure_film(const pd_figure *figure, const pd_page_request *request, size_t count,
+                         pd_film *film, pd_error *error);
 
 #endif

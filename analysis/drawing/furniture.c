@@ -85,7 +85,7 @@ static pd_margins draw_horizontal_labels(pd_canvas *canvas, const pd_ticks *tick
     const double labels = TICK + GAP + LABEL_SIZE / 2 + RULE;
     const double name = labels + LABEL_SIZE / 2 + 2 * GAP + NAME_SIZE / 2;
     const double bottom = box.y + box.height;
-    pd_margins reach = {.bottom = name + NAME_SIZE / 2};
+    pd_margins reach = {.bottom = ticks->title.text[0] ? name + NAME_SIZE / 2 : GAP};
     for (size_t i = 0; i < ticks->label_count; i++) {
         const double along = ticks->labelled[i].fraction * box.width;
         const double half = label_width(canvas, ticks, i) / 2;
@@ -266,6 +266,9 @@ static void draw_key(pd_canvas *canvas, const pd_key *key, double x, double y, d
             pd_canvas_dot(canvas, x + (i + 0.5) * STROKE / 6, y, 0.6, key->colour);
     } else if (key->shape == PD_KEY_DOT) {
         pd_canvas_dot(canvas, x + PATCH / 2, y, PATCH / 3, key->colour);
+    } else if (key->shape == PD_KEY_TICK) {
+        pd_canvas_fill(canvas, (pd_box){x + PATCH / 2, y - PATCH / 3, RULE, 2 * PATCH / 3},
+                       key->colour);
     } else if (key->shape == PD_KEY_PATCH) {
         pd_canvas_fill(canvas, patch, key->colour);
         pd_canvas_frame(canvas, patch, RULE / 2, CAPTION_INK);

@@ -11,11 +11,11 @@
 
 typedef struct {
     const pd_raster *raster;
-    double dpi;
+    pd_png_options options;
     const char *path;
     png_structp png;
     png_infop info;
-    pd_colour *colours;
+    pd_shade *shades;
     png_byte *bytes;
     pd_error *error;
 } encoder;
@@ -49,9 +49,9 @@ static void write_header(const encoder *self)
     if (self->raster->width > PNG_UINT_31_MAX || self->raster->height > PNG_UINT_31_MAX)
         png_error(self->png, "the image is too large for PNG");
     png_set_IHDR(self->png, self->info, (png_uint_32)self->raster->width,
-                 (png_uint_32)self->raster->height, 8, PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
-                 PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-    const png_uint_32 per_metre = (png_uint_32)lround(self->dpi / 0.0254);
+                 (png_uint_32)self->raster->height, self->options.depth, PNG_COLOR_TYPE_RGB,
+                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    const png_uint_32 per_metre = (png_uint_32)lround(self->options.dpi / 0.0254);
     if (per_metre > 0)
         png_set_pHYs(self->png, self->info, per_metre, per_metre, PNG_RESOLUTION_METER);
     /* Maps repeat a few hundred colours exactly, which filtering would only hide from zlib. */
@@ -60,18 +60,28 @@ static void write_header(const encoder *self)
     png_write_info(self->png, self->info);
 }
 
+static void pack_row(const encoder *self)
+{
+    const bool is_deep = self->options.depth == 16;
+    png_byte *byte = self->bytes;
+    for (const pd_shade *at = self->shades, *end = at + self->raster->width; at < end; at++) {
+        const pd_shade shade = *at;
+        const pd_colour colour = pd_nearest_colour(shade);
+        for (int c = 0; c < 3; c++) {
+            if (is_deep)
+                *byte++ = (png_byte)(shade.channels[c] >> 8);
+            *byte++ = (png_byte)(is_deep ? shade.channels[c] : pd_channel(colour, c));
+        }
+    }
+}
+
 static pd_status write_image(const encoder *self)
 {
     const pd_raster *raster = self->raster;
     write_header(self);
     for (size_t row = 0; row < raster->height; row++) {
-        PD_TRY(raster->fill(raster->context, row, self->colours, self->error));
-        png_byte *byte = self->bytes;
-        for (const pd_colour *at = self->colours, *end = at + raster->width; at < end; at++) {
-            const pd_colour colour = *at;
-            for (int channel = 0; channel < 3; channel++)
-                *byte++ = (png_byte)pd_channel(colour, channel);
-        }
+        PD_TRY(raster->fill(raster->context, row, self->shades, self->error));
+        pack_row(self);
         png_write_row(self->png, self->bytes);
     }
     png_write_end(self->png, NULL);
@@ -91,25 +101,25 @@ static pd_status encode(encoder *self, FILE *file)
 {
     self->png = png_create_write_struct(PNG_LIBPNG_VER_STRING, self, on_error, on_warning);
     self->info = png_create_info_struct(self->png);
-    self->colours = calloc(self->raster->width, sizeof *self->colours);
-    self->bytes = calloc(self->raster->width, 3);
-    const pd_status status = self->info && self->colours && self->bytes
+    self->shades = calloc(self->raster->width, sizeof *self->shades);
+    self->bytes = calloc(self->raster->width, sizeof(pd_shade));
+    const pd_status status = self->info && self->shades && self->bytes
                                  ? try_to_write_image(self, file)
                                  : pd_out_of_memory(self->error);
     png_destroy_write_struct(&self->png, &self->info);
-    free(self->colours);
+    free(self->shades);
     free(self->bytes);
     return status;
 }
 
-pd_status pd_raster_write_png(const pd_raster *raster, double dpi, const char *path,
+pd_status pd_raster_write_png(const pd_raster *raster, pd_png_options options, const char *path,
                               pd_error *error)
 {
     const pd_path partial = pd_path_partial(path);
     FILE *file = fopen(partial.text, "wbxe");
     if (!file)
         return cannot_write(path, strerror(errno), error);
-    encoder self = {.raster = raster, .dpi = dpi, .path = path, .error = error};
+    encoder self = {.raster = raster, .options = options, .path = path, .error = error};
     pd_status status = encode(&self, file);
     if (fclose(file) != 0 && status == PD_OK)
         status = cannot_write(path, strerror(errno), error);

@@ -6,18 +6,33 @@
 
 typedef struct {
     size_t width, height;
-    /* Fills in the `width` colours of a row. Rows count from the top and are asked for in order. */
-    pd_status (*fill)(const void *context, size_t row, pd_colour *colours, pd_error *error);
+    /* Fills in the `width` shades of a row. Rows count from the top, and are cheapest in order. */
+    pd_status (*fill)(const void *context, size_t row, pd_shade *shades, pd_error *error);
     const void *context;
 } pd_raster;
 
-/* Replaces `path` in one step. With a `dpi` of 0 the file states no physical size. */
-pd_status pd_raster_write_png(const pd_raster *raster, double dpi, const char *path,
+typedef struct {
+    int depth;  /* bits in a channel: 8 or 16 */
+    double dpi; /* with 0, the file states no physical size */
+} pd_png_options;
+
+/* Replaces `path` in one step. */
+pd_status pd_raster_write_png(const pd_raster *raster, pd_png_options options, const char *path,
                               pd_error *error);
 
-/* Fills `height` rows of `width` pixels. Along a side with more cells than pixels, a pixel is the
- * mean of the cells that it covers; along any other it is the cell under its centre. */
-pd_status pd_raster_resample(const pd_raster *raster, size_t width, size_t height,
-                             pd_colour *pixels, pd_error *error);
+/* A raster at another size. Along a side with more cells than pixels, a pixel is the mean of the
+ * cells that it covers; along any other it is the cell under its centre. */
+typedef struct pd_resampler pd_resampler;
+
+/* NULL if memory runs out. `source` must outlive it. */
+pd_resampler *pd_resampler_create(const pd_raster *source, size_t width, size_t height);
+void pd_resampler_free(pd_resampler *resampler);
+/* The row's pixels, which last until the next call. */
+pd_status pd_resampler_row(pd_resampler *resampler, size_t row, const pd_shade **pixels,
+                           pd_error *error);
+
+/* Like pd_raster_write_png, with a pixel for every `factor` cells along each side. */
+pd_status pd_raster_write_reduced(const pd_raster *raster, size_t factor, pd_png_options options,
+                                  const char *path, pd_error *error);
 
 #endif

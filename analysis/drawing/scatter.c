@@ -10,11 +10,9 @@ pd_scatter pd_scatter_begin(const pd_panel *panel, size_t count)
 {
     const pd_box box = panel->box;
     const double radius = sqrt(INKED_SHARE * box.width * box.height / (M_PI * (double)(count + 1)));
-    pd_scatter dots = {panel, fmax(LEAST_RADIUS, fmin(radius, MOST_RADIUS)), NULL};
-    const double scale = panel->canvas->paper.scale;
+    pd_scatter dots = {panel, .radius = fmax(LEAST_RADIUS, fmin(radius, MOST_RADIUS))};
     if (count > MOST_SHAPES)
-        dots.image = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, (int)ceil(box.width * scale),
-                                                (int)ceil(box.height * scale));
+        dots.inset = pd_inset_begin(panel->canvas, box, CAIRO_FORMAT_ARGB32);
     return dots;
 }
 
@@ -30,11 +28,11 @@ static uint32_t blend(uint32_t under, pd_colour colour, double cover)
     return mixed;
 }
 
-static void stamp(cairo_surface_t *image, double x, double y, double radius, pd_colour colour)
+static void stamp(const pd_inset *inset, double x, double y, double radius, pd_colour colour)
 {
-    uint32_t *pixels = (uint32_t *)cairo_image_surface_get_data(image);
-    const int width = cairo_image_surface_get_width(image);
-    const int height = cairo_image_surface_get_height(image);
+    uint32_t *pixels = inset->pixels;
+    const int width = (int)inset->width, height = (int)inset->row_count;
+    y -= (double)inset->first_row;
     const double reach = fmax(radius, 0.5) + 0.5;
     for (int row = (int)fmax(y - reach, 0); pixels && row < height && row < y + reach; row++)
         for (int column = (int)fmax(x - reach, 0); column < width && column < x + reach; column++) {
@@ -53,15 +51,14 @@ void pd_scatter_add(pd_scatter *dots, double across, double up, pd_colour colour
     const pd_box box = dots->panel->box;
     const double x = across * box.width, y = (1 - up) * box.height;
     const double scale = dots->panel->canvas->paper.scale;
-    if (dots->image)
-        stamp(dots->image, x * scale, y * scale, dots->radius * scale, colour);
+    if (dots->inset.image)
+        stamp(&dots->inset, x * scale, y * scale, dots->radius * scale, colour);
     else
         pd_canvas_dot(dots->panel->canvas, box.x + x, box.y + y, dots->radius, colour);
 }
 
 void pd_scatter_end(pd_scatter *dots)
 {
-    if (dots->image)
-        pd_canvas_paint_image(dots->panel->canvas, dots->panel->box, dots->image);
-    cairo_surface_destroy(dots->image);
+    if (dots->inset.image)
+        pd_inset_end(&dots->inset, dots->panel->canvas);
 }

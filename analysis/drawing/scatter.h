@@ -7,7 +7,7 @@
 typedef struct {
     const pd_panel *panel;
     double radius;
-    cairo_surface_t *image; /* NULL if each dot is a shape of its own */
+    pd_inset inset; /* without an image if each dot is a shape of its own */
 } pd_scatter;
 
 /* Chooses the dots' size from their number. */

@@ -73,15 +73,14 @@ void pd_cells_set_scale(pd_cells *cells, pd_axis axis)
     cells->scale.clips_above = cells->extent.most > axis.to;
 }
 
-static pd_status colour_by_scale(const void *context, size_t cell, pd_colour *colour,
-                                 pd_error *error)
+static pd_status colour_by_scale(const void *context, size_t cell, pd_shade *shade, pd_error *error)
 {
     const pd_cells *cells = context;
     double value = NAN;
     PD_TRY(pd_cells_value(cells, cell, &value, error));
-    *colour = isfinite(value) ? pd_gradient_colour(cells->scale.gradient,
-                                                   pd_axis_fraction(&cells->scale.axis, value))
-                              : pd_cells_blank_colour(cells, cell, value);
+    *shade = isfinite(value) ? pd_gradient_shade(cells->scale.gradient,
+                                                 pd_axis_fraction(&cells->scale.axis, value))
+                             : pd_shade_of(pd_cells_blank_colour(cells, cell, value));
     return PD_OK;
 }
 
@@ -105,14 +104,13 @@ typedef struct {
 } kinds;
 
 /* A median between two kinds is the later. */
-static pd_status colour_by_kind(const void *context, size_t cell, pd_colour *colour,
-                                pd_error *error)
+static pd_status colour_by_kind(const void *context, size_t cell, pd_shade *shade, pd_error *error)
 {
     const kinds *self = context;
     double value = NAN;
     PD_TRY(pd_cells_value(self->cells, cell, &value, error));
-    *colour = isfinite(value) ? self->keys[(size_t)ceil(value)].colour
-                              : pd_cells_blank_colour(self->cells, cell, value);
+    *shade = pd_shade_of(isfinite(value) ? self->keys[(size_t)ceil(value)].colour
+                                         : pd_cells_blank_colour(self->cells, cell, value));
     return PD_OK;
 }
 
@@ -137,12 +135,13 @@ static pd_colour as_shading(pd_colour colour)
     return colour == PD_WHITE ? 0xfbe9a8 : colour;
 }
 
-static pd_status colour_of_ground(const void *context, size_t cell, pd_colour *colour,
+static pd_status colour_of_ground(const void *context, size_t cell, pd_shade *shade,
                                   pd_error *error)
 {
     double value = NAN;
     PD_TRY(pd_cells_value(context, cell, &value, error));
-    *colour = isfinite(value) ? PD_WHITE : as_shading(pd_cells_blank_colour(context, cell, value));
+    *shade = pd_shade_of(isfinite(value) ? PD_WHITE
+                                         : as_shading(pd_cells_blank_colour(context, cell, value)));
     return PD_OK;
 }
 

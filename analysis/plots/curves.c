@@ -71,20 +71,3 @@ void pd_paint_band(const pd_panel *panel, pd_series x, pd_series low, pd_series 
     }
     pd_canvas_tint(panel->canvas, colour, BAND_OPACITY);
 }
-
-static pd_status paint_panel(const void *panels, const pd_panel *panel, pd_error *error)
-{
-    (void)error;
-    pd_curves_paint((const pd_curves *)panels + panel->index, panel);
-    return PD_OK;
-}
-
-pd_figure pd_cast_figure(const pd_cast *shown, const char *title, const pd_axis *y,
-                         const pd_curves *panels)
-{
-    pd_figure figure = pd_plot_figure(title, y, paint_panel, panels);
-    figure.caption = shown->note.text;
-    figure.keys = shown->keys;
-    figure.key_count = pd_cast_key_count(shown);
-    return figure;
-}

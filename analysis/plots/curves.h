@@ -29,9 +29,4 @@ void pd_paint_line(const pd_panel *panel, pd_series x, pd_series y, pd_colour co
 void pd_paint_band(const pd_panel *panel, pd_series x, pd_series low, pd_series high,
                    pd_colour colour);
 
-/* With the cast's keys and note, and still without its horizontal axis. `panels` has an item for
- * each panel. */
-pd_figure pd_cast_figure(const pd_cast *shown, const char *title, const pd_axis *y,
-                         const pd_curves *panels);
-
 #endif

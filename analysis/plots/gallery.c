@@ -61,57 +61,104 @@ static void describe_run(pd_result *result, pd_text *caption)
     pd_text_add(caption, strcmp(result->precision, "single") == 0 ? "; single precision" : "");
 }
 
-/* Stands between a figure and its own `paint`, so that none is saved with a value unread. */
+/* A figure with the user's title and the run's caption. It stands between the figure and its own
+ * `paint`, so that none is saved with a value unread. */
 typedef struct {
     const pd_result *result;
-    const pd_figure *figure;
-} checked_painter;
+    const pd_figure *bare;
+    pd_figure whole;
+    pd_text caption;
+} framed_figure;
 
 static pd_status paint_and_check(const void *context, const pd_panel *panel, pd_error *error)
 {
-    const checked_painter *self = context;
-    PD_TRY(self->figure->paint(self->figure->context, panel, error));
+    const framed_figure *self = context;
+    PD_TRY(self->bare->paint(self->bare->context, panel, error));
     return pd_result_check(self->result, error);
 }
 
-static pd_status record(pd_gallery *gallery, pd_label file, pd_status status)
+/* The caption is to be freed, even after a failure. */
+static pd_status frame_figure(framed_figure *self, const pd_gallery *gallery,
+                              const pd_figure *figure, pd_error *error)
 {
+    *self = (framed_figure){gallery->result, figure, *figure, {0}};
+    describe_run(gallery->result, &self->caption);
+    if (figure->caption && figure->caption[0])
+        pd_text_print(&self->caption, "\n%s", figure->caption);
+    self->whole.title = gallery->options.has_title ? gallery->options.title : figure->title;
+    self->whole.caption = pd_text_string(&self->caption);
+    self->whole.paint = paint_and_check;
+    self->whole.context = self;
+    return self->caption.failed ? pd_out_of_memory(error) : PD_OK;
+}
+
+static pd_path path_of(const pd_gallery *gallery, const char *name, const char *ending)
+{
+    return pd_path_join(gallery->folder, pd_label_print("%s.%s", name, ending).text);
+}
+
+static pd_status record(pd_gallery *gallery, const pd_path *path, pd_status status)
+{
+    const char *slash = strrchr(path->text, '/');
     if (status == PD_OK)
-        pd_text_print(gallery->written, "%s\n", file.text);
+        pd_text_print(gallery->written, "%s\n", slash ? slash + 1 : path->text);
     return status;
 }
 
 pd_status pd_gallery_add_figure(pd_gallery *gallery, const char *name, const pd_figure *figure,
                                 pd_error *error)
 {
-    const pd_picture_options *options = &gallery->options;
-    pd_text caption = {0};
-    describe_run(gallery->result, &caption);
-    if (figure->caption && figure->caption[0])
-        pd_text_print(&caption, "\n%s", figure->caption);
-
-    const checked_painter painter = {gallery->result, figure};
-    pd_figure whole = *figure;
-    whole.title = options->has_title ? options->title : figure->title;
-    whole.caption = pd_text_string(&caption);
-    whole.paint = paint_and_check;
-    whole.context = &painter;
-
-    const pd_label file = pd_label_print("%s.%s", name, pd_format_name(options->page.format));
-    const pd_path path = pd_path_join(gallery->folder, file.text);
-    const pd_status status = caption.failed
-                                 ? pd_out_of_memory(error)
-                                 : pd_figure_write(&whole, &options->page, path.text, error);
-    pd_text_free(&caption);
-    return record(gallery, file, status);
+    const pd_page_request *page = &gallery->options.page;
+    const pd_path path = path_of(gallery, name, pd_format_name(page->format));
+    framed_figure framed;
+    pd_status status = frame_figure(&framed, gallery, figure, error);
+    if (status == PD_OK)
+        status = pd_figure_write(&framed.whole, page, path.text, error);
+    pd_text_free(&framed.caption);
+    return record(gallery, &path, status);
 }
 
 pd_status pd_gallery_add_raw(pd_gallery *gallery, const char *name, const pd_raster *raster,
                              pd_error *error)
 {
-    const pd_label file = pd_label_print("%s.raw.png", name);
-    const pd_path path = pd_path_join(gallery->folder, file.text);
-    return record(gallery, file, pd_raster_write_png(raster, 0, path.text, error));
+    const pd_picture_options *options = &gallery->options;
+    const pd_path path = path_of(gallery, name, "raw.png");
+    return record(gallery, &path,
+                  pd_raster_write_reduced(raster, options->supersample,
+                                          (pd_png_options){options->depth, options->page.dpi},
+                                          path.text, error));
+}
+
+pd_film pd_gallery_film(const pd_gallery *gallery, const char *name, double usual_fps)
+{
+    const pd_picture_options *options = &gallery->options;
+    return (pd_film){options->animation, options->fps > 0 ? options->fps : usual_fps,
+                     path_of(gallery, name, pd_film_format_name(options->animation)),
+                     .lacks_encoder = gallery->lacks_encoder};
+}
+
+pd_status pd_gallery_shoot(pd_gallery *gallery, const pd_figure *figure, size_t count,
+                           pd_film *film, pd_error *error)
+{
+    framed_figure framed;
+    pd_status status = frame_figure(&framed, gallery, figure, error);
+    if (status == PD_OK)
+        status = pd_figure_film(&framed.whole, &gallery->options.page, count, film, error);
+    pd_text_free(&framed.caption);
+    return status;
+}
+
+pd_status pd_gallery_add_film(pd_gallery *gallery, pd_film *film, pd_status status, pd_error *error)
+{
+    status = pd_film_end(film, status, error);
+    gallery->lacks_encoder = film->lacks_encoder;
+    return film->format == PD_NO_FILM || film->lacks_encoder ? status
+                                                             : record(gallery, &film->path, status);
+}
+
+pd_axis pd_time_axis(const pd_result *result)
+{
+    return (pd_axis){.name = {"time"}, .unit = result->time_unit, .to = result->time_limit};
 }
 
 pd_axis pd_gallery_axis(const pd_gallery *gallery, const pd_variable *variable)
@@ -159,6 +206,32 @@ void pd_cover_extent(pd_axis *axis, pd_extent extent, double margin)
         extent.most = fmax(extent.most, axis->floor);
     }
     pd_axis_cover(axis, extent.least, extent.most, margin);
+}
+
+/* Covers at least `length`, about the extent's middle, and returns the length covered. */
+static double cover_length(pd_axis *axis, pd_extent extent, double length, double margin)
+{
+    const bool is_known = extent.least <= extent.most;
+    const double middle = is_known ? extent.least / 2 + extent.most / 2 : 0;
+    length = fmax(extent.most - extent.least, length) + 2 * margin;
+    axis->from = middle - length / 2;
+    axis->to = middle + length / 2;
+    return length;
+}
+
+void pd_cover_plane(pd_figure *figure, pd_axis *y, pd_extent across, pd_extent up, double margin)
+{
+    static const double SIDE = 320; /* in points */
+    double longer = fmax(across.most - across.least, up.most - up.least);
+    if (!(longer > 0))
+        longer = 1;
+    const double width = cover_length(&figure->x, across, longer / 2, margin * longer);
+    const double height = cover_length(y, up, longer / 2, margin * longer);
+    figure->width = SIDE * (width / fmax(width, height));
+    figure->height = SIDE * (height / fmax(width, height));
+    if (!(figure->width >= 1 && figure->height >= 1)) /* the lengths overflowed or vanished */
+        figure->width = figure->height = SIDE;
+    figure->keeps_shape = true;
 }
 
 pd_key pd_fate_key(pd_fate fate)

@@ -9,10 +9,12 @@
 
 typedef struct {
     pd_result *result;
+    const pd_entry *study; /* the result's own, parsed */
     pd_picture_options options;
     const char *folder;
     const pd_listener *listener;
     pd_text *written;
+    bool lacks_encoder; /* whether an animation was left out for that reason */
 } pd_gallery;
 
 /* A figure of one panel in a plot's usual shape, still without its horizontal axis. */
@@ -28,8 +30,20 @@ pd_status pd_gallery_add_figure(pd_gallery *gallery, const char *name, const pd_
 pd_status pd_gallery_add_raw(pd_gallery *gallery, const char *name, const pd_raster *raster,
                              pd_error *error);
 
+/* NAME.mp4 or NAME.gif, at the user's `fps` or else the usual. Without `animation`, its format is
+ * PD_NO_FILM and it takes no frames. */
+pd_film pd_gallery_film(const pd_gallery *gallery, const char *name, double usual_fps);
+/* As pd_figure_film, with a figure's title and caption. */
+pd_status pd_gallery_shoot(pd_gallery *gallery, const pd_figure *figure, size_t count,
+                           pd_film *film, pd_error *error);
+/* As pd_film_end. */
+pd_status pd_gallery_add_film(pd_gallery *gallery, pd_film *film, pd_status status,
+                              pd_error *error);
+
 /* Such as "2.5 s". */
 pd_label pd_time_label(const pd_result *result, double time);
+/* From 0 to the time limit. */
+pd_axis pd_time_axis(const pd_result *result);
 /* A linear axis with the variable's name and unit, and no ends yet. */
 pd_axis pd_gallery_axis(const pd_gallery *gallery, const pd_variable *variable);
 /* Such as "q1 = π/2", with any `initial_` left off. */
@@ -41,6 +55,10 @@ bool pd_gallery_apply_scale(const pd_gallery *gallery, pd_spacing usual, pd_axis
 
 /* Sets the ends of an axis to show `extent` with a margin. A logarithmic one stops at its floor. */
 void pd_cover_extent(pd_axis *axis, pd_extent extent, double margin);
+
+/* Sets the ends of a figure's two axes, and its shape, to show both extents at one scale. The
+ * margin is a part of the longer. */
+void pd_cover_plane(pd_figure *figure, pd_axis *y, pd_extent across, pd_extent up, double margin);
 
 /* The key for members that have no value. `fate` is not PD_FATE_OK. */
 pd_key pd_fate_key(pd_fate fate);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "analysis/plots/frames.h"
+
 static const double LONG_SIDE = 320, STRIP_HEIGHT = 60; /* in points */
 static const double MOST_OBLONG = 3;
 static const double LEAST_DPI = 170, MOST_DPI = 340;
@@ -48,12 +50,12 @@ static frame first_frame(const pd_result *result, pd_cell_colours cells)
                    result->axis_count > 1 ? result->axes[1]->count : 1, 0};
 }
 
-static pd_status fill_row(const void *context, size_t row, pd_colour *colours, pd_error *error)
+static pd_status fill_row(const void *context, size_t row, pd_shade *shades, pd_error *error)
 {
     const frame *self = context;
     const size_t first = ((self->index + 1) * self->rows - 1 - row) * self->columns;
     for (size_t i = 0; i < self->columns; i++)
-        PD_TRY(self->cells.colour(self->cells.context, first + i, &colours[i], error));
+        PD_TRY(self->cells.shade(self->cells.context, first + i, &shades[i], error));
     return pd_result_check(self->result, error);
 }
 
@@ -97,36 +99,6 @@ static double matching_dpi(const pd_figure *figure, const frame *shown)
     return fmin(cells_per_inch * ceil(LEAST_DPI / cells_per_inch), MOST_DPI);
 }
 
-size_t pd_frame_count(const pd_result *result)
-{
-    size_t count = 1;
-    for (size_t i = 2; i < result->axis_count; i++)
-        count *= result->axes[i]->count;
-    return count;
-}
-
-pd_label pd_frame_subtitle(const pd_gallery *gallery, const char *before, size_t index)
-{
-    const pd_result *result = gallery->result;
-    pd_label values = pd_label_print("%s", before ? before : "");
-    for (size_t i = 2; i < result->axis_count; i++) {
-        pd_variable *axis = result->axes[i];
-        values = pd_label_print("%s%s%s", values.text, values.text[0] ? ", " : "",
-                                pd_gallery_assignment(gallery, axis, index % axis->count).text);
-        index /= axis->count;
-    }
-    return values;
-}
-
-/* All numbers have as many digits, so that the names sort. */
-pd_label pd_frame_name(const pd_result *result, const char *name, size_t index)
-{
-    if (result->axis_count <= 2)
-        return pd_label_print("%s", name);
-    const size_t digits = strlen(pd_label_print("%03zu", pd_frame_count(result) - 1).text);
-    return pd_label_print("%s.%0*zu", name, (int)digits, index);
-}
-
 pd_status pd_map_draw(pd_gallery *gallery, const char *name, const pd_figure *figure,
                       pd_cell_colours cells, pd_error *error)
 {
@@ -144,13 +116,6 @@ pd_status pd_map_draw(pd_gallery *gallery, const char *name, const pd_figure *fi
     choose_shape(&map);
     map.dpi = matching_dpi(&map, &shown);
 
-    for (; shown.index < pd_frame_count(gallery->result); shown.index++) {
-        const pd_label stem = pd_frame_name(gallery->result, name, shown.index);
-        const pd_label values = pd_frame_subtitle(gallery, figure->subtitle, shown.index);
-        map.subtitle = values.text;
-        PD_TRY(pd_gallery_add_figure(gallery, stem.text, &map, error));
-        if (axis_count > 1)
-            PD_TRY(pd_gallery_add_raw(gallery, stem.text, &raster, error));
-    }
-    return PD_OK;
+    return pd_draw_frames(gallery, name, &map, axis_count > 1 ? &raster : NULL, &shown.index,
+                          error);
 }

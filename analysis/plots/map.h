@@ -6,7 +6,7 @@
 
 /* Cells count along the first axis, then the second, and so on. */
 typedef struct {
-    pd_status (*colour)(const void *context, size_t cell, pd_colour *colour, pd_error *error);
+    pd_status (*shade)(const void *context, size_t cell, pd_shade *shade, pd_error *error);
     const void *context;
 } pd_cell_colours;
 
@@ -16,13 +16,6 @@ pd_axis pd_map_axis(const pd_gallery *gallery, size_t index);
 /* Fills the panel with the cells of a grid that has one axis. */
 pd_status pd_map_paint_strip(const pd_gallery *gallery, pd_cell_colours cells,
                              const pd_panel *panel, pd_error *error);
-
-/* A grid has a frame for each combination of values beyond its first two axes. */
-size_t pd_frame_count(const pd_result *result);
-/* NAME.000 and so on, or just NAME without such axes. */
-pd_label pd_frame_name(const pd_result *result, const char *name, size_t index);
-/* Those values, after `before`, which may be NULL. */
-pd_label pd_frame_subtitle(const pd_gallery *gallery, const char *before, size_t index);
 
 /* Of `figure`, only the titles, caption, bar and keys are read. One axis gives a strip, NAME.png.
  * Two give NAME.png and NAME.raw.png. More give such a pair for each frame, from NAME.000.png on.

@@ -18,8 +18,7 @@ typedef struct {
 
 /* ---- The map of times ---- */
 
-static pd_status colour_by_band(const void *context, size_t cell, pd_colour *colour,
-                                pd_error *error)
+static pd_status colour_by_band(const void *context, size_t cell, pd_shade *shade, pd_error *error)
 {
     const grid *self = context;
     const pd_picture_options *options = &self->events->gallery->options;
@@ -28,9 +27,9 @@ static pd_status colour_by_band(const void *context, size_t cell, pd_colour *col
     size_t band = 0;
     while (band < options->band_count && time > options->bands[band])
         band++;
-    *colour = !isfinite(time)              ? pd_cells_blank_colour(&self->cells, cell, time)
-              : band < options->band_count ? self->bands[band]
-                                           : PD_WHITE;
+    *shade = pd_shade_of(!isfinite(time) ? pd_cells_blank_colour(&self->cells, cell, time)
+                         : band < options->band_count ? self->bands[band]
+                                                      : PD_WHITE);
     return PD_OK;
 }
 
@@ -117,15 +116,14 @@ static size_t commonest_code(const grid *self, size_t first)
     return winner;
 }
 
-static pd_status colour_by_exit(const void *context, size_t cell, pd_colour *colour,
-                                pd_error *error)
+static pd_status colour_by_exit(const void *context, size_t cell, pd_shade *shade, pd_error *error)
 {
     (void)error;
     const grid *self = context;
     const pd_result *result = self->events->result;
     const size_t first = cell * result->members_per_cell, code = commonest_code(self, first);
-    *colour =
-        code > 0 ? pd_distinct_colour(code - 1) : pd_cells_blank_colour(&self->cells, cell, NAN);
+    *shade = pd_shade_of(code > 0 ? pd_distinct_colour(code - 1)
+                                  : pd_cells_blank_colour(&self->cells, cell, NAN));
     return PD_OK;
 }
 

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analysis/drawing/pen.h"
+#include "analysis/plots/frames.h"
 #include "analysis/plots/quantity.h"
 #include "analysis/studies/events.h"
 

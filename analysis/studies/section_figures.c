@@ -3,6 +3,7 @@
 
 #include "analysis/drawing/scatter.h"
 #include "analysis/plots/cast.h"
+#include "analysis/plots/frames.h"
 #include "analysis/plots/map.h"
 #include "analysis/studies/section.h"
 
@@ -126,17 +127,10 @@ static pd_label describe_points(const section *self)
 
 static pd_status draw_frames(section *self, const char *name, pd_figure figure, pd_error *error)
 {
-    const char *surface = pd_result_text(self->gallery->result, "section");
     const pd_label note = describe_points(self);
+    figure.subtitle = pd_result_text(self->gallery->result, "section");
     figure.caption = note.text;
-    for (self->frame = 0; self->frame < self->frame_count; self->frame++) {
-        const pd_label subtitle = pd_frame_subtitle(self->gallery, surface, self->frame);
-        figure.subtitle = subtitle.text;
-        PD_TRY(pd_gallery_add_figure(self->gallery,
-                                     pd_frame_name(self->gallery->result, name, self->frame).text,
-                                     &figure, error));
-    }
-    return PD_OK;
+    return pd_draw_frames(self->gallery, name, &figure, NULL, &self->frame, error);
 }
 
 static pd_status draw_plane(section *self, pd_error *error)

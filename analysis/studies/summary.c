@@ -2,7 +2,7 @@
 
 #include "analysis/drawing/label.h"
 
-enum { SUMMARY_VERSION = 1, PROSE_DIGITS = 4 };
+enum { SUMMARY_VERSION = 1, PROSE_DIGITS = 4, COUNT_DIGITS = 12 };
 
 static void add_key(pd_summary *summary, const char *key)
 {
@@ -101,28 +101,54 @@ void pd_summary_add_counts(pd_summary *summary, const char *key, pd_slice member
     pd_text_add(summary->json, "}");
 }
 
-static void say_amount(pd_summary *summary, const char *before, double amount, const char *unit)
+static void say_amount(pd_summary *summary, const char *before, pd_digits amount, const char *unit)
 {
-    pd_text_print(summary->prose, "%s%s%s%s", before, pd_rounded(amount, PROSE_DIGITS).text,
-                  unit[0] ? " " : "", unit);
+    pd_text_print(summary->prose, "%s%s%s%s", before, amount.text, unit[0] ? " " : "", unit);
 }
 
 void pd_summary_say_time(pd_summary *summary, const char *before, double time)
 {
-    say_amount(summary, before, time, summary->result->time_unit);
+    say_amount(summary, before, pd_rounded(time, PROSE_DIGITS), summary->result->time_unit);
 }
 
-void pd_summary_say_spread(pd_summary *summary, pd_spread spread, const char *unit)
+static void say_spread(pd_summary *summary, pd_spread spread, const char *unit, int digits)
 {
     static const char *const words[] = {"least ", ", median ", ", greatest "};
     const double values[] = {spread.least, spread.median, spread.most};
     if (spread.count == 0)
         pd_text_add(summary->prose, "none");
     else if (spread.count == 1)
-        say_amount(summary, "", spread.median, unit);
+        say_amount(summary, "", pd_rounded(spread.median, digits), unit);
     else
         for (size_t i = 0; i < PD_COUNT(values); i++)
-            say_amount(summary, words[i], values[i], unit);
+            say_amount(summary, words[i], pd_rounded(values[i], digits), unit);
+}
+
+void pd_summary_say_spread(pd_summary *summary, pd_spread spread, const char *unit)
+{
+    say_spread(summary, spread, unit, PROSE_DIGITS);
+}
+
+static double tally_of(const void *context, size_t member)
+{
+    pd_variable *times = ((const pd_slice *)context)->variable;
+    return pd_member_fate(times->result, member) == PD_FATE_NO_INITIAL_STATE
+               ? NAN
+               : (double)pd_count_samples(times, member);
+}
+
+pd_status pd_summary_add_tally(pd_summary *summary, const char *key, pd_variable *times,
+                               pd_error *error)
+{
+    const pd_slice all = pd_slice_of(times);
+    const size_t count = summary->result->member_count;
+    pd_spread tallies;
+    PD_TRY(pd_summary_add_quantiles(summary, key, (pd_series){tally_of, &all, 0, count}, &tallies,
+                                    error));
+    pd_text_print(summary->prose, "%s%s: ", key, count > 1 ? " for each member" : "");
+    say_spread(summary, tallies, "", COUNT_DIGITS);
+    pd_text_add(summary->prose, "\n");
+    return PD_OK;
 }
 
 void pd_summary_say_estimate(pd_summary *summary, const char *before, pd_estimate estimate)

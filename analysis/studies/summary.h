@@ -40,6 +40,10 @@ void pd_summary_close(pd_summary *summary);
 /* Counts the members by their code, from `first` on, in the JSON and within a line of the prose. */
 void pd_summary_add_counts(pd_summary *summary, const char *key, pd_slice codes, size_t first);
 
+/* Says in both how many `times` of crossings or impacts the members have. */
+pd_status pd_summary_add_tally(pd_summary *summary, const char *key, pd_variable *times,
+                               pd_error *error);
+
 /* For the prose: such as "2.35 s". */
 void pd_summary_say_time(pd_summary *summary, const char *before, double time);
 /* Such as "least 1 s, median 2 s, greatest 3 s", or the only value, or "none". */

@@ -3,79 +3,150 @@
 #include <float.h>
 
 #include "analysis/drawing/pen.h"
+#include "analysis/motion/animation.h"
 #include "analysis/plots/curves.h"
+#include "analysis/studies/impacts.h"
 
 static const double MARGIN = 0.06;
-static const double PANEL_HEIGHT = 85, TRACE_SIDE = 320; /* in points */
+static const double PANEL_HEIGHT = 85; /* in points */
+enum { MOST_PANELS = 32 };
 
-static pd_figure figure_against_time(const char *title, const pd_cast *shown,
-                                     const pd_curves *plots, const pd_axis *y)
+/* Panels against time, one below the other. */
+typedef struct {
+    const pd_cast *shown;
+    pd_impacts impacts;
+    size_t count;
+    pd_curves *plots;
+    pd_axis *axes;
+} history;
+
+static pd_status paint_history(const void *context, const pd_panel *panel, pd_error *error)
 {
-    const pd_result *result = shown->gallery->result;
-    pd_figure figure = pd_cast_figure(shown, title, y, plots);
-    figure.x = (pd_axis){.name = {"time"}, .unit = result->time_unit, .to = result->time_limit};
-    return figure;
+    (void)error;
+    const history *self = context;
+    pd_mark_impacts(&self->impacts, self->shown, panel);
+    pd_curves_paint(&self->plots[panel->index], panel);
+    return PD_OK;
 }
 
-static pd_status draw_coordinates(const pd_cast *shown, pd_error *error)
+/* Returns its curves. Values are shown in multiples of `unit`. */
+static pd_curves *add_panel(history *self, pd_variable *variable, size_t part, pd_axis axis,
+                            double unit)
 {
-    pd_result *result = shown->gallery->result;
+    pd_curves *plot = &self->plots[self->count];
+    *plot = pd_cast_curves(self->shown, variable->result->time, variable, part);
+    for (size_t i = 0; i < plot->count; i++)
+        plot->curves[i].y.divisor = unit;
+    const pd_extent values = pd_curves_extent(plot, PD_UP);
+    pd_axis_cover(&axis, values.least, values.most, MARGIN);
+    self->axes[self->count++] = axis;
+    return plot;
+}
+
+/* Draws the panels that were added, and removes them. */
+static pd_status draw_panels(history *self, const char *name, const char *title,
+                             const char *subtitle, pd_error *error)
+{
+    pd_key keys[PD_MOST_SHOWN + 1];
+    pd_figure figure = pd_plot_figure(title, self->axes, paint_history, self);
+    figure.subtitle = subtitle;
+    figure.x = pd_time_axis(self->shown->gallery->result);
+    figure.panel_count = self->count;
+    figure.height = fmax(figure.height, PANEL_HEIGHT * (double)self->count);
+    figure.caption = self->shown->note.text;
+    figure.keys = keys;
+    figure.key_count = pd_cast_add_keys(self->shown, keys);
+    if (pd_cast_has_impacts(&self->impacts, self->shown))
+        keys[figure.key_count++] = (pd_key){{"impact"}, PD_BLACK, PD_KEY_TICK};
+    self->count = 0;
+    return pd_gallery_add_figure(self->shown->gallery, name, &figure, error);
+}
+
+static pd_status add_rate(history *self, const pd_variable *coordinate, pd_error *error)
+{
+    const pd_gallery *gallery = self->shown->gallery;
+    pd_result *result = gallery->result;
+    pd_variable *rate = NULL;
+    PD_TRY(pd_result_require(result, pd_label_print("%s_dot", coordinate->name).text, PD_PER_SAMPLE,
+                             &rate, error));
+    pd_label *unit = pd_result_take(result, 1, sizeof *unit);
+    if (!unit)
+        return pd_out_of_memory(error);
+    const bool in_degrees = pd_gallery_axis(gallery, coordinate).angle_unit == PD_DEGREES;
+    if (coordinate->units[0])
+        *unit = pd_label_print("%s/%s", in_degrees ? "deg" : coordinate->units,
+                               result->time_unit[0] ? result->time_unit : "time");
+    add_panel(self, rate, 0, (pd_axis){pd_label_print("%s", rate->name), .unit = unit->text},
+              in_degrees ? M_PI / 180 : 1);
+    return PD_OK;
+}
+
+static pd_status draw_state(history *self, pd_error *error)
+{
+    pd_result *result = self->shown->gallery->result;
     size_t count = 0;
     const char **names = pd_result_words(result, result->coordinates, &count);
-    pd_curves *plots = pd_result_take(result, count, sizeof *plots);
-    pd_axis *axes = pd_result_take(result, count, sizeof *axes);
-    if (!names || !plots || !axes)
-        return pd_out_of_memory(error);
-    if (count == 0)
+    if (count == 0 || count > MOST_PANELS)
         return pd_result_refuse(result, "attribute", "coordinates_of_model", error);
+    pd_variable *coordinates[MOST_PANELS];
     for (size_t i = 0; i < count; i++) {
-        pd_variable *coordinate = NULL;
-        PD_TRY(pd_result_require(result, names[i], PD_PER_SAMPLE, &coordinate, error));
-        plots[i] = pd_cast_curves(shown, result->time, coordinate, 0);
-        const pd_extent values = pd_curves_extent(&plots[i], PD_UP);
-        axes[i] = pd_gallery_axis(shown->gallery, coordinate);
-        pd_axis_cover(&axes[i], values.least, values.most, MARGIN);
+        PD_TRY(pd_result_require(result, names[i], PD_PER_SAMPLE, &coordinates[i], error));
+        add_panel(self, coordinates[i], 0, pd_gallery_axis(self->shown->gallery, coordinates[i]),
+                  1);
     }
-    pd_figure figure = figure_against_time("Coordinates", shown, plots, axes);
-    figure.panel_count = count;
-    figure.height = fmax(figure.height, PANEL_HEIGHT * (double)count);
-    return pd_gallery_add_figure(shown->gallery, "coordinates", &figure, error);
+    PD_TRY(draw_panels(self, "coordinates", "Coordinates", NULL, error));
+    for (size_t i = 0; i < count; i++)
+        PD_TRY(add_rate(self, coordinates[i], error));
+    return draw_panels(self, "rates", "Rates", NULL, error);
 }
 
-static pd_status draw_energy_error(const pd_cast *shown, pd_error *error)
+static pd_status draw_energy_error(history *self, pd_error *error)
 {
+    const pd_cast *shown = self->shown;
     const pd_result *result = shown->gallery->result;
-    pd_variable *history = NULL, *scales = NULL;
-    PD_TRY(pd_result_require(result, "energy_error_history", PD_PER_SAMPLE, &history, error));
+    pd_variable *signed_errors = NULL, *scales = NULL;
+    PD_TRY(pd_result_require(result, "energy_error_history", PD_PER_SAMPLE, &signed_errors, error));
     PD_TRY(pd_result_require(result, "energy_scale", PD_PER_MEMBER, &scales, error));
-    pd_axis y = {.name = {"relative energy error"}, .unit = ""};
-    const bool has_ends = pd_gallery_apply_scale(shown->gallery, PD_LINEAR, &y);
-    const bool drops_sign = y.spacing == PD_LOGARITHMIC;
-    pd_curves errors = pd_cast_curves(shown, result->time, history, 0);
-    for (size_t i = 0; i < errors.count; i++) {
-        errors.curves[i].y.divisor = pd_value(scales, shown->members[i]);
-        errors.curves[i].y.drops_sign = drops_sign;
+    pd_curves *errors =
+        add_panel(self, signed_errors, 0, (pd_axis){{"relative energy error"}, .unit = ""}, 1);
+    pd_axis *y = self->axes;
+    const bool has_ends = pd_gallery_apply_scale(shown->gallery, PD_LINEAR, y);
+    const bool drops_sign = y->spacing == PD_LOGARITHMIC;
+    for (size_t i = 0; i < errors->count; i++) {
+        errors->curves[i].y.divisor = pd_value(scales, shown->members[i]);
+        errors->curves[i].y.drops_sign = drops_sign;
     }
     if (drops_sign)
-        y.name = (pd_label){"size of the relative energy error"};
-    pd_extent values = pd_curves_extent(&errors, PD_UP);
+        y->name = (pd_label){"size of the relative energy error"};
+    pd_extent values = pd_curves_extent(errors, PD_UP);
     const bool is_zero = values.least == 0 && values.most == 0;
     if (!has_ends && is_zero)
         values = (pd_extent){-DBL_EPSILON, DBL_EPSILON, DBL_EPSILON};
     if (!has_ends)
-        pd_axis_cover(&y, drops_sign ? values.least_positive : values.least, values.most, MARGIN);
-    pd_figure figure = figure_against_time("Energy error", shown, &errors, &y);
-    figure.subtitle = is_zero ? "exactly 0 at every sample" : NULL;
-    return pd_gallery_add_figure(shown->gallery, "energy_error", &figure, error);
+        pd_axis_cover(y, drops_sign ? values.least_positive : values.least, values.most, MARGIN);
+    return draw_panels(self, "energy_error", "Energy error",
+                       is_zero ? "exactly 0 at every sample" : NULL, error);
 }
 
-/* Lengthens the axis about its middle, to at least `length`, and returns its length. */
-static double widen(pd_axis *axis, double length)
+/* A panel for each constraint, if the model has any. */
+static pd_status draw_constraints(history *self, const char *name, const char *title,
+                                  pd_error *error)
 {
-    const double more = fmax(length - (axis->to - axis->from), 0) / 2;
-    axis->from -= more;
-    axis->to += more;
-    return axis->to - axis->from;
+    const pd_result *result = self->shown->gallery->result;
+    pd_variable *values = NULL, *labels = pd_result_find(result, "constraint");
+    if (!pd_result_find(result, name))
+        return PD_OK;
+    PD_TRY(pd_result_require_over(result, name, "* time constraint", &values, error));
+    const size_t count = values->lengths[values->rank - 1];
+    const char **names =
+        labels && labels->holds_text && labels->count == count ? pd_variable_texts(labels) : NULL;
+    for (size_t i = 0; i < count && i < MOST_PANELS; i++)
+        add_panel(self, values, i,
+                  (pd_axis){names ? pd_label_print("%s", names[i])
+                                  : pd_label_print("constraint %zu", i + 1),
+                            .unit = values->units},
+                  1);
+    return draw_panels(self, name, title, NULL, error);
 }
 
 static pd_status paint_trace(const void *context, const pd_panel *panel, pd_error *error)
@@ -98,20 +169,11 @@ static pd_status draw_trace(const pd_cast *shown, pd_error *error)
     PD_TRY(pd_result_require(result, "trace_y", PD_PER_SAMPLE, &trace_y, error));
     const pd_curves trace = pd_cast_curves(shown, trace_x, trace_y, 0);
     pd_axis y = {.name = {"y"}, .unit = trace_y->units};
-    pd_figure figure = figure_against_time("Trace", shown, &trace, &y);
+    pd_figure figure = pd_plot_figure("Trace", &y, paint_trace, &trace);
+    figure.caption = shown->note.text;
     figure.x = (pd_axis){.name = {"x"}, .unit = trace_x->units};
-    const pd_extent across = pd_curves_extent(&trace, PD_ACROSS),
-                    up = pd_curves_extent(&trace, PD_UP);
-    pd_axis_cover(&figure.x, across.least, across.most, MARGIN);
-    pd_axis_cover(&y, up.least, up.most, MARGIN);
-
-    const double longer = fmax(figure.x.to - figure.x.from, y.to - y.from);
-    figure.width = TRACE_SIDE * widen(&figure.x, longer / 2) / longer;
-    figure.height = TRACE_SIDE * widen(&y, longer / 2) / longer;
-    if (!(figure.width >= 1 && figure.height >= 1)) /* the lengths overflowed or vanished */
-        figure.width = figure.height = TRACE_SIDE;
-    figure.keeps_shape = true;
-    figure.paint = paint_trace;
+    pd_cover_plane(&figure, &y, pd_curves_extent(&trace, PD_ACROSS),
+                   pd_curves_extent(&trace, PD_UP), MARGIN);
     pd_key keys[PD_MOST_SHOWN + 1];
     figure.keys = keys;
     figure.key_count = pd_cast_add_keys(shown, keys);
@@ -124,9 +186,20 @@ pd_status pd_draw_trajectories(pd_gallery *gallery, const void *variant, pd_erro
     (void)variant;
     pd_cast shown;
     pd_cast_choose(&shown, gallery);
-    PD_TRY(draw_coordinates(&shown, error));
-    PD_TRY(draw_energy_error(&shown, error));
-    return pd_result_find(gallery->result, "trace_x") ? draw_trace(&shown, error) : PD_OK;
+    pd_result *result = gallery->result;
+    history self = {&shown, .plots = pd_result_take(result, MOST_PANELS, sizeof(pd_curves)),
+                    .axes = pd_result_take(result, MOST_PANELS, sizeof(pd_axis))};
+    if (!self.plots || !self.axes)
+        return pd_out_of_memory(error);
+    PD_TRY(pd_find_impacts(result, &self.impacts, error));
+    PD_TRY(draw_state(&self, error));
+    PD_TRY(draw_energy_error(&self, error));
+    if (pd_result_find(result, "trace_x"))
+        PD_TRY(draw_trace(&shown, error));
+    PD_TRY(draw_constraints(&self, "constraint_force", "Constraint forces", error));
+    PD_TRY(draw_constraints(&self, "constraint_residual", "Constraint residuals", error));
+    PD_TRY(pd_draw_impulses(&self.impacts, &shown, error));
+    return gallery->options.animation == PD_NO_FILM ? PD_OK : pd_draw_animation(&shown, error);
 }
 
 pd_status pd_summarise_trajectories(pd_summary *summary, const void *variant, pd_error *error)
@@ -137,5 +210,5 @@ pd_status pd_summarise_trajectories(pd_summary *summary, const void *variant, pd
         return pd_result_refuse(result, "variable", "time", error);
     pd_summary_add_number(summary, "samples", (double)result->time->count);
     pd_text_print(summary->prose, "%zu samples of %s\n", result->time->count, result->coordinates);
-    return PD_OK;
+    return pd_summarise_impacts(summary, error);
 }

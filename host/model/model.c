@@ -117,52 +117,6 @@ static pd_status read_arms(pd_model *model, const pd_entry *arms, pd_error *erro
     return PD_OK;
 }
 
-/* A point of the drawing is [x, y] or the name of a body. */
-static pd_status read_drawn_point(pd_model *model, const pd_entry *bodies, const pd_entry *entry,
-                                  pd_node point[2], pd_error *error)
-{
-    if (entry->kind != PD_SCALAR || !bodies)
-        return pd_read_point(model, entry, point, error);
-    const char *known[PD_MAX_BODIES];
-    for (size_t i = 0; i < bodies->count; i++) {
-        known[i] = bodies->children[i]->key;
-        if (strcmp(known[i], entry->text) == 0)
-            return pd_read_point(model, pd_field(bodies->children[i], "at"), point, error);
-    }
-    return pd_refuse(error, entry->place, "unknown body '%s'; %s", pd_shortened(entry->text).text,
-                     pd_suggest(entry->text, known, bodies->count).text);
-}
-
-static pd_status check_links(pd_model *model, const pd_entry *bodies, const pd_entry *links,
-                             pd_error *error)
-{
-    PD_TRY(pd_expect(links, PD_SEQUENCE, "[[[0, 0], bob]]", error));
-    for (size_t i = 0; links && i < links->count; i++) {
-        const pd_entry *chain = links->children[i];
-        PD_TRY(pd_expect(chain, PD_SEQUENCE, "[[0, 0], bob]", error));
-        for (size_t j = 0; j < chain->count; j++) {
-            pd_node point[2];
-            PD_TRY(read_drawn_point(model, bodies, chain->children[j], point, error));
-        }
-    }
-    return PD_OK;
-}
-
-static pd_status read_drawing(pd_model *model, const pd_entry *root, pd_error *error)
-{
-    static const char *const keys[] = {"links", "trace", NULL};
-    const pd_entry *draw = pd_field(root, "draw"), *bodies = pd_field(root, "bodies");
-    PD_TRY(pd_expect(draw, PD_MAPPING, "{trace: bob}", error));
-    PD_TRY(pd_expect_keys(draw, keys, error));
-    PD_TRY(check_links(model, bodies, pd_field(draw, "links"), error));
-
-    const pd_entry *trace = pd_field(draw, "trace");
-    if (!trace && bodies)
-        trace = pd_field(bodies->children[bodies->count - 1], "at");
-    model->has_trace = trace != NULL;
-    return trace ? read_drawn_point(model, bodies, trace, model->trace, error) : PD_OK;
-}
-
 static pd_status read_time_unit(pd_model *model, const pd_entry *unit, pd_error *error)
 {
     model->time_unit = unit ? "" : "s";
@@ -203,7 +157,7 @@ static pd_status read_model(pd_model *model, const char *source, const char *byt
     PD_TRY(read_time_unit(model, pd_field(root, "time_unit"), error));
     PD_TRY(pd_read_dynamics(model, root, error));
     PD_TRY(read_arms(model, pd_field(root, "arms"), error));
-    return read_drawing(model, root, error);
+    return pd_read_drawing(model, root, error);
 }
 
 pd_status pd_model_parse(const char *source, const char *bytes, size_t length, pd_model **model,

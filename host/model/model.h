@@ -3,6 +3,7 @@
 #define PD_MODEL_MODEL_H
 
 #include "input/document.h"
+#include "model/drawing.h"
 #include "model/dynamics.h"
 #include "model/expression.h"
 
@@ -23,7 +24,7 @@ typedef struct {
     const pd_entry *given; /* the model's default, or NULL */
 } pd_quantity;
 
-typedef struct {
+typedef struct pd_model {
     pd_arena arena;
     pd_graph graph;
     const char *text, *time_unit;
@@ -39,6 +40,7 @@ typedef struct {
     pd_named arms[PD_MAX_ARMS];
     bool has_trace;
     pd_node trace[2];
+    pd_drawing drawing;
     pd_dynamics dynamics;
 } pd_model;
 

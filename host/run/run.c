@@ -143,6 +143,13 @@ static void report_pictures(const pd_folder *folder, const char *names, pd_text 
     pd_text_print(report, "Picture: %s%.*s", pd_path_join(folder->path.text, "").text,
                   (int)strcspn(names, "\n"), names);
     pd_text_print(report, count > 1 ? " (and %zu more beside it)\n" : "\n", count - 1);
+    for (size_t length; *names; names += length + 1) {
+        length = strcspn(names, "\n");
+        const pd_label name = pd_label_print("%.*s", (int)length, names);
+        if (pd_is_film_name(name.text))
+            pd_text_print(report, "Animation: %s\n",
+                          pd_path_join(folder->path.text, name.text).text);
+    }
 }
 
 static pd_status draw(pd_folder *folder, const char *const *settings, size_t setting_count,
@@ -166,9 +173,12 @@ static pd_status draw_study(const pd_study *study, pd_folder *folder, const pd_l
     pd_text setting = {0};
     pd_text_add(&setting, "picture=");
     pd_picture_options_print(&study->picture, &setting);
-    const pd_status status =
-        setting.failed ? pd_out_of_memory(error)
-                       : draw(folder, (const char *[]){setting.data}, 1, listener, report, error);
+    const pd_label animation =
+        pd_label_print("animation=%s", pd_film_format_name(study->picture.animation));
+    const pd_status status = setting.failed
+                                 ? pd_out_of_memory(error)
+                                 : draw(folder, (const char *[]){setting.data, animation.text}, 2,
+                                        listener, report, error);
     pd_text_free(&setting);
     return status;
 }

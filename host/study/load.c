@@ -15,9 +15,9 @@
 static const pd_study_type *const types[] = {&pd_flip_time, &pd_escape_time, &pd_lyapunov,
                                              &pd_energy,    &pd_poincare,    &pd_trajectory};
 
-static const char *const common_keys[] = {"study",     "model",      "parameters", "initial",
-                                          "solve_for", "grid",       "random",     "list",
-                                          "time",      "integrator", "precision",  "picture"};
+static const char *const common_keys[] = {
+    "study", "model", "parameters", "initial",   "solve_for", "grid",     "random",
+    "list",  "time",  "integrator", "precision", "picture",   "animation"};
 
 static pd_status require(const pd_study *study, const char *key, const char *example,
                          const pd_entry **entry, pd_error *error)
@@ -195,6 +195,18 @@ static pd_status plan_first_pass(pd_study *study, const pd_listener *listener, p
     return PD_OK;
 }
 
+static pd_status read_pictures(pd_study *study, pd_error *error)
+{
+    const pd_entry *animation = pd_field(study->root, "animation");
+    const bool is_trajectory = study->type == &pd_trajectory;
+    PD_TRY(pd_picture_options_read(pd_field(study->root, "picture"), &study->picture, error));
+    PD_TRY(pd_animation_read(animation, is_trajectory, study->ensemble.axis_count, &study->picture,
+                             error));
+    if (is_trajectory && study->picture.animation != PD_NO_FILM)
+        return pd_expect_drawing(study->model, animation->key_place, error);
+    return PD_OK;
+}
+
 static pd_status read_study(pd_study *study, const pd_listener *listener, pd_error *error)
 {
     const pd_entry *root = study->root, *time = NULL;
@@ -211,7 +223,7 @@ static pd_status read_study(pd_study *study, const pd_listener *listener, pd_err
                                error));
     PD_TRY(plan_first_pass(study, listener, error));
     pd_check_resolution(&study->ensemble, study->model, study->single, listener);
-    PD_TRY(pd_picture_options_read(pd_field(root, "picture"), &study->picture, error));
+    PD_TRY(read_pictures(study, error));
     study->event_period = INFINITY;
     study->strobe = study->formula = PD_NO_NODE;
     PD_TRY(study->type->read(study, listener, error));

@@ -105,7 +105,8 @@ static void put_events(const writer *out, const made_result *recipe, bool are_fl
 
 static void put_samples(writer *out, const made_result *recipe)
 {
-    static const char *const names[] = {"q1", "q2", "energy_error_history", "trace_x", "trace_y"};
+    static const char *const names[] = {
+        "q1", "q2", "energy_error_history", "trace_x", "trace_y", "q1_dot", "q2_dot"};
     assert_nc(nc_def_dim(out->file, "time", recipe->samples, &out->dimensions[out->rank]));
     put(out, "time", NC_DOUBLE, out->rank, 1, ramp(out, recipe->samples, 0, 1));
     const double *zeros = ramp(out, out->member_count * recipe->samples, 0, 0);
