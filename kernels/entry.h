@@ -76,8 +76,8 @@ PD_INLINE void pd_serve(pd_pool pool, PD_GLOBAL const unsigned *slots, unsigned 
 {
     for (; first < end; first += PD_LANES) {
         union {
-            pd_member member;
             real row[PD_FIELDS(pd_member)];
+            pd_member member;
         } held;
         real deadline;
         for (int lane = 0; lane < PD_LANES; lane++) {

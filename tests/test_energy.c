@@ -7,7 +7,7 @@
 #define PUBLISHED                                                   \
     STUDY "model: double-pendulum-relative\nparameters: {g: 9.8}\n" \
           "integrators: {gauss: {order: 12, step: 2^-7}}\n"
-#define REGULAR                                             \
+#define REGULAR                                               \
     PUBLISHED "initial: {q2: -1.1, p1: 2.7746, p2: 2.7746}\n" \
               "random: {count: 10, q1: {mean: 1.1, sigma: 2^-20}}\ntime: 4096"
 #define HENON_HEILES STUDY "model: henon-heiles\ninitial: {q2: 0.1, p1: 0.49}\n"
@@ -43,11 +43,10 @@ static void round_off_is_within_twice_the_published(void **state)
 static void round_off_walks_at_random_and_rk4_drifts(void **state)
 {
     (void)state;
-    const finished_job done =
-        run_job((job){.study = REGULAR,
-                      .settings = {"random.count=104", "time=512",
-                                   "integrators.rk4={method: rk4, step: 2^-7}",
-                                   "integrators.coarse={order: 12, step: 2^-3}"}});
+    const finished_job done = run_job((job){
+        .study = REGULAR,
+        .settings = {"random.count=104", "time=512", "integrators.rk4={method: rk4, step: 2^-7}",
+                     "integrators.coarse={order: 4, step: 2^-7}"}});
     const series exponent = read_variable(done.folder, "growth_exponent");
     assert_near(exponent.at[0], 0.5, 0.1);
     assert_near(exponent.at[1], 1, 0.05);
@@ -70,7 +69,7 @@ static void halving_the_step_shows_each_order(void **state)
     static const struct {
         const char *method;
         int order;
-    } methods[] = {{"splitting", 2}, {"splitting", 4}, {"splitting", 6},
+    } methods[] = {{"splitting", 2},     {"splitting", 4},     {"splitting", 6},
                    {"tao, omega: 2", 2}, {"tao, omega: 2", 4}, {"tao, omega: 2", 6}};
     for (size_t i = 0; i < PD_COUNT(methods); i++) {
         const char *method = text_of("method: %s, order: %d", methods[i].method, methods[i].order);
@@ -110,8 +109,8 @@ static void a_start_of_no_energy_has_a_scale_and_a_step(void **state)
 static void a_failed_method_spoils_no_other(void **state)
 {
     (void)state;
-    const finished_job done = run_job((job){
-        .study = REGULAR, .settings = {"time=20", "integrators.wild={order: 12, step: 4}"}});
+    const finished_job done = run_job(
+        (job){.study = REGULAR, .settings = {"time=20", "integrators.wild={order: 12, step: 4}"}});
     assert_contains(done.remarks, "10 of 10 members failed");
     const series final = read_variable(done.folder, "final_energy_error");
     assert_near(final.at[0], 0, 1e-13);

@@ -169,9 +169,9 @@ static void a_contact_of_fractional_power_rebounds_on_time(void **state)
 {
     (void)state;
     const double contact = 2 * pow(1.25, 0.4) * sqrt(M_PI) * tgamma(1.4) / tgamma(0.9);
-    const char *folder =
-        trajectory_of("coordinates: [x]\nhamiltonian: p_x^2/2 + 0.4*max(-x, 0)^2.5",
-                      "initial: {p_x: -1}\ntime: 6\nsamples: 2\ngrid: {x: {values: [0, 1, 1e-20, -1e-20]}}");
+    const char *folder = trajectory_of(
+        "coordinates: [x]\nhamiltonian: p_x^2/2 + 0.4*max(-x, 0)^2.5",
+        "initial: {p_x: -1}\ntime: 6\nsamples: 2\ngrid: {x: {values: [0, 1, 1e-20, -1e-20]}}");
     const series x = read_variable(folder, "x");
     assert_near(x.at[5], 6 - contact, 6 * USUAL_BOUND);
     assert_near(x.at[7], 6 - contact, 6 * USUAL_BOUND);

@@ -3,12 +3,13 @@
 #include "support/run.h"
 
 #define STUDY "study: poincare\npicture: {dpi: 30}\n"
-#define TABLE                                                               \
+#define TABLE                                                                \
     STUDY "model: double-pendulum\ninitial: {q1: 0.7, q2: 0.9}\ntime: 100\n" \
           "section: {surface: q1, direction: up, count: 20}\nintegrator: {tolerance: 1e-15}"
 #define OWN STUDY "model: model.yaml\n"
-#define OSCILLATOR "coordinates: [x]\ninitial: {x: 1}\nparameters: {w: 1}\n" \
-                   "hamiltonian: (p_x^2 + w^2*x^2)/2"
+#define OSCILLATOR                                            \
+    "coordinates: [x]\ninitial: {x: 1}\nparameters: {w: 1}\n" \
+    "hamiltonian: (p_x^2 + w^2*x^2)/2"
 
 static const char *const columns[][2] = {
     {"crossing_time", "t"}, {"q2", "q2"}, {"p1", "p1"}, {"p2", "p2"}};
@@ -52,8 +53,8 @@ static void both_sides_of_a_graze_are_found(void **state)
 {
     (void)state;
     const double half = acos(1 - 1e-7);
-    const series both = times_on_oscillator(
-        "section: {surface: x + 1 - 1e-7, direction: both, count: 8}\nintegrator: {tolerance: 1e-15}");
+    const series both = times_on_oscillator("section: {surface: x + 1 - 1e-7, direction: both, "
+                                            "count: 8}\nintegrator: {tolerance: 1e-15}");
     for (int n = 0; n < 6; n++)
         assert_near(both.at[n], (n | 1) * M_PI + (n % 2 ? half : -half), 1e-10);
     assert_true(isnan(both.at[6]) && isnan(both.at[7]));

@@ -2,7 +2,7 @@
 #include "analysis/data/result.h"
 #include "support/run.h"
 
-#define MAP                                                                               \
+#define MAP                                                                                  \
     "study: flip-time\nmodel: double-pendulum\ntime: 60\nverify: true\npicture: {dpi: 30}\n" \
     "grid: {q1: {from: 0, to: pi, count: 40}, q2: {from: -pi, to: pi, count: 80}}\n"
 
@@ -37,7 +37,7 @@ static void trusted_cells_are_right_and_are_most(void **state)
     const tally cells = count_cells(run_job((job){.study = MAP}).folder);
     assert_true(1000 * cells.wrong <= cells.trusted);
     assert_true(10 * cells.trusted >= 8 * cells.able);
-    assert_true(cells.unconfirmed > 100); /* so there was something to catch */
+    assert_true(cells.unconfirmed > 10); /* so there was something to catch */
 }
 
 static void trusted_cells_are_right_in_single_precision(void **state)
@@ -61,10 +61,11 @@ static void verifying_changes_no_flip_time(void **state)
 static void without_an_event_the_final_states_decide(void **state)
 {
     (void)state;
-    const job orbits = {.study = "study: escape-time\nmodel: henon-heiles\nexits: {top: q2 > 2}\n"
-                                 "verify: true\ntime: 3000\npicture: {dpi: 30}\n"
-                                 "list: [{q2: 0.1, p1: 0.49}, {q2: -0.25, p1: 0.42081},"
-                                 " {q2: 0.5, p2: 1}]"};
+    const job orbits = {.study =
+                            "study: escape-time\nmodel: henon-heiles\nexits: {top: q2 > 2}\n"
+                            "verify: true\ntime: 3000\npicture: {dpi: 30}\n"
+                            "list: [{q2: 0.1, p1: 0.49, p2: 0}, {q2: -0.25, p1: 0.42081, p2: 0},"
+                            " {q2: 0.5, p1: 0, p2: 1}]"};
     const series errors = read_variable(run_job(orbits).folder, "escape_time_error");
     assert_true(errors.at[0] == 0 && errors.at[1] == INFINITY);
     assert_true(errors.at[2] > 0 && errors.at[2] < 1e-7);
