@@ -70,6 +70,24 @@ PD_KERNEL(pd_collect)
             exchange[entry * PD_REPORT_SIZE + (unsigned)i] = *pd_field_of(pool, slots[entry], i);
 }
 
+/* Whole records, for checkpoints: each in one piece, whatever the pool's layout. */
+PD_KERNEL(pd_save)
+{
+    const pd_pool pool = {records, capacity};
+    for (unsigned entry = PD_FIRST; entry < PD_END; entry++)
+        for (int i = 0; i < PD_RECORD_SIZE; i++)
+            exchange[entry * PD_RECORD_SIZE + (unsigned)i] =
+                i < PD_FIELDS(pd_member) ? *pd_field_of(pool, slots[entry], i) : 0;
+}
+
+PD_KERNEL(pd_restore)
+{
+    const pd_pool pool = {records, capacity};
+    for (unsigned entry = PD_FIRST; entry < PD_END; entry++)
+        for (int i = 0; i < PD_FIELDS(pd_member); i++)
+            *pd_field_of(pool, slots[entry], i) = exchange[entry * PD_RECORD_SIZE + (unsigned)i];
+}
+
 /* The rare work, a vector of members at a time. Spare lanes repeat the last member. */
 PD_INLINE void pd_serve(pd_pool pool, PD_GLOBAL const unsigned *slots, unsigned first, unsigned end,
                         PD_GLOBAL const scalar *deadlines, PD_GLOBAL int *phases, int settling)
