@@ -108,8 +108,10 @@ void pd_conclude_event(const pd_study *study, const double *const *rows, double 
         row[PD_ROW_EVENT_TIME] = row[PD_ROW_STATUS] > PD_FATE_CANNOT_FLIP ? NAN : INFINITY;
         row[PD_ROW_EVENT_CODE] = 0;
     }
-    if (verifies(study))
-        row[PD_ROW_TIME_ERROR] = time_error(study, rows);
+    if (verifies(study)) { /* a row that was taken from an earlier result has its error already */
+        const double known = rows[1][PD_ROW_TIME_ERROR];
+        row[PD_ROW_TIME_ERROR] = isnan(known) ? time_error(study, rows) : known;
+    }
 }
 
 bool pd_event_scope(pd_model *model, pd_scope *scope)
