@@ -33,6 +33,16 @@ void pd_text_add_bytes(pd_text *text, const void *bytes, size_t count)
     text->data[text->length] = '\0';
 }
 
+bool pd_text_resize(pd_text *text, size_t length)
+{
+    text->length = 0;
+    if (!make_room(text, length))
+        return false;
+    text->length = length;
+    text->data[length] = '\0';
+    return true;
+}
+
 void pd_text_add(pd_text *text, const char *string)
 {
     pd_text_add_bytes(text, string, strlen(string));

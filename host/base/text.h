@@ -14,6 +14,8 @@ typedef struct {
 
 void pd_text_add(pd_text *text, const char *string);
 void pd_text_add_bytes(pd_text *text, const void *bytes, size_t count);
+/* Makes it that long, for the caller to fill. False when memory runs out. */
+bool pd_text_resize(pd_text *text, size_t length);
 /* Not for floating-point numbers, whose form would follow the locale: use pd_number. */
 void pd_text_print(pd_text *text, const char *format, ...) PD_PRINTF(2, 3);
 /* Adds a space first, unless the text is empty. */
