@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backend/cache.h"
 #include "backend/environment.h"
 #include "backend/processor.h"
 
@@ -46,6 +47,23 @@ pd_status pd_backend_create(const pd_device *device, const pd_program *program,
         *backend = created;
     else
         pd_backend_free(created);
+    return status;
+}
+
+pd_status pd_backend_stock(const pd_device *device, const pd_program *program, bool *compiled,
+                           pd_error *error)
+{
+    const pd_path cache = pd_cache_folder();
+    if (!pd_cache_is_usable(cache.text))
+        return pd_fail(error, PD_FAILED,
+                       "cannot keep kernels in \"%s\"; set PENDULA_CACHE_DIR to a folder that you "
+                       "alone can write to",
+                       cache.text);
+    pd_backend *backend = NULL;
+    PD_TRY(pd_backend_create(device, program, &backend, error));
+    const pd_status status = backend->operations->stock(backend, program, error);
+    *compiled |= backend->shape.compiled;
+    pd_backend_free(backend);
     return status;
 }
 

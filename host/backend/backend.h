@@ -9,6 +9,20 @@
 pd_status pd_device_choose(const char *request, bool needs_double, const pd_listener *listener,
                            pd_device *device, pd_error *error);
 
+enum { PD_MOST_DEVICES = 32 };
+
+typedef struct {
+    size_t count;
+    pd_device at[PD_MOST_DEVICES];
+} pd_device_set;
+
+/* Likewise for a request that may be a list, where auto means every GPU. A rank of a `team`, which
+ * may be NULL, gets its share of them among the ranks on its machine. */
+pd_status pd_devices_choose(const char *request, bool needs_double, const pd_team *team,
+                            const pd_listener *listener, pd_device_set *devices, pd_error *error);
+/* Checks only its spelling, for a run on another machine. */
+pd_status pd_devices_check(const char *request, pd_error *error);
+
 /* Every kernel takes these four buffers and then a pd_launch: see PD_KERNEL in kernels/prelude.h.
  */
 typedef enum { PD_RECORDS, PD_SLOTS, PD_EXCHANGE, PD_PHASES, PD_BUFFER_COUNT } pd_buffer;
@@ -40,6 +54,10 @@ typedef struct pd_backend pd_backend;
 
 pd_status pd_backend_create(const pd_device *device, const pd_program *program,
                             pd_backend **backend, pd_error *error);
+/* Leaves the program in the cache, where it serves without a compiler too. Sets `compiled` if it
+ * was not all there. */
+pd_status pd_backend_stock(const pd_device *device, const pd_program *program, bool *compiled,
+                           pd_error *error);
 void pd_backend_free(pd_backend *backend);
 pd_backend_shape pd_backend_describe(const pd_backend *backend);
 

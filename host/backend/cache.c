@@ -40,9 +40,19 @@ static pd_path entry_path(const char *folder, XXH128_hash_t key, const char *ext
     return pd_path_join(folder, name);
 }
 
+static bool provide(const char *folder)
+{
+    return pd_folder_create(folder, S_IRWXU) == 0 && is_private(folder);
+}
+
+bool pd_cache_is_usable(const char *folder)
+{
+    return provide(folder) && access(folder, W_OK) == 0;
+}
+
 pd_cache_entry pd_cache_locate(const char *folder, const pd_text *source, const pd_text *recipe)
 {
-    if (recipe->failed || pd_folder_create(folder, S_IRWXU) != 0 || !is_private(folder))
+    if (recipe->failed || !provide(folder))
         return (pd_cache_entry){.usable = false};
     const XXH128_hash_t key = XXH3_128bits_withSeed(source->data, source->length,
                                                     XXH3_64bits(recipe->data, recipe->length));

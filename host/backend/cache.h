@@ -15,6 +15,8 @@ pd_path pd_cache_folder_of(const char *name);
 /* $PENDULA_CACHE_DIR, else pd_cache_folder_of("pendula"). */
 pd_path pd_cache_folder(void);
 
+/* Whether `folder`, which it creates if need be, is private and can be written. */
+bool pd_cache_is_usable(const char *folder);
 /* The entry for `source`, where `recipe` holds all else that shapes the binary. It creates
  * `folder` if need be. */
 pd_cache_entry pd_cache_locate(const char *folder, const pd_text *source, const pd_text *recipe);

@@ -6,6 +6,7 @@
 #include <spawn.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/utsname.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -51,7 +52,8 @@ pd_status pd_compiler_find(pd_path *compiler, pd_error *error)
         return PD_OK;
     return pd_fail(error, PD_FAILED,
                    "the cpu device compiles its kernels, but none of cc, gcc and clang is on the "
-                   "PATH; install one (sudo apt install gcc libc6-dev), or name one in PENDULA_CC");
+                   "PATH; install one (sudo apt install gcc libc6-dev), name one in PENDULA_CC, or "
+                   "run 'pendula compile' on a machine that has one and shares the cache");
 }
 
 /* ---- Its flags ---- */
@@ -67,12 +69,19 @@ static const char *const targets[] = {
 #endif
 };
 
-static void add_flags(pd_text *flags, const char *target)
+static const char *spare_target(unsigned vector_bytes)
+{
+    return vector_bytes == 64 ? "-mavx512f -mfma" : vector_bytes == 32 ? "-mavx2 -mfma" : "";
+}
+
+static void add_flags(pd_text *flags, const char *target, unsigned vector_bytes)
 {
     pd_text_print(flags, "-std=c11 -O2 %s -ffp-contract=off -fno-math-errno -fPIC -shared", target);
 #if defined(__x86_64__)
     /* Left to itself, GCC splits wide vectors on processors that it does not know. */
-    pd_text_print(flags, " -mprefer-vector-width=%u", 8 * pd_processor_vector_bytes());
+    pd_text_print(flags, " -mprefer-vector-width=%u", 8 * vector_bytes);
+#else
+    (void)vector_bytes;
 #endif
     const char *extra = pd_environment("PENDULA_CFLAGS");
     if (extra)
@@ -90,13 +99,21 @@ void pd_compiler_identify(const char *compiler, pd_text *recipe)
     else
         recipe->failed = true;
     pd_processor_identify(recipe);
-    add_flags(recipe, targets[0]);
+    add_flags(recipe, targets[0], pd_processor_vector_bytes());
+}
+
+void pd_compiler_identify_spare(unsigned vector_bytes, pd_text *recipe)
+{
+    struct utsname system;
+    pd_text_print(recipe, "spare for %s\n", uname(&system) == 0 ? system.machine : "");
+    add_flags(recipe, spare_target(vector_bytes), vector_bytes);
 }
 
 /* ---- Running it ---- */
 
 typedef struct {
     const char *compiler, *library;
+    unsigned vector_bytes;
     pd_path source, log;
     pd_arena arena; /* for arguments and environments */
 } job;
@@ -105,7 +122,7 @@ typedef struct {
 static const char **make_arguments(job *build, const char *target)
 {
     pd_text flags = {0};
-    add_flags(&flags, target);
+    add_flags(&flags, target, build->vector_bytes);
     const char *const ending[] = {"-o", build->library, build->source.text, "-lm", NULL};
     char *words = flags.failed ? NULL : pd_arena_copy(&build->arena, flags.data, flags.length);
     const char **arguments =
@@ -210,15 +227,16 @@ static pd_status run(job *build, const char *target, pd_error *error)
 }
 
 pd_status pd_compiler_build(const char *compiler, const pd_text *source, const char *library,
-                            pd_error *error)
+                            unsigned spare_bytes, pd_error *error)
 {
     job build = {.compiler = compiler,
                  .library = library,
+                 .vector_bytes = spare_bytes ? spare_bytes : pd_processor_vector_bytes(),
                  .source = pd_path_beside(library, "kernels.c"),
                  .log = pd_path_beside(library, "log")};
     PD_TRY(pd_file_write(build.source.text, source->data, source->length, error));
-    pd_status status = PD_FAILED;
-    for (size_t i = 0; i < PD_COUNT(targets) && status == PD_FAILED; i++)
+    pd_status status = run(&build, spare_bytes ? spare_target(spare_bytes) : targets[0], error);
+    for (size_t i = 1; !spare_bytes && i < PD_COUNT(targets) && status == PD_FAILED; i++)
         status = run(&build, targets[i], error);
     pd_arena_free(&build.arena);
     return status;

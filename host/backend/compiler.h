@@ -9,10 +9,14 @@ pd_status pd_compiler_find(pd_path *compiler, pd_error *error);
 
 /* Appends all but the source that shapes a library, without running anything. */
 void pd_compiler_identify(const char *compiler, pd_text *recipe);
+/* Likewise for a spare: a library that any processor with vectors of so many bytes can run, and
+ * that is to be found without a compiler. */
+void pd_compiler_identify_spare(unsigned vector_bytes, pd_text *recipe);
 
 /* Builds `source` into `library`, and writes nothing outside the folder that is to hold it.
+ * `spare_bytes` is 0 unless it is a spare.
  * PD_STOPPED means that the compiler was interrupted, as by Ctrl-C. */
 pd_status pd_compiler_build(const char *compiler, const pd_text *source, const char *library,
-                            pd_error *error);
+                            unsigned spare_bytes, pd_error *error);
 
 #endif

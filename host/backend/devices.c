@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "backend/backend.h"
 #include "backend/processor.h"
 
 #define USE_SINGLE "set \"precision: single\" to use it"
@@ -135,22 +134,125 @@ static bool is_numbered(const char *request)
     return *number && number[strspn(number, "0123456789")] == '\0';
 }
 
+static pd_status check_name(const char *name, pd_error *error)
+{
+    if (strcmp(name, PD_PROCESSOR_ID) == 0 || strcmp(name, "auto") == 0 ||
+        strcmp(name, "opencl") == 0 || is_numbered(name))
+        return PD_OK;
+    return pd_fail(error, PD_BAD_INPUT,
+                   "--device %s: unknown device; give auto, cpu, opencl, or opencl:N as "
+                   "\"pendula devices\" numbers them",
+                   name);
+}
+
 pd_status pd_device_choose(const char *request, bool needs_double, const pd_listener *listener,
                            pd_device *device, pd_error *error)
 {
+    PD_TRY(check_name(request, error));
     if (strcmp(request, PD_PROCESSOR_ID) == 0) {
         *device = pd_processor_describe();
         return PD_OK;
     }
-    if (strchr(request, ','))
-        return pd_fail(error, PD_BAD_INPUT,
-                       "--device %s: a run cannot use several devices yet; name one", request);
-    if (strcmp(request, "auto") != 0 && strcmp(request, "opencl") != 0 && !is_numbered(request))
-        return pd_fail(error, PD_BAD_INPUT,
-                       "--device %s: unknown device; give auto, cpu, opencl, or opencl:N as "
-                       "\"pendula devices\" numbers them",
-                       request);
     pd_opencl_inventory inventory;
     pd_opencl_survey(&inventory);
     return pd_device_choose_among(&inventory, request, needs_double, listener, device, error);
+}
+
+/* ---- Several ---- */
+
+/* In single precision, only then are the bits sure to be the same. */
+static bool are_alike(const pd_device *a, const pd_device *b)
+{
+    return strcmp(a->name, b->name) == 0 && strcmp(a->driver, b->driver) == 0;
+}
+
+void pd_devices_widen(const pd_opencl_inventory *inventory, bool needs_double,
+                      pd_device_set *devices)
+{
+    const pd_device best = devices->at[0];
+    devices->count = 0;
+    for (size_t i = 0; i < inventory->count && devices->count < PD_COUNT(devices->at); i++) {
+        const pd_device *device = &inventory->devices[i].description;
+        if (strcmp(device->type, best.type) == 0 &&
+            (needs_double ? device->has_double : are_alike(device, &best)))
+            devices->at[devices->count++] = *device;
+    }
+}
+
+void pd_devices_share(const pd_team *team, pd_device_set *devices)
+{
+    const size_t count = devices->count;
+    devices->count = 0;
+    for (size_t i = team->local_rank % count; i < count; i += team->local_count)
+        devices->at[devices->count++] = devices->at[i];
+}
+
+static pd_status check_newest(const char *request, bool needs_double, const pd_device_set *devices,
+                              pd_error *error)
+{
+    const pd_device *newest = &devices->at[devices->count - 1];
+    for (const pd_device *device = devices->at; device < newest; device++) {
+        if (strcmp(device->id, newest->id) == 0)
+            return pd_fail(error, PD_BAD_INPUT, "--device %s: %s is there twice; name it once",
+                           request, newest->id);
+        if (!needs_double && !are_alike(device, newest))
+            return pd_fail(error, PD_BAD_INPUT,
+                           "--device %s: in single precision, %s and %s may give different bits; "
+                           "name devices of one kind, or use double precision",
+                           request, device->id, newest->id);
+    }
+    return PD_OK;
+}
+
+typedef struct {
+    size_t count;
+    char at[PD_MOST_DEVICES][64];
+} name_list;
+
+static pd_status split(const char *request, name_list *names, pd_error *error)
+{
+    names->count = 0;
+    for (const char *word = request; names->count < PD_MOST_DEVICES; word++) {
+        char *name = names->at[names->count++];
+        const size_t length = strcspn(word, ",");
+        snprintf(name, sizeof *names->at, "%.*s", (int)length, word);
+        if (strchr(request, ',') && (length == 0 || strcmp(name, "auto") == 0))
+            return pd_fail(error, PD_BAD_INPUT,
+                           "--device %s: list devices by their names, as in cpu,opencl:0", request);
+        PD_TRY(check_name(name, error));
+        word += length;
+        if (!*word)
+            return PD_OK;
+    }
+    return pd_fail(error, PD_BAD_INPUT, "--device: list at most %d", PD_MOST_DEVICES);
+}
+
+pd_status pd_devices_check(const char *request, pd_error *error)
+{
+    name_list names;
+    return split(request, &names, error);
+}
+
+pd_status pd_devices_choose(const char *request, bool needs_double, const pd_team *team,
+                            const pd_listener *listener, pd_device_set *devices, pd_error *error)
+{
+    name_list names;
+    PD_TRY(split(request, &names, error));
+    for (devices->count = 0; devices->count < names.count;) {
+        const size_t i = devices->count++;
+        PD_TRY(pd_device_choose(names.at[i], needs_double, listener, &devices->at[i], error));
+        PD_TRY(check_newest(request, needs_double, devices, error));
+    }
+    const bool has_neighbours = team && team->local_count > 1;
+    if ((strcmp(request, "auto") == 0 && strcmp(devices->at[0].id, PD_PROCESSOR_ID) != 0) ||
+        (strcmp(request, "opencl") == 0 && has_neighbours)) {
+        pd_opencl_inventory inventory;
+        pd_opencl_survey(&inventory);
+        pd_devices_widen(&inventory, needs_double, devices);
+    }
+    if (devices->count == 0)
+        return pd_fail(error, PD_FAILED, "--device %s: the device has disappeared", request);
+    if (has_neighbours)
+        pd_devices_share(team, devices);
+    return PD_OK;
 }

@@ -8,29 +8,41 @@
 #include "backend/cache.h"
 #include "backend/compiler.h"
 #include "backend/environment.h"
+#include "backend/processor.h"
 
 static void *load(const char *path)
 {
     return dlopen(path, RTLD_NOW | RTLD_LOCAL);
 }
 
-static void *load_cached(const pd_cache_entry *entry)
+static bool is_cached(const pd_cache_entry *entry)
 {
     pd_text binary = {0};
     const bool whole = pd_cache_load(entry, &binary);
     pd_text_free(&binary);
-    return whole ? load(entry->binary.text) : NULL;
+    return whole;
+}
+
+static void *load_cached(const pd_cache_entry *entry)
+{
+    return is_cached(entry) ? load(entry->binary.text) : NULL;
+}
+
+static bool store(const char *library, const pd_cache_entry *entry, pd_error *error)
+{
+    pd_text binary = {0};
+    const bool stored = pd_file_read(library, PD_BINARY_LIMIT, &binary, error) == PD_OK &&
+                        pd_cache_store(entry, binary.data, binary.length);
+    pd_text_free(&binary);
+    return stored;
 }
 
 /* Either the cache or the temporary folder may be on a file system that forbids running code. */
 static pd_status store_and_load(const char *library, const pd_cache_entry *entry, void **handle,
                                 pd_error *error)
 {
-    pd_text binary = {0};
-    if (pd_file_read(library, PD_BINARY_LIMIT, &binary, error) == PD_OK &&
-        pd_cache_store(entry, binary.data, binary.length))
+    if (store(library, entry, error))
         *handle = load(entry->binary.text);
-    pd_text_free(&binary);
     if (!*handle)
         *handle = load(library);
     if (!*handle)
@@ -66,30 +78,69 @@ static int remove_found(const char *path, const struct stat *found, int kind, st
     return 0;
 }
 
-static pd_status compile(const char *compiler, const pd_text *source, const pd_cache_entry *entry,
-                         void **handle, pd_error *error)
+/* A spare is only stored: this processor may not be able to run it. */
+static pd_status compile(const char *compiler, const pd_text *source, unsigned spare_bytes,
+                         const pd_cache_entry *entry, void **handle, pd_error *error)
 {
     pd_path workshop;
     PD_TRY(create_workshop(entry, &workshop, error));
     const pd_path library = pd_path_join(workshop.text, "kernels.so");
-    pd_status status = pd_compiler_build(compiler, source, library.text, error);
-    if (status == PD_OK)
+    pd_status status = pd_compiler_build(compiler, source, library.text, spare_bytes, error);
+    if (status == PD_OK && !spare_bytes)
         status = store_and_load(library.text, entry, handle, error);
+    else if (status == PD_OK && !store(library.text, entry, error))
+        status = pd_fail(error, PD_FAILED, "cannot write %s", entry->binary.text);
     nftw(workshop.text, remove_found, 4, FTW_DEPTH | FTW_PHYS);
     return pd_cache_keep_source(entry, source, status, error);
 }
 
-pd_status pd_library_open(const pd_text *source, void **handle, bool *compiled, pd_error *error)
+/* Frees the recipe. */
+static pd_cache_entry locate(const pd_text *source, pd_text *recipe)
+{
+    const pd_path folder = pd_cache_folder();
+    const pd_cache_entry entry = pd_cache_locate(folder.text, source, recipe);
+    pd_text_free(recipe);
+    return entry;
+}
+
+static pd_cache_entry locate_spare(const pd_text *source, unsigned vector_bytes)
+{
+    pd_text recipe = {0};
+    pd_compiler_identify_spare(vector_bytes, &recipe);
+    return locate(source, &recipe);
+}
+
+static pd_status open_native(const pd_text *source, void **handle, bool *compiled, pd_error *error)
 {
     pd_path compiler;
     PD_TRY(pd_compiler_find(&compiler, error));
     pd_text recipe = {0};
     pd_compiler_identify(compiler.text, &recipe);
-    const pd_path folder = pd_cache_folder();
-    const pd_cache_entry entry = pd_cache_locate(folder.text, source, &recipe);
-    pd_text_free(&recipe);
-
+    const pd_cache_entry entry = locate(source, &recipe);
     *handle = load_cached(&entry);
     *compiled = !*handle;
-    return *handle ? PD_OK : compile(compiler.text, source, &entry, handle, error);
+    return *handle ? PD_OK : compile(compiler.text, source, 0, &entry, handle, error);
+}
+
+pd_status pd_library_open(const pd_text *source, void **handle, bool *compiled, pd_error *error)
+{
+    const pd_status status = open_native(source, handle, compiled, error);
+    if (status == PD_OK || status == PD_STOPPED)
+        return status;
+    const pd_cache_entry spare = locate_spare(source, pd_processor_vector_bytes());
+    *handle = load_cached(&spare);
+    *compiled = false;
+    return *handle ? PD_OK : status;
+}
+
+pd_status pd_library_stock(const pd_text *source, unsigned vector_bytes, bool *compiled,
+                           pd_error *error)
+{
+    const pd_cache_entry spare = locate_spare(source, vector_bytes);
+    if (is_cached(&spare))
+        return PD_OK;
+    pd_path compiler;
+    PD_TRY(pd_compiler_find(&compiler, error));
+    *compiled = true;
+    return compile(compiler.text, source, vector_bytes, &spare, NULL, error);
 }

@@ -4,7 +4,11 @@
 
 #include "base/text.h"
 
-/* `handle` is the caller's, for dlsym and dlclose. */
+/* `handle` is the caller's, for dlsym and dlclose. Where no compiler works, a spare serves. */
 pd_status pd_library_open(const pd_text *source, void **handle, bool *compiled, pd_error *error);
+
+/* Caches a spare for processors with vectors of so many bytes. Sets `compiled` if it had to. */
+pd_status pd_library_stock(const pd_text *source, unsigned vector_bytes, bool *compiled,
+                           pd_error *error);
 
 #endif

@@ -197,6 +197,14 @@ static pd_status launch_items(pd_backend *backend, size_t kernel, pd_launch laun
     return PD_OK;
 }
 
+/* PoCL compiles and links each kernel only at its first launch. One with an empty list will do. */
+static pd_status stock(pd_backend *backend, const pd_program *program, pd_error *error)
+{
+    for (size_t kernel = 0; kernel < program->kernel_count; kernel++)
+        PD_TRY(launch_items(backend, kernel, (pd_launch){.share = 1}, 1, error));
+    return PD_OK;
+}
+
 const pd_operations pd_opencl_operations = {
     .size = sizeof(opencl_backend),
     .start = start,
@@ -205,4 +213,5 @@ const pd_operations pd_opencl_operations = {
     .write = write_buffer,
     .read = read_buffer,
     .launch = launch_items,
+    .stock = stock,
 };

@@ -39,6 +39,13 @@ static pd_status find_kernels(openmp_backend *self, const pd_program *program, p
     return PD_OK;
 }
 
+static pd_status specialise(pd_backend *backend, const pd_program *program, unsigned vector_bytes,
+                            pd_text *source, pd_error *error)
+{
+    const unsigned scalar_bytes = program->single ? sizeof(float) : sizeof(double);
+    return pd_backend_specialise(backend, program, vector_bytes / scalar_bytes, source, error);
+}
+
 static pd_status start(pd_backend *backend, const pd_device *device, const pd_program *program,
                        pd_error *error)
 {
@@ -48,10 +55,8 @@ static pd_status start(pd_backend *backend, const pd_device *device, const pd_pr
     backend->shape.workers = wanted < most ? wanted : most;
     backend->shape.max_buffer_bytes = device->memory_bytes ? device->memory_bytes : SIZE_MAX;
 
-    const unsigned scalar_bytes = program->single ? sizeof(float) : sizeof(double);
     pd_text source = {0};
-    pd_status status = pd_backend_specialise(
-        backend, program, pd_processor_vector_bytes() / scalar_bytes, &source, error);
+    pd_status status = specialise(backend, program, pd_processor_vector_bytes(), &source, error);
     if (status == PD_OK)
         status = pd_library_open(&source, &self->library, &backend->shape.compiled, error);
     pd_text_free(&source);
@@ -114,6 +119,22 @@ static pd_status launch_items(pd_backend *backend, size_t kernel, pd_launch laun
     return PD_OK;
 }
 
+/* A cluster's nodes need not have the processor of the machine that compiles for them. */
+static pd_status stock(pd_backend *backend, const pd_program *program, pd_error *error)
+{
+    const unsigned own = pd_processor_vector_bytes();
+    pd_status status = PD_OK;
+    for (unsigned bytes = own < 32 ? own : 32; bytes <= PD_WIDEST_VECTOR && status == PD_OK;
+         bytes *= 2) {
+        pd_text source = {0};
+        status = specialise(backend, program, bytes, &source, error);
+        if (status == PD_OK)
+            status = pd_library_stock(&source, bytes, &backend->shape.compiled, error);
+        pd_text_free(&source);
+    }
+    return status;
+}
+
 const pd_operations pd_openmp_operations = {
     .size = sizeof(openmp_backend),
     .start = start,
@@ -122,4 +143,5 @@ const pd_operations pd_openmp_operations = {
     .write = write_buffer,
     .read = read_buffer,
     .launch = launch_items,
+    .stock = stock,
 };

@@ -15,6 +15,8 @@ typedef struct {
     pd_status (*write)(pd_backend *, pd_buffer, const void *from, size_t bytes, pd_error *);
     pd_status (*read)(pd_backend *, pd_buffer, void *to, size_t bytes, pd_error *);
     pd_status (*launch)(pd_backend *, size_t kernel, pd_launch, unsigned items, pd_error *);
+    /* After `start`: caches whatever else a machine without a compiler would need. */
+    pd_status (*stock)(pd_backend *, const pd_program *, pd_error *);
 } pd_operations;
 
 struct pd_backend {

@@ -6,6 +6,12 @@
 
 #define PD_PROCESSOR_ID "cpu"
 
+#if defined(__x86_64__)
+#define PD_WIDEST_VECTOR 64 /* bytes, in any processor of this architecture */
+#else
+#define PD_WIDEST_VECTOR 16
+#endif
+
 pd_device pd_processor_describe(void);
 /* The width of the widest vectors that both it and the operating system support. */
 unsigned pd_processor_vector_bytes(void);

@@ -4,6 +4,11 @@
 
 #include <stdint.h>
 
+static inline uint64_t pd_least(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
 static inline uint64_t pd_common_divisor(uint64_t a, uint64_t b)
 {
     while (b) {

@@ -3,20 +3,35 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "input/fields.h"
-
-enum { MOST_THREADS = 4096 };
 
 static const struct {
     const char *name, *letter, *value, *purpose;
+    unsigned most; /* if it takes a whole number */
 } options[OPTION_COUNT] = {
     [OPTION_OUTPUT] = {"--output", "-o", "DIR",
                        "the folder; by default results/<the study's stem>"},
     [OPTION_SET] = {"--set", NULL, "KEY=VALUE",
                     "change a dotted key to a YAML value; may be repeated"},
-    [OPTION_DEVICE] = {"--device", NULL, "D", "auto (the default), cpu, opencl or opencl:N"},
-    [OPTION_THREADS] = {"--threads", NULL, "N", "how many CPU threads to use; by default all"},
-    [OPTION_OVERWRITE] = {"--overwrite", NULL, NULL, "replace the result that is in the folder"},
+    [OPTION_DEVICE] = {"--device", NULL, "D",
+                       "auto (the default), cpu, opencl, opencl:N, or a list"},
+    [OPTION_THREADS] = {"--threads", NULL, "N", "how many CPU threads to use; by default all",
+                        4096},
+    [OPTION_SHARD] = {"--shard", NULL, "I/N", "compute only part I of N, counted from 0"},
+    [OPTION_CHECKPOINT] = {"--checkpoint-every", NULL, "SECONDS",
+                           "how often to save the work; by default 30"},
+    [OPTION_SHARDS] = {"--shards", NULL, "N", "the tasks in the job array; required",
+                       PD_MOST_SHARDS},
+    [OPTION_GPUS] = {"--gpus", NULL, "N", "GPUs for each task", 32},
+    [OPTION_PARTITION] = {"--partition", NULL, "P", "Slurm's partition"},
+    [OPTION_ACCOUNT] = {"--account", NULL, "A", "Slurm's account"},
+    [OPTION_TIME_LIMIT] = {"--time-limit", NULL, "T",
+                           "such as 4:00:00; a task then requeues itself"},
+    [OPTION_MAX_RUNNING] = {"--max-running", NULL, "N", "the most tasks at a time", PD_MOST_SHARDS},
+    [OPTION_SBATCH] = {"--sbatch", NULL, "ARG", "one more argument for sbatch; may be repeated"},
+    [OPTION_OVERWRITE] = {"--overwrite", NULL, NULL,
+                          "replace what another study left in the folder"},
     [OPTION_DRY_RUN] = {"--dry-run", NULL, NULL, "show the plan, the device and the output's size"},
     [OPTION_QUIET] = {"--quiet", "-q", NULL, "print only warnings and errors"},
     [OPTION_JSON] = {"--json", NULL, NULL, "print JSON"},
@@ -61,32 +76,74 @@ static pd_status read_option(const command *chosen, int count, char **words, int
                       : PD_OK;
     }
     const char *value = equals ? equals + 1 : ++*at < count ? words[*at] : "";
-    if (!value[0] || (!equals && strncmp(value, "--", 2) == 0))
+    if (!value[0] || (!equals && which != OPTION_SBATCH && strncmp(value, "--", 2) == 0))
         return pd_fail(error, PD_BAD_INPUT, "%s needs a value; write %s %s", name, name,
                        options[which].value);
     given->given[which] = value;
     if (which == OPTION_SET)
         given->settings[given->setting_count++] = value;
+    if (which == OPTION_SBATCH)
+        given->sbatch_words[given->sbatch_count++] = value;
     return PD_OK;
 }
 
-static pd_status read_threads(const char *text, unsigned *threads, pd_error *error)
+/* Moves past the digits. False unless there are some, and they come to at most `most`. */
+static bool read_whole(const char **text, unsigned most, unsigned *value)
 {
-    char *end = NULL;
-    const long count = strtol(text, &end, 10);
-    if (*end || count < 1 || count > MOST_THREADS)
-        return pd_fail(error, PD_BAD_INPUT, "--threads is '%s'; give a whole number from 1 to %d",
-                       text, MOST_THREADS);
-    *threads = (unsigned)count;
-    return PD_OK;
+    const size_t digits = strspn(*text, "0123456789");
+    const unsigned long found = digits ? strtoul(*text, NULL, 10) : 0;
+    *text += digits;
+    *value = (unsigned)found;
+    return digits > 0 && found <= most;
+}
+
+static pd_status read_shard(const char *text, pd_shard *shard, pd_error *error)
+{
+    const char *at = text;
+    if (read_whole(&at, PD_MOST_SHARDS, &shard->index) && *at++ == '/' &&
+        read_whole(&at, PD_MOST_SHARDS, &shard->count) && !*at && shard->index < shard->count)
+        return PD_OK;
+    return pd_fail(error, PD_BAD_INPUT,
+                   "--shard is '%s'; write I/N, such as 0/4, with I from 0 to N - 1 and N up to %d",
+                   text, PD_MOST_SHARDS);
+}
+
+static pd_status read_interval(const char *text, double *seconds, pd_error *error)
+{
+    const char *end = NULL;
+    *seconds = pd_read_number(text, &end);
+    if (!*end && *seconds > 0)
+        return PD_OK;
+    return pd_fail(error, PD_BAD_INPUT,
+                   "--checkpoint-every is '%s'; give a positive number of seconds, such as 30",
+                   text);
+}
+
+static pd_status read_numbers(arguments *given, pd_error *error)
+{
+    for (option which = 0; which < OPTION_COUNT; which++) {
+        const char *at = given->given[which];
+        const unsigned most = options[which].most, least = which != OPTION_GPUS;
+        if (at && most &&
+            !(read_whole(&at, most, &given->counts[which]) && !*at &&
+              given->counts[which] >= least))
+            return pd_fail(error, PD_BAD_INPUT, "%s is '%s'; give a whole number from %u to %u",
+                           options[which].name, given->given[which], least, most);
+    }
+    if (given->given[OPTION_SHARD])
+        PD_TRY(read_shard(given->given[OPTION_SHARD], &given->shard, error));
+    return given->given[OPTION_CHECKPOINT]
+               ? read_interval(given->given[OPTION_CHECKPOINT], &given->checkpoint_every, error)
+               : PD_OK;
 }
 
 pd_status arguments_parse(const command *chosen, int count, char **words, arguments *given,
                           pd_error *error)
 {
     *given = (arguments){.settings = (const char **)calloc((size_t)count + 1, sizeof(char *)),
-                         .operands = (const char **)calloc((size_t)count + 1, sizeof(char *))};
-    if (!given->settings || !given->operands)
+                         .operands = (const char **)calloc((size_t)count + 1, sizeof(char *)),
+                         .sbatch_words = (const char **)calloc((size_t)count + 1, sizeof(char *))};
+    if (!given->settings || !given->operands || !given->sbatch_words)
         return pd_out_of_memory(error);
     bool options_ended = false;
     for (int at = 0; at < count; at++) {
@@ -106,15 +163,14 @@ pd_status arguments_parse(const command *chosen, int count, char **words, argume
     if (given->operand_count < chosen->least_operands)
         return pd_fail(error, PD_BAD_INPUT, "an argument is missing; write, for example, %s",
                        chosen->example);
-    return given->given[OPTION_THREADS]
-               ? read_threads(given->given[OPTION_THREADS], &given->threads, error)
-               : PD_OK;
+    return read_numbers(given, error);
 }
 
 void arguments_free(arguments *given)
 {
     free((void *)given->settings);
     free((void *)given->operands);
+    free((void *)given->sbatch_words);
 }
 
 void print_command_help(const command *chosen)
@@ -128,7 +184,7 @@ void print_command_help(const command *chosen)
         char form[64];
         snprintf(form, sizeof form, "%s%s%s %s", letter ? letter : "", letter ? ", " : "    ",
                  options[which].name, value ? value : "");
-        printf("  %-21s %s\n", form, options[which].purpose);
+        printf("  %-30s %s\n", form, options[which].purpose);
     }
     printf("\nExample: %s\n", chosen->example);
 }

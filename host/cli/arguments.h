@@ -9,6 +9,15 @@ typedef enum {
     OPTION_SET,
     OPTION_DEVICE,
     OPTION_THREADS,
+    OPTION_SHARD,
+    OPTION_CHECKPOINT,
+    OPTION_SHARDS,
+    OPTION_GPUS,
+    OPTION_PARTITION,
+    OPTION_ACCOUNT,
+    OPTION_TIME_LIMIT,
+    OPTION_MAX_RUNNING,
+    OPTION_SBATCH,
     OPTION_OVERWRITE,
     OPTION_DRY_RUN,
     OPTION_QUIET,
@@ -21,9 +30,11 @@ typedef enum {
 
 typedef struct {
     const char *given[OPTION_COUNT]; /* the last value of each; its name if it takes none */
-    const char **settings, **operands;
-    size_t setting_count, operand_count;
-    unsigned threads;
+    const char **settings, **operands, **sbatch_words;
+    size_t setting_count, operand_count, sbatch_count;
+    unsigned counts[OPTION_COUNT]; /* of those that take a whole number; 0 if not given */
+    pd_shard shard;
+    double checkpoint_every;
 } arguments;
 
 typedef struct {

@@ -1,48 +1,47 @@
 #include "commands.h"
 
 #include <inttypes.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-#include "base/text.h"
+#include "base/files.h"
 #include "console.h"
+#include "ranks.h"
+#include "signals.h"
 
-/* ---- run ---- */
-
-static volatile sig_atomic_t stop_requested;
-
-static void request_stop(int signal_number)
+/* Prints the report, unless that is NULL or unwanted, and frees it. */
+static pd_status tell(pd_status status, char **report, bool quiet)
 {
-    (void)signal_number;
-    stop_requested = 1;
+    if (*report && !quiet)
+        fputs(*report, stdout);
+    free(*report);
+    return status;
 }
 
-/* The first signal stops the run in good order. A second one of the same kind is not caught. */
-static void catch_signals(void)
-{
-    static const int signals[] = {SIGINT, SIGTERM, SIGUSR1};
-    const struct sigaction action = {.sa_handler = request_stop,
-                                     .sa_flags = (int)(SA_RESTART | SA_RESETHAND)};
-    for (size_t i = 0; i < PD_COUNT(signals); i++)
-        sigaction(signals[i], &action, NULL);
-    signal(SIGXFSZ, SIG_IGN); /* a write past the size limit then fails with a message */
-}
+/* ---- run, compile, slurm ---- */
 
 static bool on_progress(void *screen, const pd_progress *progress)
 {
+    signals_defer(!progress->saved);
     console_show_progress(screen, progress);
-    return !stop_requested || progress->members_done == progress->members;
+    return !signals_have_come();
 }
 
-static pd_status run_study(const arguments *given, pd_error *error)
+typedef pd_status study_call(const arguments *given, const pd_study *study, pd_run_options *options,
+                             char **report, pd_error *error);
+
+static pd_status with_study(const arguments *given, console screen, study_call *call,
+                            pd_error *error)
 {
-    console screen = console_create(given->given[OPTION_QUIET]);
     pd_run_options options = pd_run_defaults();
     options.folder = given->given[OPTION_OUTPUT];
     options.device = given->given[OPTION_DEVICE] ? given->given[OPTION_DEVICE] : options.device;
-    options.threads = given->threads;
+    options.threads = given->counts[OPTION_THREADS];
     options.overwrite = given->given[OPTION_OVERWRITE];
+    options.shard = given->shard;
+    if (given->given[OPTION_CHECKPOINT])
+        options.checkpoint_every = given->checkpoint_every;
     options.listener = console_listener(&screen);
     options.on_progress = on_progress;
     options.progress_context = &screen;
@@ -50,33 +49,100 @@ static pd_status run_study(const arguments *given, pd_error *error)
     pd_study *study = NULL;
     PD_TRY(pd_study_load(given->operands[0], given->settings, given->setting_count,
                          &options.listener, &study, error));
-    catch_signals();
-    const bool dry = given->given[OPTION_DRY_RUN];
     char *report = NULL;
-    const pd_status status = (dry ? pd_dry_run : pd_run)(study, &options, &report, error);
+    const pd_status status = call(given, study, &options, &report, error);
     console_clear(&screen);
-    if (report && (dry || !screen.quiet))
-        fputs(report, stdout);
-    free(report);
     pd_study_free(study);
-    if (status == PD_FAILED && stop_requested) /* Ctrl-C ends the kernels' compiler too */
-        return pd_fail(error, PD_STOPPED, "stopped; the same command starts again");
-    return status;
+    return tell(status, &report, screen.quiet && !given->given[OPTION_DRY_RUN]);
 }
 
-/* ---- render, export ---- */
+static pd_status call_run(const arguments *given, const pd_study *study, pd_run_options *options,
+                          char **report, pd_error *error)
+{
+    if (given->given[OPTION_DRY_RUN])
+        return pd_dry_run(study, options, report, error);
+    if (!options->shard.count) { /* a launcher may start shards too, and they need no MPI */
+        PD_TRY(ranks_join(&options->team, error));
+        signals_catch(); /* again, in case MPI has replaced the handlers */
+    }
+    if (options->team) /* the launcher would kill the others before they had saved */
+        signals_defer(true);
+    return pd_run(study, options, report, error);
+}
+
+static pd_status run_study(const arguments *given, pd_error *error)
+{
+    console screen = console_create(given->given[OPTION_QUIET]);
+    screen.is_mute = !given->shard.count && ranks_is_follower();
+    screen.quiet |= screen.is_mute;
+    signals_catch();
+    return with_study(given, screen, call_run, error);
+}
+
+static pd_status call_compile(const arguments *given, const pd_study *study,
+                              pd_run_options *options, char **report, pd_error *error)
+{
+    (void)given;
+    return pd_compile(study, options, report, error);
+}
+
+static pd_status compile(const arguments *given, pd_error *error)
+{
+    return with_study(given, console_create(given->given[OPTION_QUIET]), call_compile, error);
+}
+
+static pd_status call_slurm(const arguments *given, const pd_study *study, pd_run_options *options,
+                            char **report, pd_error *error)
+{
+    pd_path self = {""};
+    const bool is_found = readlink("/proc/self/exe", self.text, sizeof self.text - 1) > 0;
+    const pd_slurm_options slurm = {.program = is_found ? self.text : "pendula",
+                                    .shards = given->counts[OPTION_SHARDS],
+                                    .gpus = given->counts[OPTION_GPUS],
+                                    .max_running = given->counts[OPTION_MAX_RUNNING],
+                                    .partition = given->given[OPTION_PARTITION],
+                                    .account = given->given[OPTION_ACCOUNT],
+                                    .time_limit = given->given[OPTION_TIME_LIMIT],
+                                    .arguments = given->sbatch_words,
+                                    .argument_count = given->sbatch_count};
+    return pd_write_slurm(study, options, &slurm, report, error);
+}
+
+static pd_status slurm(const arguments *given, pd_error *error)
+{
+    return with_study(given, console_create(given->given[OPTION_QUIET]), call_slurm, error);
+}
+
+/* ---- status, merge, render, export ---- */
+
+static pd_status show_status(const arguments *given, pd_error *error)
+{
+    char *report = NULL;
+    bool finished = false;
+    PD_TRY(
+        tell(pd_inspect(given->operands[0], given->given[OPTION_JSON], &finished, &report, error),
+             &report, false));
+    error->message[0] = '\0';
+    return finished ? PD_OK : PD_STOPPED;
+}
+
+static pd_status merge(const arguments *given, pd_error *error)
+{
+    console screen = console_create(given->given[OPTION_QUIET]);
+    const pd_listener listener = console_listener(&screen);
+    char *report = NULL;
+    signals_catch();
+    return tell(pd_merge(given->operands[0], &listener, &report, error), &report, screen.quiet);
+}
 
 static pd_status render(const arguments *given, pd_error *error)
 {
     console screen = console_create(given->given[OPTION_QUIET]);
     const pd_listener listener = console_listener(&screen);
     char *report = NULL;
-    PD_TRY(pd_render(given->operands[0], given->settings, given->setting_count, &listener, &report,
-                     error));
-    if (!screen.quiet)
-        fputs(report, stdout);
-    free(report);
-    return PD_OK;
+    return tell(pd_render(given->operands[0], given->settings, given->setting_count, &listener,
+                          &report, error),
+                &report, screen.quiet);
 }
 
 static pd_status export_csv(const arguments *given, pd_error *error)
@@ -159,13 +225,27 @@ static pd_status devices(const arguments *given, pd_error *error)
 const command commands[] = {
     {"run", "STUDY.yaml", "Run a study, and write its data, summary and pictures", 1, 1,
      TAKES(OPTION_OUTPUT) | TAKES(OPTION_SET) | TAKES(OPTION_DEVICE) | TAKES(OPTION_THREADS) |
-         TAKES(OPTION_OVERWRITE) | TAKES(OPTION_DRY_RUN) | TAKES(OPTION_QUIET),
+         TAKES(OPTION_SHARD) | TAKES(OPTION_CHECKPOINT) | TAKES(OPTION_OVERWRITE) |
+         TAKES(OPTION_DRY_RUN) | TAKES(OPTION_QUIET),
      "pendula run map.yaml --set parameters.m2=3 -o results/heavy", run_study},
     {"render", "DIR", "Draw a result's pictures again, without integrating", 1, 1,
      TAKES(OPTION_SET) | TAKES(OPTION_QUIET),
      "pendula render results/map --set picture.colormap=viridis", render},
     {"export", "DIR [VARIABLE]...", "Print a result as CSV", 1, SIZE_MAX, 0,
      "pendula export results/map flip_time flip_arm > map.csv", export_csv},
+    {"status", "DIR", "Tell what is done and what is missing; exit with 75 if unfinished", 1, 1,
+     TAKES(OPTION_JSON), "pendula status results/map", show_status},
+    {"merge", "DIR", "Finish a run whose shards are all done", 1, 1, TAKES(OPTION_QUIET),
+     "pendula merge results/map", merge},
+    {"slurm", "STUDY.yaml", "Write DIR/submit.sh, for a Slurm job array and its merge", 1, 1,
+     TAKES(OPTION_OUTPUT) | TAKES(OPTION_SET) | TAKES(OPTION_DEVICE) | TAKES(OPTION_THREADS) |
+         TAKES(OPTION_CHECKPOINT) | TAKES(OPTION_SHARDS) | TAKES(OPTION_GPUS) |
+         TAKES(OPTION_PARTITION) | TAKES(OPTION_ACCOUNT) | TAKES(OPTION_TIME_LIMIT) |
+         TAKES(OPTION_MAX_RUNNING) | TAKES(OPTION_SBATCH) | TAKES(OPTION_QUIET),
+     "pendula slurm map.yaml --shards 64 --gpus 1 --time-limit 4:00:00 --sbatch=--mem=4G", slurm},
+    {"compile", "STUDY.yaml", "Fill the kernel cache, for machines without a compiler", 1, 1,
+     TAKES(OPTION_SET) | TAKES(OPTION_DEVICE) | TAKES(OPTION_QUIET),
+     "pendula compile map.yaml --device cpu", compile},
     {"examples", "[NAME]", "List the shipped studies, or print one", 0, 1, 0,
      "pendula examples flip-map > map.yaml", examples},
     {"models", "[NAME]", "List the shipped models, or print one", 0, 1, 0,

@@ -30,7 +30,7 @@ void console_clear(console *self)
 static void receive(void *context, pd_severity severity, const char *message)
 {
     console *self = context;
-    if (self->quiet && severity == PD_NOTE)
+    if (self->is_mute || (self->quiet && severity == PD_NOTE))
         return;
     console_clear(self);
     fprintf(stderr, "pendula: %s: %s\n", severity == PD_NOTE ? "note" : "warning", message);
@@ -66,13 +66,14 @@ static phrase amount(double count)
 static void describe(const pd_progress *progress, char *text, size_t size)
 {
     const double done = progress->fraction, percent = floor(100 * done);
-    if (done <= 0 || progress->seconds <= 0) {
+    const double gained = done - progress->resumed;
+    if (gained <= 0 || progress->seconds <= 0) {
         snprintf(text, size, "%3.0f%%, %s so far", percent, duration(progress->seconds).text);
         return;
     }
     snprintf(text, size, "%3.0f%%, %s members/s, %s left", percent,
-             amount(done * (double)progress->members / progress->seconds).text,
-             duration(progress->seconds * (1 - done) / done).text);
+             amount(gained * (double)progress->members / progress->seconds).text,
+             duration(progress->seconds * (1 - done) / gained).text);
 }
 
 static void draw_bar(double fraction, const char *text)

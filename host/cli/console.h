@@ -6,6 +6,7 @@
 
 typedef struct {
     bool quiet, is_terminal;
+    bool is_mute; /* another rank speaks for this one */
     bool bar_showing;
     double next_line; /* when a log gets its next line */
 } console;

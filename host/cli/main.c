@@ -5,6 +5,7 @@
 
 #include "commands.h"
 #include "input/fields.h"
+#include "ranks.h"
 
 static void print_overview(FILE *out)
 {
@@ -76,8 +77,9 @@ int main(int argc, char **argv)
     pd_status status = dispatch(argc - 1, argv + 1, &error);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == PD_OK)
         status = pd_fail(&error, PD_FAILED, "cannot write to standard output: %s", strerror(errno));
-    if (status != PD_OK)
+    if (status != PD_OK && error.message[0])
         fprintf(stderr, "pendula: %s%s\n", status == PD_STOPPED ? "" : "error: ", error.message);
+    ranks_leave();
     if (status == PD_FAILED)
         _Exit(PD_FAILED); /* HDF5's exit handler crashes if a write of its own has failed */
     return (int)status;

@@ -68,36 +68,93 @@ pd_status pd_study_load(const char *path, const char *const *settings, size_t se
                         const pd_listener *listener, pd_study **study, pd_error *error);
 void pd_study_free(pd_study *study);
 
+/* Of the shard, if there is one. */
 typedef struct {
     uint64_t members, members_done;
     double fraction; /* of the work, from 0 to 1 */
     double seconds;  /* since the integration began */
+    double resumed;  /* the fraction that earlier runs had done */
+    bool saved;      /* the last call: from now on, the process may end and lose no work */
 } pd_progress;
+
+#define PD_MOST_SHARDS 1000000
+
+/* Part `index` of `count`, from 0. A count of 0 means the whole. */
+typedef struct {
+    unsigned index, count;
+} pd_shard;
+
+#define PD_LONGEST_MESSAGE 16384
+
+/* Processes, such as MPI's, that all call pd_run with the same study and the same shared folder.
+ * Rank 0 deals the work, writes the result and reports. The others return its status, with an
+ * empty report or message, and their progress is always 0. */
+typedef struct {
+    unsigned rank, count;
+    unsigned local_rank, local_count; /* among those on this machine */
+    /* Both are called on pd_run's thread, and neither may wait for another process. Messages from
+     * one sender must arrive in order. `receive` returns false if none has come. */
+    void (*send)(void *context, unsigned to, const void *message, size_t bytes);
+    bool (*receive)(void *context, unsigned *from, void *message, size_t capacity);
+    void *context;
+} pd_team;
 
 /* Start from pd_run_defaults, so that your code is ready for options that are added. */
 typedef struct {
     const char *folder; /* NULL: results/<the study file's stem> */
-    const char *device; /* auto, cpu, opencl or opencl:N */
+    const char *device; /* auto, cpu, opencl, opencl:N, or a list with commas */
     unsigned threads;   /* 0: all */
-    bool overwrite;     /* replace the result of another study */
+    bool overwrite;     /* replace the result or the unfinished work of another study */
     pd_listener listener;
-    /* Called several times a second, on the caller's thread. Returning false stops the run with
-     * PD_STOPPED. May be NULL. */
+    /* Called several times a second, on the caller's thread. Returning false saves the work, and
+     * stops the run with PD_STOPPED. May be NULL. */
     bool (*on_progress)(void *context, const pd_progress *progress);
     void *progress_context;
+    double checkpoint_every; /* seconds */
+    pd_shard shard;          /* computes only that part, for pd_merge to finish */
+    const pd_team *team;     /* may be NULL; not with a shard */
 } pd_run_options;
 
 pd_run_options pd_run_defaults(void);
 
 /* Integrates the study, and writes its result, summary and pictures. A run that fails or stops
- * leaves the folder's earlier result as it was. On success `*report` is a few lines for a person,
- * which the caller frees with free(). */
+ * leaves the folder's earlier result as it was, and the next goes on from its last checkpoint.
+ *
+ * Here and below, `*report` is a few lines for a person, which the caller frees with free(). After
+ * a failure it is NULL. */
 pd_status pd_run(const pd_study *study, const pd_run_options *options, char **report,
                  pd_error *error);
 
 /* Reports what pd_run would do, and changes nothing. */
 pd_status pd_dry_run(const pd_study *study, const pd_run_options *options, char **report,
                      pd_error *error);
+
+/* ---- Clusters ---- */
+
+/* Builds the study's kernels into the cache, for machines that have no compiler. */
+pd_status pd_compile(const pd_study *study, const pd_run_options *options, char **report,
+                     pd_error *error);
+
+/* Writes the result, summary and pictures of a folder whose shards are all finished. Otherwise it
+ * names what is missing or foreign, and changes nothing. */
+pd_status pd_merge(const char *folder, const pd_listener *listener, char **report, pd_error *error);
+
+/* Reports what is done in a folder and what is missing, as text or as JSON. */
+pd_status pd_inspect(const char *folder, bool as_json, bool *finished, char **report,
+                     pd_error *error);
+
+/* Start from {0}. What is left 0 or NULL is left to Slurm. */
+typedef struct {
+    const char *program; /* the path of the pendula that the jobs are to run */
+    unsigned shards, gpus, max_running;
+    const char *partition, *account, *time_limit;
+    const char *const *arguments; /* more, for sbatch */
+    size_t argument_count;
+} pd_slurm_options;
+
+/* Writes FOLDER/submit.sh, which submits a job array and its merge. */
+pd_status pd_write_slurm(const pd_study *study, const pd_run_options *options,
+                         const pd_slurm_options *slurm, char **report, pd_error *error);
 
 /* ---- Results ---- */
 

@@ -50,13 +50,36 @@ static void describe_passes(const pd_study *study, pd_text *text)
     }
 }
 
-void pd_describe_plan(const pd_study *study, const pd_device *device, const char *folder,
-                      pd_standing standing, pd_text *text)
+void pd_describe_devices(const pd_device_set *devices, pd_text *text)
 {
+    for (size_t i = 0; i < devices->count; i++)
+        pd_text_print(text, "%s%s (%s)",
+                      i == 0                   ? ""
+                      : i + 1 < devices->count ? ", "
+                                               : " and ",
+                      devices->at[i].id, devices->at[i].name);
+}
+
+static void describe_work(const pd_job *job, pd_text *text)
+{
+    const pd_work *work = &job->work;
+    pd_text_print(text, "tiles:      %" PRIu64 " of %zu member%s", work->tiling.count,
+                  work->tiling.size, work->tiling.size == 1 ? "" : "s");
+    if (work->shard.count)
+        pd_text_print(text, ", in %u shards", work->shard.count);
+    pd_text_print(text, "%s\n",
+                  job->other_work.message[0] ? "; another run's unfinished work would be dropped"
+                  : job->work_bytes > 0      ? "; those that are saved would be kept"
+                                             : "");
+}
+
+void pd_describe_plan(const pd_job *job, pd_text *text)
+{
+    const pd_study *study = job->study;
     static const char *const consequences[] = {
         [PD_NO_RESULT] = "",
         [PD_SAME_RESULT] = "; it is already there, so only the pictures would be drawn",
-        [PD_SHORTER_RESULT] = ", replacing the one for a shorter time",
+        [PD_SHORTER_RESULT] = ", extending the one for a shorter time",
         [PD_OTHER_RESULT] = ", replacing the one that is there",
     };
     pd_text_print(text, "study:      %s, up to time %s", study->type->name,
@@ -69,7 +92,10 @@ void pd_describe_plan(const pd_study *study, const pd_device *device, const char
     describe_model(study, text);
     describe_ensemble(study, text);
     describe_passes(study, text);
-    pd_text_print(text, "device:     %s (%s)\noutput:     %s, of about %s%s\n", device->id,
-                  device->name, pd_path_join(folder, PD_RESULT_NAME).text,
-                  pd_byte_count(pd_result_bytes(study)).text, consequences[standing]);
+    describe_work(job, text);
+    pd_text_add(text, "device:     ");
+    pd_describe_devices(&job->devices, text);
+    pd_text_print(text, "\noutput:     %s, of about %s%s\n",
+                  pd_path_join(job->folder.path.text, PD_RESULT_NAME).text,
+                  pd_byte_count(pd_result_bytes(study)).text, consequences[job->standing]);
 }

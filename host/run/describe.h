@@ -2,9 +2,10 @@
 #ifndef PD_RUN_DESCRIBE_H
 #define PD_RUN_DESCRIBE_H
 
-#include "store/folder.h"
+#include "run/job.h"
 
-void pd_describe_plan(const pd_study *study, const pd_device *device, const char *folder,
-                      pd_standing standing, pd_text *text);
+void pd_describe_plan(const pd_job *job, pd_text *text);
+/* Such as "cpu (its name) and opencl:0 (its name)". */
+void pd_describe_devices(const pd_device_set *devices, pd_text *text);
 
 #endif

@@ -2,11 +2,11 @@
 
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/clock.h"
-#include "run/pool.h"
+#include "run/checkpoint.h"
 #include "run/program.h"
-#include "run/tiles.h"
 #include "study/types/events.h"
 
 /* A round takes no more members than this beyond its free slots, so that it ends soon even if none
@@ -14,45 +14,47 @@
 enum { MOST_SKIPPED = 1 << 16 };
 #define SECONDS_BETWEEN_REPORTS 0.05
 
-/* The member in a slot. */
-typedef struct {
-    pd_ticket ticket;
-    pd_course course;
-    unsigned weight; /* 2 if it also stands for its mirror image */
-    double time;     /* that it has reached, if it takes samples */
-} occupant;
-
 typedef struct {
     const pd_study *study;
     const pd_pass *pass;
     pd_recorder recorder;
     pd_tiles tiles;
     pd_pool pool;
-    occupant *occupants;
+    pd_occupant *occupants;
     uint32_t occupied;
     uint64_t finished; /* members */
-    pd_outcome *outcome;
+    double reported;   /* of the work that was gained */
+    pd_seat *seat;
     pd_error *error;
 } engine;
 
 /* ---- Rows ---- */
 
-static pd_status finish(engine *e, const occupant *member, pd_fate fate, pd_failure failure)
+static pd_status redeem(engine *e, const pd_occupant *member)
+{
+    e->finished += member->weight;
+    return pd_tiles_redeem(&e->tiles, &member->ticket, member->weight, e->error);
+}
+
+static pd_status finish(engine *e, const pd_occupant *member, pd_fate fate, pd_failure failure)
 {
     member->course.row[PD_ROW_STATUS] = fate;
     member->course.row[PD_ROW_FAILURE] = failure;
-    e->finished += member->weight;
-    return pd_tiles_redeem(&e->tiles, &member->ticket, e->error);
+    return redeem(e, member);
 }
 
-static pd_status finish_at_start(engine *e, const occupant *member, const pd_start *start)
+static pd_status finish_at_start(engine *e, const pd_occupant *member, const pd_start *start)
 {
     double *row = member->course.row;
+    if (!isnan(row[PD_ROW_STATUS])) /* in an earlier run */
+        return redeem(e, member);
+    row[PD_ROW_ENERGY_SCALE] = start->energy_scale;
+    row[PD_ROW_ATTEMPTS] = 0;
     switch (start->prospect) {
     case PD_MIRROR_IMAGE:
         row[PD_ROW_STATUS] = PD_AS_MIRROR;
         row[PD_ROW_ORIGINAL] = (double)start->mirror;
-        return pd_tiles_redeem(&e->tiles, &member->ticket, e->error);
+        return redeem(e, member);
     case PD_FORBIDDEN:
         row[PD_ROW_ENERGY_ERROR] = 0;
         return finish(e, member, PD_FATE_CANNOT_FLIP, PD_NO_FAILURE);
@@ -70,7 +72,7 @@ static pd_status finish_at_start(engine *e, const occupant *member, const pd_sta
 /* An abandoned attempt may have left more samples than the last one took. */
 static pd_status vacate(engine *e, uint32_t slot, pd_fate fate, pd_failure failure)
 {
-    const occupant *member = &e->occupants[slot];
+    const pd_occupant *member = &e->occupants[slot];
     for (size_t at = pd_sample_at(e->study, member->course.samples); at < pd_row_size(e->study);
          at++)
         member->course.row[at] = NAN;
@@ -92,34 +94,61 @@ static pd_status take_report(engine *e, uint32_t slot, const double *report)
 
 /* ---- One round ---- */
 
+/* The pool's list holds the free slots, and its head becomes the list of those to be loaded. */
+static void put_at_start(engine *e, uint32_t slot, const pd_start *start)
+{
+    pd_pool *pool = &e->pool;
+    const pd_course *course = &e->occupants[slot].course;
+    const size_t size = pd_start_size(e->pass);
+    course->row[PD_ROW_ENERGY_SCALE] = start->energy_scale;
+    course->row[PD_ROW_ATTEMPTS] = 0;
+    start->message[PD_START_DEADLINE] = e->study->type->deadline(e->study, course);
+    memcpy(pool->exchange + pool->count * size, start->message, size * sizeof(double));
+    pool->list[pool->count++] = slot;
+    pool->phase[slot] = PD_PHASE_STARTING;
+}
+
+static pd_status put_in_flight(engine *e, uint32_t slot)
+{
+    pd_occupant *member = &e->occupants[slot];
+    const pd_flight *flight = member->ticket.flight;
+    member->course.samples = flight->samples;
+    member->time = flight->time;
+    member->admitted = 0;
+    e->pool.phase[slot] = (uint8_t)flight->phase;
+    return pd_pool_restore(&e->pool, slot, flight + 1, e->error);
+}
+
 static pd_status admit(engine *e)
 {
     pd_pool *pool = &e->pool;
     const uint32_t room = pd_pool_list(pool, PD_PHASE_FREE);
-    const size_t size = pd_start_size(e->pass);
+    const double now = pd_seconds();
     pool->count = 0;
-    for (int skipped = 0;
-         pool->count < room && skipped < MOST_SKIPPED && pd_tiles_can_issue(&e->tiles);) {
-        occupant member = {0};
+    for (uint32_t taken = 0, skipped = 0;
+         taken < room && skipped < MOST_SKIPPED && pd_tiles_can_issue(&e->tiles, e->occupied);) {
+        pd_occupant member = {.admitted = now};
         PD_TRY(pd_tiles_issue(&e->tiles, &member.ticket, e->error));
         const pd_start start = pd_start_of(e->recorder.starter, member.ticket.member);
         member.course =
             (pd_course){member.ticket.member, member.ticket.row, .strobe = start.strobe};
-        member.weight = start.mirror == member.ticket.member ? 1 : 2;
-        member.ticket.row[PD_ROW_ENERGY_SCALE] = start.energy_scale;
-        member.ticket.row[PD_ROW_ATTEMPTS] = 0;
-        if (start.prospect != PD_TO_INTEGRATE) {
+        member.weight = start.prospect == PD_MIRROR_IMAGE      ? 0
+                        : start.mirror == member.ticket.member ? 1
+                                                               : 2;
+        if (start.prospect != PD_TO_INTEGRATE || !isnan(member.ticket.row[PD_ROW_STATUS])) {
             PD_TRY(finish_at_start(e, &member, &start));
             skipped++;
             continue;
         }
-        start.message[PD_START_DEADLINE] = e->study->type->deadline(e->study, &member.course);
-        memcpy(pool->exchange + pool->count * size, start.message, size * sizeof(double));
-        const uint32_t slot = pool->list[pool->count++];
-        pool->phase[slot] = PD_PHASE_STARTING;
+        const uint32_t slot = member.ticket.tile->slots[member.ticket.index] = pool->list[taken++];
         e->occupants[slot] = member;
         e->occupied++;
+        if (member.ticket.flight)
+            PD_TRY(put_in_flight(e, slot));
+        else
+            put_at_start(e, slot, &start);
     }
+    PD_TRY(pd_pool_end_restoring(pool, e->error));
     return pd_pool_launch(pool, PD_LOAD, e->error);
 }
 
@@ -130,7 +159,7 @@ static pd_status begin(engine *e)
     pd_pool_list(pool, PD_PHASE_STARTING);
     PD_TRY(pd_pool_launch(pool, PD_BEGIN, e->error));
     for (uint32_t i = 0; i < pool->count; i++) {
-        occupant *member = &e->occupants[pool->list[i]];
+        pd_occupant *member = &e->occupants[pool->list[i]];
         if (pool->phase[pool->list[i]] != PD_PHASE_FAILED) {
             member->ticket.row[PD_ROW_ATTEMPTS] += 1;
             member->course.samples = 0;
@@ -194,78 +223,87 @@ static pd_status run_round(engine *e)
 
 /* ---- The run ---- */
 
-/* By its time or by its samples, whichever is to end it first. */
-static double share_done(const pd_study *study, const occupant *member)
+static void report_progress(engine *e)
 {
-    const double by_samples = (double)member->course.samples / (double)study->sample_count;
-    return fmin(fmax(member->time / study->time, study->has_sample_times ? 0 : by_samples), 1);
-}
-
-static pd_status report_progress(const engine *e, const pd_run_options *options)
-{
-    const pd_study *study = e->study;
-    const uint64_t count = study->ensemble.count;
-    const uint64_t finished = (uint64_t)(e->pass - study->passes) * count + e->finished;
-    double done = (double)finished;
-    for (uint32_t slot = 0; study->sample_count && slot < e->pool.capacity; slot++)
+    double gain = (double)e->finished - e->tiles.credit;
+    for (uint32_t slot = 0; e->study->sample_count && slot < e->pool.capacity; slot++)
         if (e->pool.phase[slot] != PD_PHASE_FREE)
-            done += share_done(study, &e->occupants[slot]);
-    const pd_progress progress = {count, finished / study->pass_count,
-                                  done / (double)(count * study->pass_count), e->outcome->seconds};
-    if (!options->on_progress || options->on_progress(options->progress_context, &progress))
-        return PD_OK;
-    return pd_fail(
-        e->error, PD_STOPPED,
-        "stopped with %.0f%% done; nothing was stored, and the same command starts again",
-        floor(100 * progress.fraction));
+            gain += pd_share_done(e->study, &e->occupants[slot]);
+    pd_seat_gain(e->seat, gain - e->reported);
+    e->reported = gain;
 }
 
-static pd_status run_rounds(engine *e, const pd_run_options *options)
+static pd_status run_rounds(engine *e)
 {
-    e->outcome->compiled |= e->pool.shape.compiled;
-    e->occupants = pd_arena_take(&e->pool.arena, e->pool.capacity, sizeof *e->occupants);
-    if (!e->occupants)
-        return pd_out_of_memory(e->error);
-    const double started = pd_seconds() - e->outcome->seconds;
-    for (double next_report = 0; e->occupied > 0 || pd_tiles_can_issue(&e->tiles);) {
-        if (e->outcome->seconds >= next_report) {
-            PD_TRY(report_progress(e, options));
-            next_report = e->outcome->seconds + SECONDS_BETWEEN_REPORTS;
-        }
+    pd_seat *seat = e->seat;
+    const pd_desk *desk = seat->desk;
+    const double started = pd_seconds() - seat->seconds;
+    bool stopping = false;
+    report_progress(e);
+    for (double next_report = 0; !stopping && (e->occupied > 0 || pd_tiles_remain(&e->tiles));) {
         PD_TRY(run_round(e));
-        e->outcome->seconds = pd_seconds() - started;
+        stopping = desk->stopping;
+        const double now = pd_seconds();
+        if (stopping || now >= seat->last_checkpoint + desk->checkpoint_every)
+            PD_TRY(pd_checkpoint(&e->tiles, &e->pool, e->occupants, e->error));
+        if (now >= next_report) {
+            report_progress(e);
+            next_report = now + SECONDS_BETWEEN_REPORTS;
+        }
     }
-    return report_progress(e, options);
+    report_progress(e);
+    seat->seconds = pd_seconds() - started;
+    return PD_OK;
 }
 
-static pd_status run_pass(engine *e, const pd_device *device, const pd_run_options *options)
+/* Making tapes adds to the model's graph, which all devices share. */
+static pd_status make_recorder(engine *e)
 {
     const pd_study *study = e->study;
-    PD_TRY(pd_pool_init(&e->pool, e->pass, device, options->threads, e->error));
-    PD_TRY(pd_starter_create(e->pass, &e->recorder.starter, e->error));
-    if (study->formula != PD_NO_NODE) {
+    pthread_mutex_lock(&e->seat->desk->filing);
+    pd_status status = pd_starter_create(e->pass, &e->recorder.starter, e->error);
+    if (status == PD_OK && study->formula != PD_NO_NODE) {
         e->recorder.formula = pd_tape_create(&study->model->graph, &study->formula, 1);
         if (!e->recorder.formula)
-            return pd_out_of_memory(e->error);
+            status = pd_out_of_memory(e->error);
     }
-    return run_rounds(e, options);
+    pthread_mutex_unlock(&e->seat->desk->filing);
+    return status;
 }
 
-pd_status pd_integrate(pd_spool *spool, const pd_device *device, const pd_run_options *options,
-                       pd_outcome *outcome, pd_error *error)
+static pd_status run_pass(engine *e)
 {
-    const pd_study *study = spool->study;
-    pd_status status = PD_OK;
-    *outcome = (pd_outcome){0};
-    for (size_t pass = 0; pass < study->pass_count && status == PD_OK; pass++) {
-        engine e = {
-            study, &study->passes[pass], {.study = study}, .outcome = outcome, .error = error};
-        pd_tiles_init(&e.tiles, spool, pass);
-        status = run_pass(&e, device, options);
+    pd_seat *seat = e->seat;
+    pd_pool *pool = &e->pool;
+    PD_TRY(pd_pool_init(pool, e->pass, &seat->device, seat->desk->threads, e->error));
+    seat->compiled |= pool->shape.compiled;
+    pd_tiles_init(&e->tiles, seat, pool->capacity, pool->program, pool->record_bytes);
+    PD_TRY(make_recorder(e));
+    e->occupants = pd_arena_take(&pool->arena, pool->capacity, sizeof *e->occupants);
+    return e->occupants ? run_rounds(e) : pd_out_of_memory(e->error);
+}
+
+/* A device builds a pass's kernels only once it has a tile of that pass. */
+pd_status pd_integrate(pd_seat *seat, pd_error *error)
+{
+    const pd_work *work = seat->desk->work;
+    const pd_study *study = work->study;
+    while (!seat->desk->stopping) {
+        pd_seat_ask(seat, (pd_request){PD_ANY_PASS, .wanted = 1});
+        if (seat->deal.count == 0)
+            break;
+        const size_t pass = pd_tile_pass(&work->tiling, seat->deal.grants[0].piece.tile);
+        engine e = {study, &study->passes[pass], {.study = study}, .seat = seat, .error = error};
+        const pd_status status = run_pass(&e);
         pd_tape_free(e.recorder.formula);
         pd_starter_free(e.recorder.starter);
         pd_pool_free(&e.pool);
         pd_tiles_free(&e.tiles);
+        PD_TRY(status);
     }
-    return status;
+    if (seat->has_state_file && !seat->desk->stopping) {
+        PD_TRY(pd_seat_sync(seat, error));
+        unlink(seat->state_path.text);
+    }
+    return PD_OK;
 }

@@ -1,15 +1,10 @@
-/* Takes every member of a study through a device's pool, and spools the rows. */
+/* Takes members through one device's pool, and files their rows. */
 #ifndef PD_RUN_ENGINE_H
 #define PD_RUN_ENGINE_H
 
-#include "store/spool.h"
+#include "run/desk.h"
 
-typedef struct {
-    double seconds;
-    bool compiled;
-} pd_outcome;
-
-pd_status pd_integrate(pd_spool *spool, const pd_device *device, const pd_run_options *options,
-                       pd_outcome *outcome, pd_error *error);
+/* Returns once no tile is left to take, or with a checkpoint once the run is stopping. */
+pd_status pd_integrate(pd_seat *seat, pd_error *error);
 
 #endif

@@ -6,7 +6,15 @@
 #include "kernels/protocol.h"
 #include "study/plan.h"
 
-typedef enum { PD_LOAD, PD_BEGIN, PD_ADVANCE, PD_SETTLE, PD_COLLECT } pd_kernel;
+typedef enum {
+    PD_LOAD,
+    PD_BEGIN,
+    PD_ADVANCE,
+    PD_SETTLE,
+    PD_COLLECT,
+    PD_SAVE,
+    PD_RESTORE
+} pd_kernel;
 
 typedef struct {
     pd_arena arena;
@@ -23,6 +31,13 @@ typedef struct {
     double *exchange;
     int32_t *new_phases;
     float *singles; /* the exchange as the device has it, in single precision */
+
+    /* Whole records, as the device has them, on their way to or from a checkpoint. */
+    uint64_t program; /* a hash of the source, which lays them out */
+    size_t record_bytes;
+    uint32_t record_batch;
+    char *records;
+    uint32_t *restored, restored_count; /* their slots */
 } pd_pool;
 
 /* Builds the kernels. The pool is to be freed even after a failure. */
@@ -38,5 +53,15 @@ pd_status pd_pool_launch(pd_pool *pool, pd_kernel kernel, pd_error *error);
 
 /* After PD_ADVANCE: fills the exchange with the time that each entry has reached. */
 pd_status pd_pool_read_times(pd_pool *pool, pd_error *error);
+
+/* Fills `records` from the list, of at most `record_batch` slots. */
+pd_status pd_pool_save(pd_pool *pool, pd_error *error);
+/* A record may wait on the host until the restoring ends. Neither touches the list. */
+pd_status pd_pool_restore(pd_pool *pool, uint32_t slot, const void *record, pd_error *error);
+pd_status pd_pool_end_restoring(pd_pool *pool, pd_error *error);
+
+/* Builds the pass's kernels for the cache, and sets `compiled` if any were not yet there. */
+pd_status pd_pool_stock(const pd_pass *pass, const pd_device *device, bool *compiled,
+                        pd_error *error);
 
 #endif

@@ -1,214 +1,152 @@
-/* The library's calls that work on a folder. */
-#include <inttypes.h>
-#include <string.h>
+/* The library's calls that compute. */
+#include <math.h>
 
-#include "analysis/analysis.h"
-#include "backend/backend.h"
 #include "run/describe.h"
-#include "run/engine.h"
-#include "store/writer.h"
+#include "run/finish.h"
+#include "run/follower.h"
+#include "run/leader.h"
+#include "run/pool.h"
+#include "run/report.h"
+#include "run/shell.h"
 
 pd_run_options pd_run_defaults(void)
 {
-    return (pd_run_options){.device = "auto"};
-}
-
-/* Gives the text to the caller, or frees it. */
-static pd_status hand_over(pd_status status, pd_text *text, char **report, pd_error *error)
-{
-    pd_text_add(text, "");
-    if (status == PD_OK && text->failed)
-        status = pd_out_of_memory(error);
-    if (status != PD_OK)
-        pd_text_free(text);
-    *report = text->data;
-    return status;
-}
-
-/* All that can be refused before any work. */
-static pd_status prepare(const pd_study *study, const pd_run_options *options, pd_folder *folder,
-                         pd_device *device, pd_standing *standing, pd_error *error)
-{
-    const pd_path usual = pd_path_join("results", pd_path_stem(study->path).text);
-    pd_folder_open(folder, options->folder ? options->folder : usual.text);
-    PD_TRY(pd_folder_assess(folder, study, options->overwrite, standing, error));
-    return pd_device_choose(options->device, !study->single, &options->listener, device, error);
+    return (pd_run_options){.device = "auto", .checkpoint_every = 30};
 }
 
 pd_status pd_dry_run(const pd_study *study, const pd_run_options *options, char **report,
                      pd_error *error)
 {
-    pd_folder folder;
-    pd_device device;
-    pd_standing standing;
+    pd_job job;
     pd_text text = {0};
-    const pd_status status = prepare(study, options, &folder, &device, &standing, error);
+    const pd_status status = pd_job_open(&job, study, options, true, error);
     if (status == PD_OK)
-        pd_describe_plan(study, &device, folder.path.text, standing, &text);
-    pd_folder_close(&folder);
-    return hand_over(status, &text, report, error);
+        pd_describe_plan(&job, &text);
+    pd_job_close(&job);
+    return pd_hand_over(status, &text, report, error);
 }
 
-static const char *explain(const pd_study *study, pd_failure failure)
+pd_status pd_compile(const pd_study *study, const pd_run_options *options, char **report,
+                     pd_error *error)
 {
-    switch (failure) {
-    case PD_STEP_TOO_LONG:
-        return "the step is too long for them, or they reached a singularity";
-    case PD_COPIES_PARTED:
-        return "the two copies of Tao's method drifted apart; raise omega, and shorten the step";
-    case PD_STICKING:
-        return "they stick to a switch, as under dry friction; smooth it with tanh";
-    case PD_ENERGY_JUMP:
-        return "the energy jumps at a switch, which would need an impulse; smooth it with tanh";
-    default:
-        return study->single ? "they reached a singularity, or need double precision"
-                             : "they reached a singularity, where no step is short enough";
+    pd_device_set devices = {0};
+    pd_text text = {0};
+    bool compiled = false;
+    pd_status status = pd_devices_choose(options->device, !study->single, NULL, &options->listener,
+                                         &devices, error);
+    for (size_t i = 0; i < devices.count * study->pass_count && status == PD_OK; i++)
+        status = pd_pool_stock(&study->passes[i % study->pass_count],
+                               &devices.at[i / study->pass_count], &compiled, error);
+    if (status == PD_OK) {
+        pd_text_add(&text, "The kernels for ");
+        pd_describe_devices(&devices, &text);
+        pd_text_print(&text, " %s in the cache.\n", compiled ? "are now" : "were already");
     }
+    return pd_hand_over(status, &text, report, error);
 }
 
-static void warn_of_losses(const pd_study *study, const pd_losses *losses,
-                           const pd_listener *listener)
+static void report_outcome(const pd_job *job, const pd_outcome *outcome, pd_text *report)
 {
-    const uint64_t unborn = losses->without_start;
-    for (pd_failure failure = PD_SINGULARITY; failure < PD_FAILURE_COUNT; failure++)
-        if (losses->failed[failure])
-            pd_tell(listener, PD_WARNING, "%" PRIu64 " of %" PRIu64 " members failed: %s",
-                    losses->failed[failure], study->ensemble.count, explain(study, failure));
-    if (unborn)
-        pd_tell(listener,
-                study->definitions.solved >= 0 && unborn < study->ensemble.count ? PD_NOTE
-                                                                                 : PD_WARNING,
-                "%" PRIu64 " of %" PRIu64 " members have no initial state: %s", unborn,
-                study->ensemble.count,
-                study->definitions.solved >= 0 ? "they cannot reach the energy"
-                                               : "their values are outside what the model allows");
+    const pd_team *team = job->options->team;
+    if (outcome->resumed > 0)
+        pd_text_print(report, "Resumed with %d%% done.\n", (int)floor(100 * outcome->resumed));
+    if (outcome->seconds == 0)
+        return;
+    pd_text_print(report, "Integrated in %s s on ", pd_rounded(outcome->seconds, 3).text);
+    if (team)
+        pd_text_print(report, "%u ranks, the first with ", team->count);
+    pd_describe_devices(&job->devices, report);
+    pd_text_print(report, ", with %s kernels.\n", outcome->compiled ? "newly built" : "cached");
 }
 
-static pd_status compute(const pd_study *study, const pd_run_options *options,
-                         const pd_device *device, pd_folder *folder, pd_text *report,
-                         pd_error *error)
+static void extend(const pd_job *job, pd_earlier *earlier, pd_text *report)
 {
-    const pd_path partial = pd_path_partial(pd_path_join(folder->path.text, PD_RESULT_NAME).text);
-    pd_spool spool;
+    pd_earlier_open(earlier, job->study, job->folder.path.text, &job->work.stamp);
+    if (earlier->study)
+        pd_text_print(report, "Kept the members that had ended by time %s.\n",
+                      pd_number(earlier->result.time_limit).text);
+    else
+        pd_tell(&job->options->listener, PD_NOTE,
+                "the result for a shorter time is of other numerics, so all is computed again");
+}
+
+static pd_status integrate(pd_job *job, pd_text *report, pd_error *error)
+{
+    pd_desk desk;
     pd_outcome outcome = {0};
-    pd_losses losses = {0};
-    pd_status status = pd_spool_open(&spool, study, folder->path.text, error);
+    pd_status status =
+        pd_desk_init(&desk, &job->work, job->devices.at, job->devices.count, job->options, error);
+    if (status == PD_OK && job->standing == PD_SHORTER_RESULT)
+        extend(job, &desk.earlier, report);
     if (status == PD_OK)
-        status = pd_integrate(&spool, device, options, &outcome, error);
-    if (status == PD_OK)
-        status = pd_write_result(&spool, partial.text, &losses, error);
-    pd_spool_close(&spool);
-    PD_TRY(status);
-    warn_of_losses(study, &losses, &options->listener);
-    pd_text_print(report, "Integrated in %s s on %s (%s), with %s kernels.\n",
-                  pd_rounded(outcome.seconds, 3).text, device->id, device->name,
-                  outcome.compiled ? "newly built" : "cached");
-    return pd_folder_publish(folder, partial.text, error);
-}
-
-/* Frees the text. */
-static pd_status write_text(pd_folder *folder, const char *name, pd_text *text, pd_error *error)
-{
-    const pd_status status = text->failed
-                                 ? pd_out_of_memory(error)
-                                 : pd_folder_write(folder, name, text->data, text->length, error);
-    pd_text_free(text);
+        status = pd_lead(&desk, job->options, &outcome, error);
+    pd_desk_free(&desk);
+    report_outcome(job, &outcome, report);
     return status;
 }
 
-static pd_status write_companions(const pd_study *study, pd_folder *folder, pd_text *report,
-                                  pd_error *error)
+static pd_status compute(pd_job *job, pd_text *report, pd_error *error)
 {
-    const pd_text *list = &study->ensemble.list_file;
-    const char *model = study->model->text;
-    PD_TRY(pd_folder_write(folder, pd_model_copy_name(study).text, model, strlen(model), error));
-    if (list->data)
-        PD_TRY(pd_folder_write(folder, PD_LIST_COPY, list->data, list->length, error));
-    pd_text text = {0};
-    pd_study_print(study, &text);
-    PD_TRY(write_text(folder, PD_STUDY_NAME, &text, error));
-
-    const pd_status status = pd_summarise_result(folder->path.text, &text, report, error);
-    if (status == PD_OK)
-        return write_text(folder, PD_SUMMARY_NAME, &text, error);
-    pd_text_free(&text);
-    return status;
+    if (job->other_work.message[0])
+        PD_TRY(pd_work_drop_foreign(&job->work, error));
+    PD_TRY(pd_work_begin(&job->work, error));
+    return integrate(job, report, error);
 }
 
-static void report_pictures(const pd_folder *folder, const char *names, pd_text *report)
+static pd_status run_shard(pd_job *job, pd_text *report, pd_error *error)
 {
-    size_t count = 0;
-    for (const char *at = names; *at; at++)
-        count += *at == '\n';
-    pd_text_print(report, "Picture: %s%.*s", pd_path_join(folder->path.text, "").text,
-                  (int)strcspn(names, "\n"), names);
-    pd_text_print(report, count > 1 ? " (and %zu more beside it)\n" : "\n", count - 1);
+    const pd_shard shard = job->options->shard;
+    if (job->standing == PD_SAME_RESULT) {
+        pd_text_add(report, "This study's result is already there.\n");
+        return PD_OK;
+    }
+    PD_TRY(compute(job, report, error));
+    pd_text_print(report, "Shard %u/%u is finished. Once all are, run: pendula merge ", shard.index,
+                  shard.count);
+    pd_add_shell_word(report, job->folder.path.text);
+    pd_text_add(report, "\n");
+    return PD_OK;
 }
 
-static pd_status draw(pd_folder *folder, const char *const *settings, size_t setting_count,
-                      const pd_listener *listener, pd_text *report, pd_error *error)
+static pd_status run_whole(pd_job *job, pd_text *report, pd_error *error)
 {
-    pd_text written = {0};
-    pd_error ignored; /* a picture that is not listed is only never removed */
-    const pd_status status =
-        pd_draw_result(folder->path.text, settings, setting_count, listener, &written, error);
-    pd_folder_adopt(folder, pd_text_string(&written), &ignored);
-    if (written.length)
-        report_pictures(folder, written.data, report);
-    pd_text_free(&written);
-    return status;
-}
-
-/* A result that was already there may have been made with other picture options. */
-static pd_status draw_study(const pd_study *study, pd_folder *folder, const pd_listener *listener,
-                            pd_text *report, pd_error *error)
-{
-    pd_text setting = {0};
-    pd_text_add(&setting, "picture=");
-    pd_picture_options_print(&study->picture, &setting);
-    const pd_status status =
-        setting.failed ? pd_out_of_memory(error)
-                       : draw(folder, (const char *[]){setting.data}, 1, listener, report, error);
-    pd_text_free(&setting);
-    return status;
-}
-
-static pd_status run_in_folder(const pd_study *study, const pd_run_options *options,
-                               pd_folder *folder, pd_text *report, pd_error *error)
-{
-    pd_device device;
-    pd_standing standing;
-    PD_TRY(prepare(study, options, folder, &device, &standing, error));
-    PD_TRY(pd_folder_claim(folder, error));
-    /* Another run may have finished there in the meantime. */
-    PD_TRY(pd_folder_assess(folder, study, options->overwrite, &standing, error));
-    if (standing == PD_SAME_RESULT)
+    const pd_listener *listener = &job->options->listener;
+    if (job->standing == PD_SAME_RESULT) {
         pd_text_add(report,
                     "This study's result is already there; --overwrite computes it again.\n");
-    else
-        PD_TRY(compute(study, options, &device, folder, report, error));
-    PD_TRY(write_companions(study, folder, report, error));
-    pd_text_print(report, "Data: %s\n", pd_path_join(folder->path.text, PD_RESULT_NAME).text);
-    return draw_study(study, folder, &options->listener, report, error);
+        return pd_finish(job->study, job->other_work.message[0] ? NULL : &job->work, &job->folder,
+                         listener, report, error);
+    }
+    const pd_status status = compute(job, report, error);
+    if (status != PD_OK) {
+        pd_work_clear(&job->work, false);
+        return status;
+    }
+    PD_TRY(pd_publish(&job->work, &job->folder, listener, error));
+    return pd_finish(job->study, &job->work, &job->folder, listener, report, error);
+}
+
+static pd_status lead(const pd_study *study, const pd_run_options *options, pd_text *report,
+                      pd_error *error)
+{
+    pd_job job;
+    pd_status status = pd_job_open(&job, study, options, true, error);
+    if (status == PD_OK)
+        status = pd_job_claim(&job, error);
+    if (status == PD_OK)
+        status = (options->shard.count ? run_shard : run_whole)(&job, report, error);
+    pd_job_close(&job);
+    pd_dismiss(options->team, status);
+    return status;
 }
 
 pd_status pd_run(const pd_study *study, const pd_run_options *options, char **report,
                  pd_error *error)
 {
-    pd_folder folder;
     pd_text text = {0};
-    const pd_status status = run_in_folder(study, options, &folder, &text, error);
-    pd_folder_close(&folder);
-    return hand_over(status, &text, report, error);
-}
-
-pd_status pd_render(const char *folder, const char *const *settings, size_t setting_count,
-                    const pd_listener *listener, char **report, pd_error *error)
-{
-    pd_folder opened;
-    pd_text text = {0};
-    pd_folder_open(&opened, folder);
-    const pd_status status = draw(&opened, settings, setting_count, listener, &text, error);
-    pd_folder_close(&opened);
-    return hand_over(status, &text, report, error);
+    const pd_status status =
+        options->team && options->team->rank > 0
+            ? pd_follow(study, options, pd_folder_for(study, options).text, error)
+            : lead(study, options, &text, error);
+    return pd_hand_over(status, &text, report, error);
 }

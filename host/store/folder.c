@@ -2,15 +2,13 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "analysis/analysis.h"
-#include "store/schema.h"
+#include "study/type.h"
 
 #define LIST_NAME ".pendula-files"
 #define LIST_HEADING "pendula files, format 1\n"
@@ -85,14 +83,13 @@ pd_status pd_folder_write(pd_folder *folder, const char *name, const char *bytes
 
 void pd_folder_open(pd_folder *folder, const char *path)
 {
-    *folder = (pd_folder){.path = pd_path_join("", path), .lock = -1};
+    *folder = (pd_folder){.path = pd_path_join("", path)};
     read_list(folder);
 }
 
 void pd_folder_close(pd_folder *folder)
 {
-    if (folder->lock >= 0)
-        close(folder->lock);
+    pd_lock_release(&folder->lock);
     pd_text_free(&folder->owned);
 }
 
@@ -113,22 +110,20 @@ static void remove_partial_files(const pd_folder *folder)
     closedir(listing);
 }
 
-pd_status pd_folder_claim(pd_folder *folder, pd_error *error)
+pd_status pd_folder_claim(pd_folder *folder, pd_shard shard, pd_error *error)
 {
-    const int problem = pd_folder_create(folder->path.text, 0777);
-    if (problem)
-        return refuse_writing(folder, problem, error);
-    folder->lock = open(folder->path.text, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder->lock < 0)
-        return refuse_writing(folder, errno, error);
-    /* Some file systems have no locks. There, files are still replaced only in one step. */
-    if (flock(folder->lock, LOCK_EX | LOCK_NB) == 0)
-        remove_partial_files(folder);
-    else if (errno == EWOULDBLOCK)
+    int problem = pd_folder_create(folder->path.text, 0777);
+    if (!problem)
+        problem = pd_lock_take(&folder->lock, folder->path.text, shard);
+    if (problem == EWOULDBLOCK)
         return pd_fail(
             error, PD_BAD_INPUT,
-            "another run is writing in %s; wait for it, or choose another folder with -o",
-            folder->path.text);
+            "another run is writing %sin %s; wait for it, or choose another folder with -o",
+            shard.count ? "this shard " : "", folder->path.text);
+    if (problem)
+        return refuse_writing(folder, problem, error);
+    if (shard.count == 0)
+        remove_partial_files(folder);
     read_list(folder);
     return PD_OK;
 }
@@ -136,8 +131,8 @@ pd_status pd_folder_claim(pd_folder *folder, pd_error *error)
 /* ---- Assessing ---- */
 
 /* Judges by the folder itself or, if that is still to be made, by its nearest parent. */
-static pd_status check_room(const pd_folder *folder, double bytes, pd_place size_place,
-                            pd_error *error)
+pd_status pd_folder_check_room(const pd_folder *folder, double bytes, pd_place size_place,
+                               pd_error *error)
 {
     pd_path nearest = folder->path;
     struct stat found;
@@ -248,19 +243,25 @@ pd_status pd_folder_assess(const pd_folder *folder, const pd_study *study, bool 
     /* Beside our result they are its pictures, even if a run was killed before it listed them. */
     if (!found.has_same_type)
         PD_TRY(check_pictures(folder, study, error));
-    if (*standing == PD_OTHER_RESULT && !overwrite)
-        return pd_fail(error, PD_BAD_INPUT,
-                       "%s holds %s; choose another folder with -o, or replace it with --overwrite",
-                       folder->path.text,
-                       found.is_ours ? "the result of another study"
-                                     : "a result that cannot be read");
     if (*standing != PD_NO_RESULT && overwrite)
         *standing = PD_OTHER_RESULT;
+    return PD_OK;
+}
 
-    const double tiles = (double)(study->pass_count * study->ensemble.count) *
-                         (double)pd_row_size(study) * sizeof(double);
-    return check_room(folder, *standing == PD_SAME_RESULT ? 0 : tiles + pd_result_bytes(study),
-                      study->ensemble.place, error);
+pd_standing pd_folder_standing(const pd_folder *folder, const pd_study *study)
+{
+    return examine_result(folder, study).standing;
+}
+
+pd_status pd_folder_refuse_other(const pd_folder *folder, bool could_overwrite, pd_error *error)
+{
+    pd_result result;
+    const bool is_readable = pd_result_open(&result, folder->path.text, error) == PD_OK;
+    pd_result_close(&result);
+    return pd_fail(error, PD_BAD_INPUT, "%s holds %s; choose another folder%s", folder->path.text,
+                   is_readable ? "the result of another study" : "a result that cannot be read",
+                   could_overwrite ? " with -o, or replace it with --overwrite"
+                                   : ", or move " PD_RESULT_NAME " away");
 }
 
 pd_status pd_folder_publish(pd_folder *folder, const char *partial, pd_error *error)

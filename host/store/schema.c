@@ -191,22 +191,27 @@ static void define_passes(pd_schema *s)
     }
 }
 
-static void define_common(pd_schema *s)
+pd_common_plans pd_common_variables(const pd_study *study)
 {
     static const char *const failures[PD_FAILURE_COUNT] = {
         "none", "singularity", "step_too_long", "copies_parted", "sticking", "energy_jump"};
-    const pd_variable_plan variables[] = {
+    return (pd_common_plans){{
         {"status", "how the member ended", .at = PD_ROW_STATUS, .storage = PD_AS_BYTE,
          .code_names = pd_fate_names, .code_count = PD_FATE_COUNT},
         {"failure", "why the member failed", .at = PD_ROW_FAILURE, .storage = PD_AS_BYTE,
          .code_names = failures, .code_count = PD_FAILURE_COUNT},
         {"energy_error", "largest |H - H(0) - work|", .at = PD_ROW_ENERGY_ERROR},
         {"energy_scale", "scale of the energy", .at = PD_ROW_ENERGY_SCALE},
-        {"mean_step", "mean step", s->study->model->time_unit, .at = PD_ROW_MEAN_STEP},
+        {"mean_step", "mean step", study->model->time_unit, .at = PD_ROW_MEAN_STEP},
         {"attempts", "steps tried", .at = PD_ROW_ATTEMPTS, .storage = PD_AS_BYTE},
-    };
-    for (size_t i = 0; i < PD_COUNT(variables); i++)
-        add_planned(s, &variables[i]);
+    }};
+}
+
+static void define_common(pd_schema *s)
+{
+    const pd_common_plans common = pd_common_variables(s->study);
+    for (size_t i = 0; i < PD_COUNT(common.at); i++)
+        add_planned(s, &common.at[i]);
 }
 
 static void describe_integrator(pd_schema *s, const pd_integrator *integrator)
@@ -234,6 +239,7 @@ static void describe_run(pd_schema *s)
     put_text(s, NC_GLOBAL, "model", model->text);
     pd_schema_note(s, pd_study_identify(study, &identity) ? NC_NOERR : NC_ENOMEM);
     put_text(s, NC_GLOBAL, "identity", identity.text);
+    put_text(s, NC_GLOBAL, "numerics", s->numerics.text);
 
     for (int k = 0; k < model->coordinate_count; k++)
         pd_text_add_word(&text, pd_name_of(model, PD_COORDINATE, k));

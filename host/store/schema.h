@@ -15,6 +15,7 @@ typedef struct {
 
 typedef struct {
     const pd_study *study;
+    pd_digits numerics;
     int file;
     int problem; /* NetCDF's code for the first thing that went wrong */
 
@@ -42,7 +43,14 @@ static inline size_t pd_values_per_member(const pd_study *study, const pd_variab
     return (variable->per_sample ? study->sample_count : 1) * pd_inner_count(variable);
 }
 
-/* Defines everything in the open file, given `study` and `file`. */
+/* The variables that every study has. */
+typedef struct {
+    pd_variable_plan at[PD_ROW_HEAD];
+} pd_common_plans;
+
+pd_common_plans pd_common_variables(const pd_study *study);
+
+/* Defines everything in the open file, given `study`, `numerics` and `file`. */
 void pd_schema_define(pd_schema *schema);
 
 /* About the size of the file. */

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "analysis/analysis.h"
+#include "store/rows.h"
 #include "store/schema.h"
 #include "study/types/samples.h"
 
@@ -58,40 +59,40 @@ static double canonical(double value)
     return isnan(value) ? NAN : value + 0.0;
 }
 
-/* One tile: the rows of each pass, then the concluded ones. */
+/* Consecutive members: the rows of each pass, then the concluded ones. */
 typedef struct {
     uint64_t first;
     size_t count;
     double *rows[PD_MAX_PASSES], *concluded;
     double *values; /* of one variable */
-} tile_rows;
+} block_rows;
 
-static void put_rows(pd_schema *s, const pd_column *column, const tile_rows *tile, size_t pass)
+static void put_rows(pd_schema *s, const pd_column *column, const block_rows *block, size_t pass)
 {
     const pd_study *study = s->study;
     const pd_variable_plan *plan = &column->plan;
     const size_t each = pd_values_per_member(study, plan), inner = pd_inner_count(plan);
-    const double *row = plan->per_pass ? tile->rows[pass] : tile->concluded;
-    double *value = tile->values;
-    for (size_t i = 0; i < tile->count; i++, row += pd_row_size(study))
+    const double *row = plan->per_pass ? block->rows[pass] : block->concluded;
+    double *value = block->values;
+    for (size_t i = 0; i < block->count; i++, row += pd_row_size(study))
         for (size_t j = 0, at = plan->at; j < each; j += inner, at += study->sample_size)
             for (size_t k = 0; k < inner; k++)
                 *value++ =
                     canonical(plan->name ? row[at + k]
-                                         : pd_member_value(&study->ensemble, at, tile->first + i));
-    put_run(s, column, (pass * study->ensemble.count + tile->first) * each, tile->count * each,
-            tile->values);
+                                         : pd_member_value(&study->ensemble, at, block->first + i));
+    put_run(s, column, (pass * study->ensemble.count + block->first) * each, block->count * each,
+            block->values);
 }
 
-static void conclude(const pd_study *study, const tile_rows *tile, pd_losses *losses)
+static void conclude(const pd_study *study, const block_rows *block, pd_losses *losses)
 {
     const size_t size = pd_row_size(study);
-    memcpy(tile->concluded, tile->rows[0], tile->count * size * sizeof(double));
-    for (size_t i = 0; i < tile->count; i++) {
+    memcpy(block->concluded, block->rows[0], block->count * size * sizeof(double));
+    for (size_t i = 0; i < block->count; i++) {
         const double *rows[PD_MAX_PASSES];
-        double *row = tile->concluded + i * size;
+        double *row = block->concluded + i * size;
         for (size_t pass = 0; pass < study->pass_count; pass++)
-            rows[pass] = tile->rows[pass] + i * size;
+            rows[pass] = block->rows[pass] + i * size;
         if (study->type->conclude)
             study->type->conclude(study, rows, row);
         losses->without_start += row[PD_ROW_STATUS] == PD_FATE_NO_INITIAL_STATE;
@@ -99,28 +100,28 @@ static void conclude(const pd_study *study, const tile_rows *tile, pd_losses *lo
     }
 }
 
-static pd_status put_tiles(pd_schema *s, pd_spool *spool, double *room, pd_losses *losses,
-                           pd_error *error)
+static pd_status put_blocks(pd_schema *s, pd_rows *rows, double *room, pd_losses *losses,
+                            pd_error *error)
 {
     const pd_study *study = s->study;
-    const size_t size = pd_tile_size(study) * pd_row_size(study);
-    tile_rows tile = {.values = room, .concluded = room + size};
-    for (uint64_t number = 0; number < pd_tile_count(study) && !s->problem; number++) {
-        tile.first = number * pd_tile_size(study);
-        tile.count = pd_members_in_tile(study, number);
+    const size_t most = pd_rows_in_block(study), size = most * pd_row_size(study);
+    block_rows block = {.values = room, .concluded = room + size};
+    for (; block.first < study->ensemble.count && !s->problem; block.first += most) {
+        const uint64_t rest = study->ensemble.count - block.first;
+        block.count = rest < most ? rest : most;
         for (size_t pass = 0; pass < study->pass_count; pass++) {
-            tile.rows[pass] = room + (2 + pass) * size;
-            PD_TRY(pd_spool_get(spool, pass, number, tile.rows[pass], error));
+            block.rows[pass] = room + (2 + pass) * size;
+            PD_TRY(pd_rows_get(rows, pass, block.first, block.count, block.rows[pass], error));
         }
-        conclude(study, &tile, losses);
+        conclude(study, &block, losses);
         for (const pd_column *column = s->columns; column < s->columns + s->column_count; column++)
             for (size_t pass = 0; pass < (column->plan.per_pass ? study->pass_count : 1); pass++)
-                put_rows(s, column, &tile, pass);
+                put_rows(s, column, &block, pass);
     }
     return PD_OK;
 }
 
-static pd_status fill(pd_schema *s, pd_spool *spool, pd_losses *losses, pd_error *error)
+static pd_status fill(pd_schema *s, pd_work *work, pd_losses *losses, pd_error *error)
 {
     const pd_study *study = s->study;
     int old_mode = 0;
@@ -130,10 +131,12 @@ static pd_status fill(pd_schema *s, pd_spool *spool, pd_losses *losses, pd_error
         put_coordinate(s, s->axis_ids[axis], &study->ensemble.varied[axis]);
     if (study->sample_dimension && study->has_sample_times)
         put_coordinate(s, s->time_id, NULL);
-    double *room =
-        calloc((2 + study->pass_count) * pd_tile_size(study), pd_row_size(study) * sizeof *room);
+    double *room = calloc((2 + study->pass_count) * pd_rows_in_block(study),
+                          pd_row_size(study) * sizeof *room);
+    pd_rows rows = {.work = work};
     const pd_status status =
-        room ? put_tiles(s, spool, room, losses, error) : pd_out_of_memory(error);
+        room ? put_blocks(s, &rows, room, losses, error) : pd_out_of_memory(error);
+    pd_rows_free(&rows);
     free(room);
     return status;
 }
@@ -157,20 +160,23 @@ static int try_room(const pd_study *study, const char *path)
     return means_full(problem) ? problem : 0;
 }
 
-pd_status pd_write_result(pd_spool *spool, const char *path, pd_losses *losses, pd_error *error)
+pd_status pd_write_result(pd_work *work, const char *path, pd_losses *losses, pd_error *error)
 {
-    pd_schema schema = {.study = spool->study, .problem = try_room(spool->study, path)};
+    pd_schema schema = {.study = work->study,
+                        .numerics = pd_stamp_numerics(&work->stamp),
+                        .problem = try_room(work->study, path)};
     pd_status status = PD_OK;
     errno = 0;
     if (!schema.problem)
         schema.problem = nc_create(path, NC_NETCDF4 | NC_NOCLOBBER, &schema.file);
     if (!schema.problem) {
-        status = fill(&schema, spool, losses, error);
+        status = fill(&schema, work, losses, error);
         pd_schema_note(&schema, nc_close(schema.file));
     }
     /* NetCDF reports a full disk only as "HDF error". */
     if (status == PD_OK && schema.problem)
-        status = pd_fail(error, PD_FAILED, "cannot write the result in %s: %s", spool->folder,
+        status = pd_fail(error, PD_FAILED, "cannot write the result in %s: %s",
+                         pd_path_beside(path, "").text,
                          means_full(errno) ? strerror(errno) : nc_strerror(schema.problem));
     if (status == PD_OK)
         status = pd_complete_result(path, error);

@@ -1,9 +1,9 @@
-/* Writes result.nc from the spooled tiles. */
+/* Writes result.nc from the finished tiles. */
 #ifndef PD_STORE_WRITER_H
 #define PD_STORE_WRITER_H
 
 #include "kernels/protocol.h"
-#include "store/spool.h"
+#include "store/work.h"
 
 /* How many members have no numbers. */
 typedef struct {
@@ -11,6 +11,6 @@ typedef struct {
 } pd_losses;
 
 /* `path` is a temporary name, for the caller to publish. After a failure there is no such file. */
-pd_status pd_write_result(pd_spool *spool, const char *path, pd_losses *losses, pd_error *error);
+pd_status pd_write_result(pd_work *work, const char *path, pd_losses *losses, pd_error *error);
 
 #endif

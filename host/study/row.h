@@ -1,5 +1,4 @@
-/* All that a pass keeps of one member: a row of doubles, which starts as NaNs. A tile is the rows
- * of consecutive members, and its boundaries depend on the study alone. */
+/* All that a pass keeps of one member: a row of doubles, which starts as NaNs. */
 #ifndef PD_STUDY_ROW_H
 #define PD_STUDY_ROW_H
 
@@ -27,24 +26,6 @@ static inline size_t pd_sample_at(const pd_study *study, uint64_t sample)
 static inline size_t pd_row_size(const pd_study *study)
 {
     return pd_sample_at(study, study->sample_count);
-}
-
-/* The members in each tile but the last: about a megabyte of rows, and at least one. */
-static inline size_t pd_tile_size(const pd_study *study)
-{
-    const size_t fitting = ((size_t)1 << 17) / pd_row_size(study);
-    return fitting < 1 ? 1 : fitting > 4096 ? 4096 : fitting;
-}
-
-static inline uint64_t pd_tile_count(const pd_study *study)
-{
-    return (study->ensemble.count - 1) / pd_tile_size(study) + 1;
-}
-
-static inline size_t pd_members_in_tile(const pd_study *study, uint64_t tile)
-{
-    const uint64_t rest = study->ensemble.count - tile * pd_tile_size(study);
-    return rest < pd_tile_size(study) ? rest : pd_tile_size(study);
 }
 
 static const char *const pd_fate_names[PD_FATE_COUNT] = {"ok", "time_reached", "cannot_flip",

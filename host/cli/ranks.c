@@ -1,0 +1,156 @@
+#include "ranks.h"
+
+#include <string.h>
+
+#include "backend/environment.h"
+#include "base/error.h"
+#include "base/whole.h"
+
+#define APART "to run the copies apart, set PENDULA_MPI=0"
+
+/* What launchers set. Slurm's comes last, because mpirun inherits it within a job. */
+static const struct launcher {
+    const char *count, *rank;
+} launchers[] = {{"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK"},
+                 {"PMI_SIZE", "PMI_RANK"},
+                 {"SLURM_STEP_NUM_TASKS", "SLURM_PROCID"}};
+
+static long number_in(const char *variable)
+{
+    const char *text = pd_environment(variable);
+    return text ? strtol(text, NULL, 10) : 0;
+}
+
+/* NULL unless it started several. */
+static const struct launcher *find_launcher(void)
+{
+    const char *wanted = pd_environment("PENDULA_MPI");
+    for (size_t i = 0; i < PD_COUNT(launchers) && !(wanted && strcmp(wanted, "0") == 0); i++)
+        if (pd_environment(launchers[i].count))
+            return number_in(launchers[i].count) > 1 ? &launchers[i] : NULL;
+    return NULL;
+}
+
+bool ranks_is_follower(void)
+{
+    const struct launcher *launcher = find_launcher();
+    return launcher && number_in(launcher->rank) > 0;
+}
+
+#ifndef PD_HAS_MPI
+
+static pd_status start_mpi(long count, const pd_team **team, pd_error *error)
+{
+    (void)team;
+    return pd_fail(error, PD_BAD_INPUT,
+                   "%ld copies were launched, but this pendula was built without MPI; build it "
+                   "where mpicc is found, or give each a --shard; " APART,
+                   count);
+}
+
+void ranks_leave(void)
+{
+}
+
+#else
+#include <mpi.h>
+
+#ifdef OPEN_MPI
+#define OUR_MPI "Open MPI"
+#define OUR_WIRING "PMIX_RANK"
+#define OUR_SRUN "srun --mpi=pmix"
+#else
+#define OUR_MPI "MPICH or its like"
+#define OUR_WIRING "PMI_RANK"
+#define OUR_SRUN "srun --mpi=pmi2"
+#endif
+
+enum { MESSAGES_UNDER_WAY = 40 }; /* to one rank: a deal for each of its devices, and a few more */
+
+static pd_team world;
+static void *outbox;
+static bool is_started;
+
+/* MPI's own error handler ends the job, so no call returns a failure. */
+static void send_message(void *context, unsigned to, const void *message, size_t bytes)
+{
+    (void)context;
+    MPI_Bsend(message, (int)bytes, MPI_BYTE, (int)to, 0, MPI_COMM_WORLD);
+}
+
+static bool receive_message(void *context, unsigned *from, void *message, size_t capacity)
+{
+    (void)context;
+    int has_come = 0;
+    MPI_Status found;
+    /* Open MPI looks for new messages only after it has answered, so one probe may miss. */
+    for (int probes = 0; probes < 2 && !has_come; probes++)
+        MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &has_come, &found);
+    if (!has_come)
+        return false;
+    MPI_Recv(message, (int)capacity, MPI_BYTE, found.MPI_SOURCE, 0, MPI_COMM_WORLD, &found);
+    *from = (unsigned)found.MPI_SOURCE;
+    return true;
+}
+
+static void find_place(MPI_Comm group, unsigned *rank, unsigned *count)
+{
+    int number = 0;
+    MPI_Comm_rank(group, &number);
+    *rank = (unsigned)number;
+    MPI_Comm_size(group, &number);
+    *count = (unsigned)number;
+}
+
+static pd_status refuse_singleton(long count, pd_error *error)
+{
+    return pd_fail(
+        error, PD_BAD_INPUT,
+        "%ld copies were launched, but MPI would leave each on its own: this pendula was "
+        "built with " OUR_MPI "; use that MPI's mpirun, or " OUR_SRUN "; " APART,
+        count);
+}
+
+static pd_status start_mpi(long count, const pd_team **team, pd_error *error)
+{
+    /* Without any wiring, Open MPI would abort with pages of its own. */
+    if (!pd_environment(OUR_WIRING) && !pd_environment("PMIX_RANK"))
+        return refuse_singleton(count, error);
+    int level = 0;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &level);
+    is_started = true;
+    world = (pd_team){.send = send_message, .receive = receive_message};
+    find_place(MPI_COMM_WORLD, &world.rank, &world.count);
+    if (world.count == 1)
+        return refuse_singleton(count, error);
+
+    MPI_Comm machine;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
+    find_place(machine, &world.local_rank, &world.local_count);
+    MPI_Comm_free(&machine);
+
+    const size_t messages = MESSAGES_UNDER_WAY * (size_t)(world.rank == 0 ? world.count : 8);
+    const size_t bytes = pd_least(messages * (PD_LONGEST_MESSAGE + MPI_BSEND_OVERHEAD), 1 << 28);
+    outbox = malloc(bytes);
+    if (!outbox)
+        MPI_Abort(MPI_COMM_WORLD, PD_FAILED);
+    MPI_Buffer_attach(outbox, (int)bytes);
+    *team = &world;
+    return PD_OK;
+}
+
+void ranks_leave(void)
+{
+    if (is_started)
+        MPI_Finalize();
+    free(outbox);
+}
+
+#endif
+
+pd_status ranks_join(const pd_team **team, pd_error *error)
+{
+    const struct launcher *launcher = find_launcher();
+    *team = NULL;
+    return launcher ? start_mpi(number_in(launcher->count), team, error) : PD_OK;
+}

@@ -1,0 +1,186 @@
+#include "store/journal.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#define MARK "tile"
+
+/* Both sums are seeded by the stamp's, so that a piece is sound under no other stamp. */
+typedef struct {
+    char mark[4];
+    uint32_t version;
+    uint64_t tile;
+    double done;
+    uint64_t bytes;
+    uint64_t contents_sum, head_sum;
+} head;
+
+_Static_assert(sizeof(head) == 48, "docs/cluster.md promises this layout");
+
+static uint64_t sum_head(const head *h, uint64_t seed)
+{
+    return XXH3_64bits_withSeed(h, offsetof(head, head_sum), seed);
+}
+
+/* ---- Writing ---- */
+
+static pd_status check_writing(pd_journal *journal, bool succeeded, pd_error *error)
+{
+    if (!succeeded && !journal->problem)
+        journal->problem = errno ? errno : EIO;
+    return journal->problem ? pd_fail(error, PD_FAILED, "cannot write %s: %s", journal->path.text,
+                                      strerror(journal->problem))
+                            : PD_OK;
+}
+
+static pd_status put(pd_journal *journal, const void *from, size_t bytes, pd_error *error)
+{
+    journal->end += bytes;
+    return check_writing(
+        journal, !journal->problem && fwrite(from, 1, bytes, journal->file) == bytes, error);
+}
+
+pd_status pd_journal_open(pd_journal *journal, const char *path, const pd_stamp *stamp,
+                          pd_error *error)
+{
+    struct stat found = {0};
+    *journal = (pd_journal){fopen(path, "abe"), pd_path_join("", path), .seed = stamp->checksum};
+    PD_TRY(
+        check_writing(journal, journal->file && fstat(fileno(journal->file), &found) == 0, error));
+    journal->end = (uint64_t)found.st_size;
+    if (journal->end > 0)
+        return PD_OK;
+    PD_TRY(put(journal, stamp, sizeof *stamp, error));
+    return pd_journal_flush(journal, false, error);
+}
+
+pd_status pd_journal_add(pd_journal *journal, pd_piece *piece, const void *contents, size_t bytes,
+                         pd_error *error)
+{
+    head h = {.version = piece->version,
+              .tile = piece->tile,
+              .done = piece->done,
+              .bytes = bytes,
+              .contents_sum = XXH3_64bits_withSeed(contents, bytes, journal->seed)};
+    memcpy(h.mark, MARK, sizeof h.mark);
+    h.head_sum = sum_head(&h, journal->seed);
+    piece->offset = journal->end;
+    PD_TRY(put(journal, &h, sizeof h, error));
+    return put(journal, contents, bytes, error);
+}
+
+pd_status pd_journal_flush(pd_journal *journal, bool durably, pd_error *error)
+{
+    FILE *file = journal->file;
+    return check_writing(
+        journal, !file || (fflush(file) == 0 && (!durably || fdatasync(fileno(file)) == 0)), error);
+}
+
+pd_status pd_journal_close(pd_journal *journal, pd_error *error)
+{
+    const pd_status status =
+        check_writing(journal, !journal->file || fclose(journal->file) == 0, error);
+    journal->file = NULL;
+    journal->problem = 0;
+    return status;
+}
+
+/* ---- Reading ---- */
+
+static pd_status refuse_reading(const pd_reader *reader, pd_error *error)
+{
+    return pd_fail(error, PD_FAILED, "cannot read %s: %s", reader->path.text, strerror(errno));
+}
+
+/* What lies past the end of the file reads as zeros. */
+static pd_status get(const pd_reader *reader, uint64_t offset, void *to, size_t bytes,
+                     pd_error *error)
+{
+    for (size_t done = 0; done < bytes;) {
+        const ssize_t count =
+            pread(reader->file, (char *)to + done, bytes - done, (off_t)(offset + done));
+        if (count < 0 && errno != EINTR)
+            return refuse_reading(reader, error);
+        if (count == 0) {
+            memset((char *)to + done, 0, bytes - done);
+            break;
+        }
+        done += count > 0 ? (size_t)count : 0;
+    }
+    return PD_OK;
+}
+
+pd_status pd_reader_open(pd_reader *reader, const char *path, pd_error *error)
+{
+    struct stat found;
+    *reader = (pd_reader){open(path, O_RDONLY | O_CLOEXEC), .path = pd_path_join("", path)};
+    if (reader->file < 0 && errno == ENOENT)
+        return PD_OK;
+    if (reader->file < 0 || fstat(reader->file, &found) != 0)
+        return refuse_reading(reader, error);
+    reader->size = (uint64_t)found.st_size;
+    PD_TRY(get(reader, 0, &reader->stamp, sizeof reader->stamp, error));
+    reader->is_stamped = reader->size >= sizeof reader->stamp && pd_stamp_is_sound(&reader->stamp);
+    reader->sound_end = reader->is_stamped ? sizeof reader->stamp : 0;
+    return PD_OK;
+}
+
+void pd_reader_close(pd_reader *reader)
+{
+    if (reader->file >= 0)
+        close(reader->file);
+    reader->file = -1;
+    pd_text_free(&reader->contents);
+}
+
+static bool has_head_at(const pd_reader *reader, uint64_t offset)
+{
+    return reader->is_stamped && offset + sizeof(head) <= reader->size;
+}
+
+pd_status pd_reader_get(pd_reader *reader, uint64_t offset, pd_piece *piece, pd_error *error)
+{
+    const uint64_t seed = reader->stamp.checksum;
+    head h;
+    *piece = (pd_piece){0};
+    if (!has_head_at(reader, offset))
+        return PD_OK;
+    PD_TRY(get(reader, offset, &h, sizeof h, error));
+    if (h.head_sum != sum_head(&h, seed) || h.bytes > reader->size - offset - sizeof h)
+        return PD_OK;
+    if (!pd_text_resize(&reader->contents, h.bytes))
+        return pd_out_of_memory(error);
+    PD_TRY(get(reader, offset + sizeof h, reader->contents.data, h.bytes, error));
+    if (h.contents_sum == XXH3_64bits_withSeed(reader->contents.data, h.bytes, seed))
+        *piece = (pd_piece){h.tile, h.version, h.done, offset};
+    return PD_OK;
+}
+
+/* Moves on, but not past a mark. */
+static pd_status skip_damage(const pd_reader *reader, uint64_t *offset, pd_error *error)
+{
+    char block[4096];
+    PD_TRY(get(reader, ++*offset, block, sizeof block, error));
+    const char *mark = memmem(block, sizeof block, MARK, strlen(MARK));
+    *offset += mark ? (size_t)(mark - block) : sizeof block - strlen(MARK);
+    return PD_OK;
+}
+
+pd_status pd_reader_next(pd_reader *reader, pd_piece *piece, pd_error *error)
+{
+    *piece = (pd_piece){0};
+    for (uint64_t offset = reader->sound_end; has_head_at(reader, offset);) {
+        PD_TRY(pd_reader_get(reader, offset, piece, error));
+        if (piece->version) {
+            reader->has_gaps |= offset > reader->sound_end;
+            reader->sound_end = offset + sizeof(head) + reader->contents.length;
+            break;
+        }
+        PD_TRY(skip_damage(reader, &offset, error));
+    }
+    return PD_OK;
+}
