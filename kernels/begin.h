@@ -7,7 +7,6 @@
 
 /* The clock of a transformed flow stops at a singular mass matrix, and would never pass it. */
 #define PD_SLOWEST_CLOCK PD_REAL(0x1p-32)
-#define PD_FAINTEST PD_REAL(0x1p-96)
 
 PD_INLINE void pd_read_start(const real *start, pd_motion *motion)
 {
@@ -29,7 +28,9 @@ PD_INLINE void pd_read_start(const real *start, pd_motion *motion)
         motion->setting.mode[j] = start[PD_START_MODES + j];
     for (int i = 0; i < PD_CONSTANTS; i++)
         motion->setting.fixed[i] = start[PD_START_CONSTANTS + i];
-    pd_start_vectors(start, motion);
+#if PD_LIMITS
+    pd_only_constraints(motion->setting.held);
+#endif
 #ifdef PD_TAO
     motion->binding = start[PD_START_BINDING];
 #endif
@@ -67,6 +68,19 @@ PD_INLINE void pd_choose_step(pd_motion *motion, pd_pose *pose, mask is_first, r
             pd_select(tallies[0] * motion->energy_scale < PD_FAINTEST, PD_NAN, motion->step);
 }
 
+/* Holds the contacts that the start rests on. One that is closing is left to the first search. */
+PD_INLINE void pd_touch_at_start(pd_motion *motion)
+{
+#if PD_CONTACTS
+    const real none = pd_splat(PD_REAL(-1.0));
+    const pd_saltation at_once = {0};
+    pd_encounter encounter;
+    pd_meet(motion, none, &encounter);
+    pd_choose_held(&encounter, none, &at_once, motion);
+    pd_watch_contacts(&encounter, motion);
+#endif
+}
+
 /* Runs a member's first step: for the first time, or again with a shorter one. */
 PD_INLINE real pd_begin_member(pd_member *member)
 {
@@ -79,7 +93,7 @@ PD_INLINE real pd_begin_member(pd_member *member)
     const mask was_viable = (motion->steps >= PD_VIABLE_STEPS) & (member->viable_step == 0);
     member->viable_step = pd_select(was_viable, motion->step, member->viable_step);
     member->attempts += 1;
-    member->stalls = member->searched = pd_splat(PD_REAL(0.0));
+    member->stalls = member->rattles = member->searched = pd_splat(PD_REAL(0.0));
 
     pd_read_start(member->start, motion);
     pd_pose pose;
@@ -89,9 +103,12 @@ PD_INLINE real pd_begin_member(pd_member *member)
     motion->steps = pd_splat(PD_REAL(1.0));
     if (PD_AUTOMATIC)
         pd_choose_step(motion, &pose, member->attempts == 1, shorter);
+    pd_touch_at_start(motion);
+    const mask lost = pd_start_vectors(member->start, motion);
     const mask hopeless = (member->attempts > PD_MOST_ATTEMPTS) |
                           pd_not(motion->step > PD_LEAST_SHARE * member->viable_step);
-    return pd_phase_where(hopeless, PD_FAILED_BY(PD_SINGULARITY), pd_set_off(motion));
+    const real phase = pd_phase_where(lost, PD_FAILED_BY(PD_NO_TANGENT_MAP), pd_set_off(motion));
+    return pd_phase_where(hopeless, PD_FAILED_BY(PD_SINGULARITY), phase);
 }
 
 #endif

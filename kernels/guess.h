@@ -17,11 +17,9 @@ PD_INLINE real pd_coordinate_norm(const real *vector)
 /* Replaces `variation` by the flow's Jacobian times it. */
 PD_OUTLINE void pd_apply_jacobian(const pd_motion *motion, const pd_pose *pose, real *variation)
 {
-    real arguments[PD_COORDINATES + PD_STATES];
-    PD_EACH (k, PD_COORDINATES)
-        arguments[k] = motion->from.y[PD_COORDINATES + k];
-    PD_EACH (v, PD_STATES)
-        arguments[PD_COORDINATES + v] = variation[v];
+    real arguments[PD_ARGUMENTS];
+    pd_pack_variation(motion->from.y + PD_COORDINATES, variation, pd_splat(PD_REAL(0.0)),
+                      arguments);
     pd_model_tangent(&motion->setting, pose, arguments, variation);
 }
 
@@ -50,12 +48,8 @@ PD_INLINE real pd_linear_frequency_squared(const pd_motion *motion, const pd_pos
 PD_OUTLINE void pd_argument_paces(const pd_motion *motion, const pd_pose *pose, const real *change,
                                   real clock, real *pace)
 {
-    real arguments[PD_COORDINATES + PD_STATES + 1];
-    PD_EACH (k, PD_COORDINATES)
-        arguments[k] = motion->from.y[PD_COORDINATES + k];
-    PD_EACH (v, PD_STATES)
-        arguments[PD_COORDINATES + v] = change[v];
-    arguments[PD_COORDINATES + PD_STATES] = clock;
+    real arguments[PD_ARGUMENTS];
+    pd_pack_variation(motion->from.y + PD_COORDINATES, change, clock, arguments);
     pd_model_pace(&motion->setting, pose, arguments, pace);
 }
 

@@ -3,16 +3,18 @@
 #ifndef PD_KERNELS_MOTION_H
 #define PD_KERNELS_MOTION_H
 
+#include "limits/binding.h"
 #include "model.h"
 
 /* The variables: q, then p, then the tallies, which are time and the work done on the system. */
-#define PD_STATES (2 * PD_COORDINATES)
 #define PD_CLOCK PD_STATES
 #define PD_WORK (PD_STATES + PD_WORKED)
 #define PD_VARIABLES (PD_STATES + 1 + PD_WORKED)
 
 /* Within a step, watched values are known at its two ends and at each stage. */
 #define PD_NODES (PD_STAGES + 2)
+/* Limits act at the Lobatto nodes. */
+#define PD_JOINTS (PD_STAGES + 1)
 
 /* The state, then each tangent vector. */
 #define PD_ROWS (1 + PD_VECTORS)
@@ -34,6 +36,9 @@ typedef struct {
     real of[PD_VARIABLES][PD_STAGES];
 #if PD_VECTORS
     real of_vector[PD_VECTORS][PD_STATES][PD_STAGES];
+#endif
+#if PD_LIMITS
+    real impulse[PD_JOINTS][PD_LIMITS];
 #endif
 } pd_slopes;
 
@@ -166,10 +171,40 @@ PD_INLINE void pd_side_init(const pd_motion *motion, pd_side *side)
     side->slopes = motion->slopes;
 }
 
+#if PD_CONTACTS
+/* A contact that is held is watched by its force, in place of its gap. */
+PD_OUTLINE void pd_watch_forces(const pd_setting *setting, const pd_pose *pose, const real *p,
+                                real *values)
+{
+    mask lasting = PD_NO_LANES;
+    PD_EACH_CONTACT (r)
+        lasting |= setting->held[r] > 0;
+    if (!pd_any(lasting))
+        return;
+    pd_site site;
+    real flow[PD_STATES], force[PD_LIMITS];
+    pd_site_at(setting, pose->q, pose->t, &site);
+    pd_bound_flow(&site, p, flow, force);
+    PD_EACH_CONTACT (r) {
+        real *value = &values[PD_WATCH_OF_LIMIT(r)];
+        *value = pd_select(setting->held[r] > 0, force[r], *value);
+    }
+}
+#endif
+
+PD_INLINE void pd_watch_values(const pd_setting *setting, const pd_pose *pose, const real *p,
+                               real *values)
+{
+    pd_model_watches(setting, pose, p, values);
+#if PD_CONTACTS
+    pd_watch_forces(setting, pose, p, values);
+#endif
+}
+
 PD_INLINE void pd_note_watches(pd_motion *motion, int node, const pd_pose *pose, const real *p)
 {
     real values[PD_ROOM(PD_WATCHES)];
-    pd_model_watches(&motion->setting, pose, p, values);
+    pd_watch_values(&motion->setting, pose, p, values);
     PD_EACH (j, PD_WATCHES)
         motion->watch[j].value[node] = values[j];
 }

@@ -26,6 +26,8 @@ typedef enum {
     PD_COPIES_PARTED, /* in Tao's method */
     PD_STICKING,      /* to a switch */
     PD_ENERGY_JUMP,   /* at a switch */
+    PD_JAMMED,        /* between contacts */
+    PD_NO_TANGENT_MAP,
     PD_FAILURE_COUNT
 } pd_failure;
 
@@ -46,10 +48,10 @@ enum {
     PD_START_HEAD
 };
 
-/* A report holds these. Then, as at its deadline or its recurring event: the outputs, the raw point
- * and the stretch, where the study wants them. */
+/* A report holds these. Then, as at its deadline or its recurring event: the outputs, the raw
+ * point, the stretch and the log, where the study wants them. */
 enum {
-    PD_REPORT_EVENT,     /* counted from 1; 0 for the deadline */
+    PD_REPORT_EVENT,     /* counted from 1; 0 for the deadline; or PD_AT_BREAK */
     PD_REPORT_DIRECTION, /* +1 or -1: the way that the event's value was going */
     PD_REPORT_TIME,
     PD_REPORT_TIME_CARRY,
@@ -61,6 +63,10 @@ enum {
     PD_REPORT_HEAD
 };
 
+/* The event of a report that is made for an impact or a release. Its outputs are from just before.
+ */
+#define PD_AT_BREAK (-1)
+
 /* The raw point: q, p, t and the work, each as a value and then its carry; and the modes. */
 #define PD_RAW_SIZE(coordinates, switches) (4 * (coordinates) + 4 + (switches))
 
@@ -71,9 +77,13 @@ enum {
     ((vectors) ? 2 + (vectors) * (2 + (triangle) * (1 + (vectors))) : 0)
 #define PD_STRETCH_UNIT 65536
 
+/* The log: these parts, each with a number for every limit; then the rates after a break. */
+enum { PD_LOG_VALUE, PD_LOG_FORCE, PD_LOG_IMPULSE, PD_LOG_RELEASED, PD_LOG_PARTS };
+#define PD_LOG_SIZE(coordinates, limits) (PD_LOG_PARTS * (limits) + (coordinates))
+
 /* A record starts with its report and its start, and takes at most this many numbers more. */
-#define PD_RECORD_REST(coordinates, vectors, stages, watches, constants) \
-    (48 + (2 * (coordinates) + 2) * ((stages) + 8) * (1 + (vectors)) +   \
-     PD_STRETCH_SIZE(vectors, 1) + (watches) * ((stages) + 5) + (constants))
+#define PD_RECORD_REST(coordinates, vectors, stages, watches, limits, constants) \
+    (48 + (2 * (coordinates) + 2) * ((stages) + 8) * (1 + (vectors)) +           \
+     PD_STRETCH_SIZE(vectors, 1) + ((watches) + (limits)) * ((stages) + 5) + (constants))
 
 #endif

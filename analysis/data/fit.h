@@ -2,11 +2,16 @@
 #ifndef PD_ANALYSIS_FIT_H
 #define PD_ANALYSIS_FIT_H
 
-#include <stddef.h>
+#include "base/text.h"
 
 typedef struct {
     double value, error;
 } pd_estimate;
+
+enum { PD_ERROR_DIGITS = 2 };
+
+/* The value, with as many digits as its error warrants. */
+pd_digits pd_estimate_value(pd_estimate estimate);
 
 /* Running means of x and y, and sums of products of the distances from them. Starts as {0}. */
 typedef struct {

@@ -144,11 +144,7 @@ static void fill_bars(const spread *self, const pd_panel *panel, size_t row, dou
         cairo_rectangle(cairo, box.x + left * box.width, box.y + box.height,
                         (right - left) * box.width, -up * box.height);
     }
-    pd_canvas_set_colour(panel->canvas, pd_distinct_colour(row));
-    cairo_save(cairo);
-    cairo_clip(cairo);
-    cairo_paint_with_alpha(cairo, opacity);
-    cairo_restore(cairo);
+    pd_canvas_tint(panel->canvas, pd_distinct_colour(row), opacity);
 }
 
 /* Leaves out the stretches along the ground, where outlines would hide each other. */
@@ -184,7 +180,8 @@ static void set_up_bars(spread *self, pd_figure *figure, pd_axis *y, pd_key *key
 {
     const pd_quantity *quantity = self->quantity;
     const double values = (double)(self->member_count * quantity->part_count);
-    self->bin_count = (size_t)fmin(fmax(1.5 * sqrt(values), LEAST_BINS), MOST_BINS);
+    self->bin_count = (size_t)fmin(
+        fmax(1.5 * sqrt(values), LEAST_BINS * (double)quantity->part_count), MOST_BINS);
     self->span = pd_quantity_axis(quantity, self->extent, 0);
     *y = (pd_axis){.name = {"members"}, .unit = "", .to = 1.06 * fmax((double)fill_bins(self), 4)};
     figure->x = pd_quantity_axis(quantity, self->extent, 0.03);

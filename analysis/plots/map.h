@@ -6,7 +6,7 @@
 
 /* Cells count along the first axis, then the second, and so on. */
 typedef struct {
-    pd_status (*colour)(const void *context, size_t cell, pd_colour *colour, pd_error *error);
+    pd_status (*shade)(const void *context, size_t cell, pd_shade *shade, pd_error *error);
     const void *context;
 } pd_cell_colours;
 

@@ -2,7 +2,7 @@
 
 #include "analysis/drawing/label.h"
 
-enum { SUMMARY_VERSION = 1, PROSE_DIGITS = 4, ERROR_DIGITS = 2 };
+enum { SUMMARY_VERSION = 1, PROSE_DIGITS = 4, COUNT_DIGITS = 12 };
 
 static void add_key(pd_summary *summary, const char *key)
 {
@@ -36,6 +36,15 @@ void pd_summary_add_number(pd_summary *summary, const char *key, double value)
 {
     add_key(summary, key);
     pd_text_add(summary->json, json_number(value).text);
+}
+
+void pd_summary_add_list(pd_summary *summary, const char *key, const double *values, size_t count)
+{
+    add_key(summary, key);
+    pd_text_add(summary->json, "[");
+    for (size_t i = 0; i < count; i++)
+        pd_text_print(summary->json, "%s%s", i ? ", " : "", json_number(values[i]).text);
+    pd_text_add(summary->json, "]");
 }
 
 void pd_summary_add_estimate(pd_summary *summary, const char *key, pd_estimate estimate)
@@ -92,38 +101,61 @@ void pd_summary_add_counts(pd_summary *summary, const char *key, pd_slice member
     pd_text_add(summary->json, "}");
 }
 
-static void say_amount(pd_summary *summary, const char *before, double amount, const char *unit)
+static void say_amount(pd_summary *summary, const char *before, pd_digits amount, const char *unit)
 {
-    pd_text_print(summary->prose, "%s%s%s%s", before, pd_rounded(amount, PROSE_DIGITS).text,
-                  unit[0] ? " " : "", unit);
+    pd_text_print(summary->prose, "%s%s%s%s", before, amount.text, unit[0] ? " " : "", unit);
 }
 
 void pd_summary_say_time(pd_summary *summary, const char *before, double time)
 {
-    say_amount(summary, before, time, summary->result->time_unit);
+    say_amount(summary, before, pd_rounded(time, PROSE_DIGITS), summary->result->time_unit);
 }
 
-void pd_summary_say_spread(pd_summary *summary, pd_spread spread, const char *unit)
+static void say_spread(pd_summary *summary, pd_spread spread, const char *unit, int digits)
 {
     static const char *const words[] = {"least ", ", median ", ", greatest "};
     const double values[] = {spread.least, spread.median, spread.most};
     if (spread.count == 0)
         pd_text_add(summary->prose, "none");
     else if (spread.count == 1)
-        say_amount(summary, "", spread.median, unit);
+        say_amount(summary, "", pd_rounded(spread.median, digits), unit);
     else
         for (size_t i = 0; i < PD_COUNT(values); i++)
-            say_amount(summary, words[i], values[i], unit);
+            say_amount(summary, words[i], pd_rounded(values[i], digits), unit);
+}
+
+void pd_summary_say_spread(pd_summary *summary, pd_spread spread, const char *unit)
+{
+    say_spread(summary, spread, unit, PROSE_DIGITS);
+}
+
+static double tally_of(const void *context, size_t member)
+{
+    pd_variable *times = ((const pd_slice *)context)->variable;
+    return pd_member_fate(times->result, member) == PD_FATE_NO_INITIAL_STATE
+               ? NAN
+               : (double)pd_count_samples(times, member);
+}
+
+pd_status pd_summary_add_tally(pd_summary *summary, const char *key, pd_variable *times,
+                               pd_error *error)
+{
+    const pd_slice all = pd_slice_of(times);
+    const size_t count = summary->result->member_count;
+    pd_spread tallies;
+    PD_TRY(pd_summary_add_quantiles(summary, key, (pd_series){tally_of, &all, 0, count}, &tallies,
+                                    error));
+    pd_text_print(summary->prose, "%s%s: ", key, count > 1 ? " for each member" : "");
+    say_spread(summary, tallies, "", COUNT_DIGITS);
+    pd_text_add(summary->prose, "\n");
+    return PD_OK;
 }
 
 void pd_summary_say_estimate(pd_summary *summary, const char *before, pd_estimate estimate)
 {
-    const double value = estimate.value, error = estimate.error;
-    const double digits = floor(log10(fabs(value))) - floor(log10(error)) + ERROR_DIGITS;
-    pd_text_print(summary->prose, "%s%s", before,
-                  pd_rounded(value, (int)fmax(1, fmin(digits, PROSE_DIGITS))).text);
-    if (isfinite(error))
-        pd_text_print(summary->prose, " +/- %s", pd_rounded(error, ERROR_DIGITS).text);
+    pd_text_print(summary->prose, "%s%s", before, pd_estimate_value(estimate).text);
+    if (isfinite(estimate.error))
+        pd_text_print(summary->prose, " +/- %s", pd_rounded(estimate.error, PD_ERROR_DIGITS).text);
 }
 
 static void add_integrator(pd_summary *summary)
@@ -190,8 +222,8 @@ static void say_accuracy(pd_summary *summary, pd_spread errors, pd_spread steps)
         pd_text_add(summary->prose, "no member was integrated to its end");
     else
         pd_text_print(summary->prose, "relative energy error: median %s, largest %s",
-                      pd_rounded(errors.median, ERROR_DIGITS).text,
-                      pd_rounded(errors.most, ERROR_DIGITS).text);
+                      pd_rounded(errors.median, PD_ERROR_DIGITS).text,
+                      pd_rounded(errors.most, PD_ERROR_DIGITS).text);
     if (steps.count > 0)
         pd_summary_say_time(summary, "; median step ", steps.median);
     pd_text_add(summary->prose, "\n");

@@ -4,6 +4,19 @@
 
 #include "model/switches.h"
 
+enum { PD_MAX_LIMITS = 64 };
+
+/* Functions of q and t: the constraints, which stay 0, and then the contacts' gaps. */
+typedef struct {
+    int constraints, count;
+    pd_node value[PD_MAX_LIMITS], restitution[PD_MAX_LIMITS];
+} pd_limits;
+
+static inline int pd_contact_count(const pd_limits *limits)
+{
+    return limits->count - limits->constraints;
+}
+
 /* What a model file says, with its branches frozen. Without a Hamiltonian,
  *     L = v' mass v / 2 + linear . v - potential. */
 typedef struct {
@@ -14,6 +27,7 @@ typedef struct {
     pd_node potential;
     pd_node force[PD_MAX_COORDINATES]; /* applied, generalised */
     pd_switches switches;
+    pd_limits limits;
 } pd_mechanics;
 
 /* The motion in some time tau. */
@@ -32,10 +46,12 @@ typedef struct {
      * no division. Where that would not work or not pay, it is the physical flow. */
     pd_flow_field transformed;
     pd_switches switches;
+    pd_limits limits;
     pd_node potential; /* PD_NO_NODE for a Hamiltonian, which has no pivots either */
     pd_node pivot[PD_MAX_COORDINATES]; /* of M = L D L' */
     pd_node diagonal[PD_MAX_COORDINATES];
-    bool is_conservative;   /* no explicit time, forces or switches */
+    bool never_gains;       /* no explicit time, forces or switches */
+    bool is_conservative;   /* and no contacts either */
     bool has_moving_forces; /* applied ones that depend on rates or momenta */
     bool is_separable;      /* H = T(p) + V(q) */
 } pd_dynamics;

@@ -1,10 +1,8 @@
 #include "model/forms.h"
 
 #include "input/fields.h"
+#include "model/limits.h"
 #include "model/names.h"
-
-#define FIXED PD_ON(PD_QUANTITY)
-#define PLACED (FIXED | PD_ON(PD_COORDINATE) | PD_ON(PD_TIME))
 
 typedef struct {
     pd_model *model;
@@ -13,19 +11,24 @@ typedef struct {
     pd_error *error;
 } reader;
 
-/* An absent entry is zero. */
-static pd_status read_smooth(reader *r, const pd_entry *entry, unsigned allowed, pd_node *node)
+pd_status pd_read_smooth(pd_model *model, const pd_entry *entry, unsigned allowed,
+                         pd_switches *switches, pd_node *node, pd_error *error)
 {
     *node = PD_ZERO;
     if (!entry)
         return PD_OK;
-    PD_TRY(pd_model_expression(r->model, entry, allowed, node, r->error));
-    *node = pd_freeze_branches(r->graph, *node, &r->mechanics.switches);
-    if (r->mechanics.switches.too_many)
-        return pd_refuse(r->error, entry->place,
+    PD_TRY(pd_model_expression(model, entry, allowed, node, error));
+    *node = pd_freeze_branches(&model->graph, *node, switches);
+    if (switches->too_many)
+        return pd_refuse(error, entry->place,
                          "the model has more than %d different conditions in if, abs, min and max",
                          PD_MAX_SWITCHES);
     return PD_OK;
+}
+
+static pd_status read_smooth(reader *r, const pd_entry *entry, unsigned allowed, pd_node *node)
+{
+    return pd_read_smooth(r->model, entry, allowed, &r->mechanics.switches, node, r->error);
 }
 
 static pd_status expect_point(const pd_entry *entry, pd_error *error)
@@ -40,13 +43,13 @@ static pd_status expect_point(const pd_entry *entry, pd_error *error)
 pd_status pd_read_point(pd_model *model, const pd_entry *entry, pd_node point[2], pd_error *error)
 {
     PD_TRY(expect_point(entry, error));
-    PD_TRY(pd_model_expression(model, entry->children[0], PLACED, &point[0], error));
-    return pd_model_expression(model, entry->children[1], PLACED, &point[1], error);
+    PD_TRY(pd_model_expression(model, entry->children[0], PD_PLACED, &point[0], error));
+    return pd_model_expression(model, entry->children[1], PD_PLACED, &point[1], error);
 }
 
 static pd_status read_inertia(reader *r, const pd_entry *entry, pd_node *inertia)
 {
-    PD_TRY(read_smooth(r, entry, PLACED, inertia));
+    PD_TRY(read_smooth(r, entry, PD_PLACED, inertia));
     const pd_vertex *vertex = &r->graph->at[*inertia];
     if (vertex->operation == PD_NUMBER && vertex->value < 0)
         return pd_refuse(r->error, entry->place, "%s is %s; it cannot be negative", entry->key,
@@ -77,9 +80,9 @@ static pd_status read_body(reader *r, const pd_entry *body, pd_node gravity)
     pd_node mass, inertia, x, y, angle;
     PD_TRY(read_inertia(r, pd_field(body, "mass"), &mass));
     PD_TRY(read_inertia(r, pd_field(body, "inertia"), &inertia));
-    PD_TRY(read_smooth(r, pd_field(body, "at")->children[0], PLACED, &x));
-    PD_TRY(read_smooth(r, pd_field(body, "at")->children[1], PLACED, &y));
-    PD_TRY(read_smooth(r, pd_field(body, "angle"), PLACED, &angle));
+    PD_TRY(read_smooth(r, pd_field(body, "at")->children[0], PD_PLACED, &x));
+    PD_TRY(read_smooth(r, pd_field(body, "at")->children[1], PD_PLACED, &y));
+    PD_TRY(read_smooth(r, pd_field(body, "angle"), PD_PLACED, &angle));
     pd_add_inertia(r->graph, mass, x, &r->mechanics);
     pd_add_inertia(r->graph, mass, y, &r->mechanics);
     pd_add_inertia(r->graph, inertia, angle, &r->mechanics);
@@ -96,8 +99,9 @@ static pd_status read_bodies(reader *r, const pd_entry *root)
         return pd_refuse(r->error, bodies->key_place, "there are %zu bodies; give from 1 to %d",
                          bodies->count, PD_MAX_BODIES);
     pd_node gravity;
-    PD_TRY(read_smooth(r, pd_field(root, "gravity"), FIXED | PD_ON(PD_TIME), &gravity));
-    PD_TRY(read_smooth(r, pd_field(root, "potential"), PLACED, &r->mechanics.potential));
+    PD_TRY(
+        read_smooth(r, pd_field(root, "gravity"), PD_ON(PD_QUANTITY) | PD_ON(PD_TIME), &gravity));
+    PD_TRY(read_smooth(r, pd_field(root, "potential"), PD_PLACED, &r->mechanics.potential));
     for (size_t i = 0; i < bodies->count; i++)
         PD_TRY(read_body(r, bodies->children[i], gravity));
     return PD_OK;
@@ -106,7 +110,7 @@ static pd_status read_bodies(reader *r, const pd_entry *root)
 static pd_status read_lagrangian(reader *r)
 {
     pd_node lagrangian;
-    PD_TRY(read_smooth(r, r->model->form, PLACED | PD_ON(PD_RATE), &lagrangian));
+    PD_TRY(read_smooth(r, r->model->form, PD_PLACED | PD_ON(PD_RATE), &lagrangian));
     bool quadratic = pd_split_lagrangian(r->graph, lagrangian, &r->mechanics);
     for (int i = 0; i < r->mechanics.switches.count; i++)
         quadratic &= !pd_depends(r->graph, r->mechanics.switches.margin[i], PD_ON(PD_RATE));
@@ -149,7 +153,7 @@ static pd_status read_forces(reader *r, const pd_entry *forces)
         int quantity = 0;
         PD_TRY(pd_find_quantity(r->model, forces->children[i], PD_ON(PD_COORDINATE), &quantity,
                                 r->error));
-        PD_TRY(read_smooth(r, forces->children[i], PLACED | PD_OF_STATE,
+        PD_TRY(read_smooth(r, forces->children[i], PD_PLACED | PD_OF_STATE,
                            &r->mechanics.force[r->model->quantities[quantity].coordinate]));
     }
     return PD_OK;
@@ -185,13 +189,18 @@ pd_status pd_read_dynamics(pd_model *model, const pd_entry *root, pd_error *erro
     else if (pd_field(root, "lagrangian"))
         PD_TRY(read_lagrangian(&r));
     else
-        PD_TRY(read_smooth(&r, model->form, PLACED | PD_ON(PD_MOMENTUM), &r.mechanics.hamiltonian));
+        PD_TRY(
+            read_smooth(&r, model->form, PD_PLACED | PD_ON(PD_MOMENTUM), &r.mechanics.hamiltonian));
     PD_TRY(read_forces(&r, pd_field(root, "forces")));
+    PD_TRY(pd_read_limits(model, root, &r.mechanics, error));
 
+    if (r.mechanics.hamiltonian == PD_NO_NODE)
+        pd_stiffen_constraints(r.graph, &r.mechanics);
     pd_derive_dynamics(r.graph, &r.mechanics, &model->dynamics);
     if (r.graph->failed)
         return pd_refuse(error, model->form->key_place,
                          "the equations of motion need more than %d operations; simplify the model",
                          PD_MAX_NODES);
+    PD_TRY(pd_check_mobility(model, error));
     return check_inertia(&r);
 }

@@ -15,14 +15,16 @@ typedef struct {
 
 typedef struct {
     const pd_study *study;
+    pd_digits numerics;
     int file;
     int problem; /* NetCDF's code for the first thing that went wrong */
 
     int rank, dimensions[PD_MAX_AXES + 1]; /* of the ensemble */
-    int pass_dimension, sample_dimension;
+    size_t list_lengths[PD_MAX_LISTS];
+    int pass_dimension, sample_dimension, list_dimensions[PD_MAX_LISTS];
     int axis_ids[PD_MAX_AXES], time_id;
     size_t column_count;
-    pd_column columns[PD_ROW_HEAD + PD_MAX_PARAMETERS + 2 * PD_MAX_OUTPUTS + 16];
+    pd_column columns[PD_ROW_HEAD + PD_MAX_PARAMETERS + 3 * PD_MAX_OUTPUTS + 16];
 } pd_schema;
 
 static inline void pd_schema_note(pd_schema *schema, int code)
@@ -39,10 +41,19 @@ static inline size_t pd_inner_count(const pd_variable_plan *variable)
 
 static inline size_t pd_values_per_member(const pd_study *study, const pd_variable_plan *variable)
 {
+    if (variable->list) /* at most */
+        return variable->list->capacity;
     return (variable->per_sample ? study->sample_count : 1) * pd_inner_count(variable);
 }
 
-/* Defines everything in the open file, given `study` and `file`. */
+/* The variables that every study has. */
+typedef struct {
+    pd_variable_plan at[PD_ROW_HEAD];
+} pd_common_plans;
+
+pd_common_plans pd_common_variables(const pd_study *study);
+
+/* Defines everything in the open file, given `study`, `numerics`, `file` and `list_lengths`. */
 void pd_schema_define(pd_schema *schema);
 
 /* About the size of the file. */

@@ -1,5 +1,5 @@
-/* What every quantity is, for any member: `parameters`, `initial` and `solve_for`, laid over the
- * model's defaults. */
+/* What every quantity is, for any member: `parameters`, `initial`, `guess` and `solve_for`, laid
+ * over the model's defaults. */
 #ifndef PD_STUDY_DEFINITIONS_H
 #define PD_STUDY_DEFINITIONS_H
 
@@ -15,7 +15,9 @@ typedef struct {
     pd_origin *origins; /* by quantity */
     pd_node *values;  /* by quantity, in terms of the varied ones; 0 where it is to be solved for */
     uint32_t by_rate; /* bit k: coordinate k's rate is given, and otherwise its momentum */
-    int solved;       /* the coordinate whose momentum is chosen to reach the energy, or -1 */
+    /* What assembly leaves as given: sets of coordinates. The other values are only guesses. */
+    uint32_t held_coordinates, held_velocities;
+    int solved; /* the coordinate whose momentum is chosen to reach the energy, or -1 */
 } pd_definitions;
 
 /* The definitions live in the model's arena. */

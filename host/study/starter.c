@@ -7,6 +7,7 @@
 
 #include "input/fields.h"
 #include "kernels/protocol.h"
+#include "study/assembly.h"
 
 struct pd_starter {
     pd_arena arena;
@@ -15,7 +16,9 @@ struct pd_starter {
     pd_tape *definitions;
     pd_tape *facts; /* each event's value and floor, the strobe, then the kernel's constants */
     pd_momenta momenta;
+    pd_assembler assembler;
     pd_state state;
+    pd_flaw flaw; /* of the latest start */
     double *varied, *quantities, *opposite, *message;
 };
 
@@ -62,8 +65,9 @@ pd_status pd_starter_create(const pd_pass *pass, pd_starter **starter, pd_error 
     s->quantities = pd_arena_take(&s->arena, count, sizeof(double));
     s->opposite = pd_arena_take(&s->arena, count, sizeof(double));
     s->message = pd_arena_take(&s->arena, pd_start_size(pass), sizeof(double));
-    if (pd_momenta_init(&s->momenta, &model->graph, &model->dynamics) && s->definitions &&
-        s->facts && s->varied && s->quantities && s->opposite && s->message)
+    if (pd_momenta_init(&s->momenta, &model->graph, &model->dynamics) &&
+        pd_assembler_init(&s->assembler, model, &study->definitions, &s->momenta) &&
+        s->definitions && s->facts && s->varied && s->quantities && s->opposite && s->message)
         return PD_OK;
     pd_starter_free(s);
     *starter = NULL;
@@ -76,6 +80,7 @@ void pd_starter_free(pd_starter *starter)
         return;
     pd_tape_free(starter->definitions);
     pd_tape_free(starter->facts);
+    pd_assembler_free(&starter->assembler);
     pd_momenta_free(&starter->momenta);
     pd_arena_free(&starter->arena);
     free(starter);
@@ -115,28 +120,45 @@ static int first_disallowed(const pd_starter *s)
     return -1;
 }
 
-/* Solves for the momenta, and then completes the quantities. */
+static bool find_momenta(pd_starter *s, const double *momenta, const double *rates, double energy)
+{
+    const pd_definitions *definitions = &s->study->definitions;
+    if (s->study->model->dynamics.limits.constraints > 0) {
+        s->flaw =
+            pd_set_moving(&s->assembler, definitions->by_rate ? rates : momenta, energy, &s->state);
+        return s->flaw.kind == PD_ASSEMBLED;
+    }
+    if (definitions->solved < 0)
+        return pd_match_rates(&s->momenta, definitions->by_rate, rates, &s->state);
+    return pd_match_energy(&s->momenta, definitions->by_rate, rates, definitions->solved, energy,
+                           &s->state);
+}
+
+/* Assembles the mechanism, solves for the momenta, and then completes the quantities. */
 static pd_prospect find_state(pd_starter *s)
 {
     const pd_model *model = s->study->model;
-    const pd_definitions *definitions = &s->study->definitions;
+    s->flaw.kind = PD_ASSEMBLED;
     if (first_disallowed(s) >= 0)
         return PD_UNREACHABLE;
 
+    double *q = &s->quantities[pd_quantity_of(model, PD_COORDINATE, 0)];
     double *momenta = &s->quantities[pd_quantity_of(model, PD_MOMENTUM, 0)];
     double *rates = &s->quantities[pd_quantity_of(model, PD_RATE, 0)];
     double *energy = &s->quantities[pd_energy_quantity(model)];
     const size_t bytes = (size_t)model->coordinate_count * sizeof(double);
     pd_state *state = &s->state;
     state->quantities = s->quantities;
-    state->q = &s->quantities[pd_quantity_of(model, PD_COORDINATE, 0)];
+    state->q = q;
+    state->singular = -1;
     memcpy(state->p, momenta, bytes);
     memset(state->modes, 0, (size_t)model->dynamics.switches.count * sizeof(double));
 
-    const bool found = definitions->solved < 0
-                           ? pd_match_rates(&s->momenta, definitions->by_rate, rates, state)
-                           : pd_match_energy(&s->momenta, definitions->by_rate, rates,
-                                             definitions->solved, *energy, state);
+    if (model->dynamics.limits.count > 0)
+        s->flaw = pd_assemble(&s->assembler, q, state);
+    if (s->flaw.kind != PD_ASSEMBLED)
+        return s->flaw.kind == PD_REDUNDANT ? PD_SINGULAR : PD_UNREACHABLE;
+    const bool found = find_momenta(s, momenta, rates, *energy);
     if (state->singular >= 0 || (found && !isfinite(state->energy)))
         return PD_SINGULAR;
     memcpy(momenta, state->p, bytes);
@@ -277,6 +299,28 @@ static pd_place place_of_singularity(const pd_study *study)
     return parameters ? parameters->key_place : study->ensemble.place;
 }
 
+/* In a sweep, a start that does not fit is `no_initial_state`, and the sample may miss those that
+ * do. The other flaws are mistakes. */
+static pd_status check_assembly(pd_starter *s, pd_error *error)
+{
+    const pd_study *study = s->study;
+    for (uint64_t i = 0; i <= SAMPLE; i++) {
+        pd_start_of(s, sampled_member(study, i));
+        const pd_flaw_kind kind = s->flaw.kind;
+        const bool is_misfit = kind == PD_LEFT_OPEN || kind == PD_INSIDE_WALL;
+        if (kind == PD_ASSEMBLED || kind == PD_OUT_OF_REACH ||
+            (is_misfit && study->ensemble.count > 1))
+            return PD_OK;
+    }
+    const bool of_parameter = s->flaw.kind == PD_BAD_RESTITUTION;
+    const pd_entry *first = pd_field(study->root, of_parameter ? "parameters" : "initial"),
+                   *entry = first ? first : pd_field(study->root, "parameters");
+    const pd_place otherwise = study->model_is_shipped
+                                   ? study->ensemble.place
+                                   : study->model->limits[s->flaw.limit]->key_place;
+    return pd_refuse_flaw(study->model, s->flaw, entry ? entry->key_place : otherwise, error);
+}
+
 static pd_status check_regularity(pd_starter *s, pd_error *error)
 {
     const pd_study *study = s->study;
@@ -301,6 +345,8 @@ pd_status pd_check_starts(const pd_study *study, pd_error *error)
     pd_starter *starter = NULL;
     PD_TRY(pd_starter_create(study->passes, &starter, error));
     pd_status status = check_values(starter, error);
+    if (status == PD_OK)
+        status = check_assembly(starter, error);
     if (status == PD_OK)
         status = check_regularity(starter, error);
     pd_starter_free(starter);

@@ -33,13 +33,13 @@ def nodes(stages: int) -> list[mp.mpf]:
     return sorted(mp.re(root) for root in mp.polyroots(coefficients, extraprec=200))
 
 
+def lagrange(c: list[mp.mpf], j: int, x: mp.mpf) -> mp.mpf:
+    """The polynomial that is 1 at node j and 0 at the others."""
+    return mp.fprod((x - other) / (c[j] - other) for other in c if other != c[j])
+
+
 def integral(c: list[mp.mpf], j: int, start: mp.mpf, end: mp.mpf) -> mp.mpf:
-    """Of the polynomial that is 1 at node j and 0 at the others."""
-
-    def lagrange(x: mp.mpf) -> mp.mpf:
-        return mp.fprod((x - other) / (c[j] - other) for other in c if other != c[j])
-
-    return mp.quad(lagrange, [start, end], method="gauss-legendre")
+    return mp.quad(lambda x: lagrange(c, j, x), [start, end], method="gauss-legendre")
 
 
 def braces(values: Iterable[mp.mpf]) -> str:

@@ -1,56 +1,74 @@
-/* Carries tangent vectors across a switch. A neighbouring orbit meets it earlier, by the margin's
- * variation over its rate, and follows the other side's flow for that much longer. */
+/* Carries tangent vectors across a switch or an impact. A neighbouring orbit meets it earlier, by
+ * the watched value's variation over its rate, and follows the other side's flow for that much
+ * longer. */
 #ifndef PD_KERNELS_SALTATION_H
 #define PD_KERNELS_SALTATION_H
 
 #include "../motion.h"
 
-#if PD_VECTORS && PD_SWITCHES
+#define PD_BREAKS (PD_SWITCHES + PD_CONTACTS)
 
-PD_INLINE void pd_flow_at(const pd_setting *setting, pd_pose *pose, const real *p, real *rate)
+typedef struct {
+    real flow[PD_STATES]; /* before */
+    real lead[PD_ROOM(PD_VECTORS)];
+} pd_saltation;
+
+#if PD_VECTORS && PD_BREAKS
+
+PD_OUTLINE void pd_flow_at(const pd_setting *setting, const pd_point *point, real *flow)
 {
-    pd_pose_shape(setting, pose);
-    pd_model_dq(setting, pose, p, rate);
-    pd_model_dp(setting, pose, p, rate + PD_COORDINATES);
+    const real *p = point->y + PD_COORDINATES;
+#if PD_LIMITS
+    pd_site site;
+    real force[PD_LIMITS];
+    pd_site_at(setting, point->y, point->y[PD_CLOCK], &site);
+    pd_bound_flow(&site, p, flow, force);
+#else
+    pd_pose pose;
+    pd_point_pose(point, &pose);
+    pd_pose_shape(setting, &pose);
+    pd_model_dq(setting, &pose, p, flow);
+    pd_model_dp(setting, &pose, p, flow + PD_COORDINATES);
+#endif
 }
 
-/* How the margin of the switch `thrown` changes with the state and the time. */
-PD_INLINE real pd_margin_change(const pd_setting *setting, const pd_pose *pose, const real *p,
-                                real thrown, const real *change, scalar time)
+/* How the margin or the gap that `watch` looks at changes with the state and the time. */
+PD_OUTLINE real pd_watch_change(const pd_motion *motion, real watch, const real *change,
+                                scalar time)
 {
-    real arguments[PD_COORDINATES + PD_STATES + 1], slopes[PD_SWITCHES];
-    for (int i = 0; i < PD_COORDINATES + PD_STATES; i++)
-        arguments[i] = i < PD_COORDINATES ? p[i] : change[i - PD_COORDINATES];
-    arguments[PD_COORDINATES + PD_STATES] = pd_splat(time);
-    pd_model_switch_slopes(setting, pose, arguments, slopes);
-    real slope = slopes[0];
-    for (int j = 1; j < PD_SWITCHES; j++)
-        slope = pd_select(thrown == (scalar)j, slopes[j], slope);
+    real arguments[PD_ARGUMENTS], slopes[PD_BREAKS], slope = pd_splat(PD_REAL(0.0));
+    pd_pose pose;
+    pd_point_pose(&motion->from, &pose);
+    pd_pack_variation(motion->from.y + PD_COORDINATES, change, pd_splat(time), arguments);
+    pd_model_break_slopes(&motion->setting, &pose, arguments, slopes);
+    for (int j = 0; j < PD_BREAKS; j++)
+        slope = pd_select(watch == (scalar)(PD_EVENTS + j), slopes[j], slope);
     return slope;
 }
 
-/* The motion is at the switch, and already has the other side's modes. */
-PD_INLINE void pd_carry_across(const pd_setting *before, real thrown, pd_pose *pose,
-                               pd_motion *motion)
+/* The motion is at the break that `watch` found, and still on its near side. */
+PD_INLINE void pd_approach_break(const pd_motion *motion, real watch, pd_saltation *saltation)
 {
-    const real *p = motion->from.y + PD_COORDINATES;
-    real rate_before[PD_STATES], rate_after[PD_STATES];
-    pd_flow_at(before, pose, p, rate_before);
-    pd_flow_at(&motion->setting, pose, p, rate_after);
-    const real speed = pd_margin_change(before, pose, p, thrown, rate_before, 1);
-    for (int j = 0; j < PD_VECTORS; j++) {
-        real *vector = motion->from.vector[j];
-        const real lead = pd_margin_change(before, pose, p, thrown, vector, 0) / speed;
-        for (int v = 0; v < PD_STATES; v++) {
-            const real jump = rate_after[v] - rate_before[v];
-            vector[v] =
-                pd_select((jump == 0) | (speed == 0), vector[v], pd_fma(lead, jump, vector[v]));
-        }
-    }
+    pd_flow_at(&motion->setting, &motion->from, saltation->flow);
+    const real speed = pd_watch_change(motion, watch, saltation->flow, 1);
+    for (int j = 0; j < PD_VECTORS; j++)
+        saltation->lead[j] = pd_select(
+            speed == 0, speed, pd_watch_change(motion, watch, motion->from.vector[j], 0) / speed);
+}
+
+PD_INLINE void pd_leave_break(const pd_saltation *saltation, pd_motion *motion)
+{
+    real flow[PD_STATES];
+    pd_flow_at(&motion->setting, &motion->from, flow);
+    for (int j = 0; j < PD_VECTORS; j++)
+        for (int v = 0; v < PD_STATES; v++)
+            motion->from.vector[j][v] =
+                pd_fma(saltation->lead[j], flow[v] - saltation->flow[v], motion->from.vector[j][v]);
 }
 
 #else
-#define pd_carry_across(before, thrown, pose, motion) ((void)0)
+#define pd_approach_break(motion, watch, saltation) ((void)(saltation))
+#define pd_leave_break(saltation, motion) ((void)0)
 #endif
 
 #endif

@@ -99,6 +99,16 @@ PD_INLINE void pd_extend_megno(const pd_motion *motion, const pd_point *point, r
     stretch->sum_of_megno = pd_fma(span, half_before + half_now, stretch->sum_of_megno);
 }
 
+/* A lasting contact merges neighbours, and so takes directions away. What is left of such a vector
+ * is rounding; it stays zero from then on, and its exponent is minus infinity. */
+PD_INLINE mask pd_has_collapsed(const real *factor, int j)
+{
+    real size = pd_splat(PD_REAL(1.0));
+    for (int i = 0; i < j; i++)
+        size += pd_abs(factor[i]);
+    return factor[j] <= (PD_SINGLE ? PD_REAL(0x1p-16) : PD_REAL(0x1p-36)) * size;
+}
+
 /* Orthonormalises the vectors at `point`, which a step from motion->from has reached, by modified
  * Gram-Schmidt. Their slopes follow, to predict the next step. */
 PD_INLINE void pd_renormalise(const pd_motion *motion, pd_point *point, pd_slopes *slopes,
@@ -111,7 +121,13 @@ PD_INLINE void pd_renormalise(const pd_motion *motion, pd_point *point, pd_slope
             pd_mix_vectors(point, slopes, j, pd_splat(PD_REAL(1.0)), i, -factor[j][i]);
         }
         factor[j][j] = pd_sqrt(pd_dot(point->vector[j], point->vector[j]));
-        pd_mix_vectors(point, slopes, j, 1 / factor[j][j], j, pd_splat(PD_REAL(0.0)));
+        real inverse = 1 / factor[j][j];
+        if (PD_LIMITS > 0) {
+            const mask collapsed = pd_has_collapsed(factor[j], j);
+            factor[j][j] = pd_select(collapsed, PD_REAL(0.0), factor[j][j]);
+            inverse = pd_select(collapsed, PD_REAL(0.0), inverse);
+        }
+        pd_mix_vectors(point, slopes, j, inverse, j, pd_splat(PD_REAL(0.0)));
         pd_extent *extent = &stretch->diagonal[j];
         extent->mantissa *= factor[j][j];
         extent->mantissa *= pd_rescaling(extent->mantissa, &extent->units);

@@ -62,8 +62,8 @@ static pd_status read_arms(pd_study *study, const pd_listener *listener, pd_erro
     bool counted[PD_MAX_ARMS];
     PD_TRY(choose_arms(study, names, counted, error));
 
-    /* Kinetic energy is never negative, so a conserved energy bounds the potential. */
-    const bool bounded = dynamics->is_conservative && dynamics->potential != PD_NO_NODE;
+    /* Kinetic energy is never negative, so an energy that cannot grow bounds the potential. */
+    const bool bounded = dynamics->never_gains && dynamics->potential != PD_NO_NODE;
     pd_node angles[PD_MAX_ARMS];
     for (size_t i = 0; i < model->arm_count; i++) {
         if (!counted[i])

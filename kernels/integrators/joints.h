@@ -1,0 +1,86 @@
+/* The equations of a Gauss step that holds limits: Jay's Gauss-Lobatto method (2007), of the same
+ * order, and symplectic on the limits' manifold. At each Lobatto node, a joint, the collocation
+ * polynomial must lie on the limits, and these give an impulse:
+ *
+ *   Z_j = q + sum_i m_ji L_i       g(Z_j) = 0       J_j = G(Z_j)' x_j
+ *   P_i = (as for Gauss) + sum_j (1 - m_ji) J_j      p_next = (as for Gauss) + sum_j J_j
+ *
+ * The last impulse reaches no stage, and is the one that puts the rates on the limits too. */
+#ifndef PD_KERNELS_JOINTS_H
+#define PD_KERNELS_JOINTS_H
+
+#include "../limits/binding.h"
+#include "collocation.h"
+#include "lobatto_tables.h"
+
+#if PD_LIMITS
+
+#define PD_EACH_JOINT(j) for (int j = 0; j < PD_JOINTS; j++)
+
+typedef struct {
+    pd_site site[PD_JOINTS];
+    pd_binding binding[PD_JOINTS];
+    real gain; /* the inverse of the step */
+} pd_joints;
+
+/* Z_j - q, for one coordinate's slopes. */
+PD_INLINE real pd_way_to_joint(int j, const real *slope)
+{
+    real way = pd_joint_share[j][0] * slope[0];
+    PD_EACH (i, PD_STAGES - 1)
+        way = pd_fma(pd_joint_share[j][i + 1], slope[i + 1], way);
+    return way;
+}
+
+/* What the impulses add to momentum k at stage i. */
+PD_INLINE real pd_pushed_at_stage(int i, int k, real push[PD_STAGES][PD_COORDINATES])
+{
+    real sum = push[0][k];
+    PD_EACH (j, PD_STAGES - 1)
+        sum += pd_fma(-pd_joint_share[j + 1][i], push[j + 1][k], push[j + 1][k]);
+    return sum;
+}
+
+/* Those from `first` on. The joint 0 is the step's start, and never moves. */
+PD_OUTLINE void pd_place_joints(const pd_collocation *c, const pd_slopes *slopes, int first,
+                                pd_joints *joints)
+{
+    for (int j = first; j < PD_JOINTS; j++) {
+        real q[PD_COORDINATES];
+        PD_EACH (k, PD_COORDINATES)
+            q[k] = c->from->y[k] + (c->from->carry[k] + pd_way_to_joint(j, slopes->of[k]));
+        const real elapsed = pd_fma(c->step, pd_joint_nodes[j], c->from->carry[PD_CLOCK]);
+        pd_site_place(c->setting, q, c->from->y[PD_CLOCK] + elapsed, &joints->site[j]);
+    }
+}
+
+PD_OUTLINE void pd_bind_joint(int j, pd_joints *joints)
+{
+    pd_site *site = &joints->site[j];
+    pd_pose_shape(site->setting, &site->pose);
+    pd_bind(site, site->setting->held, &joints->binding[j]);
+}
+
+/* A simplified Newton step for the impulses x, from how far joint 1 + k is off each limit. An
+ * impulse moves the joints by about step * w * S times it. */
+PD_OUTLINE void pd_correct_impulses(const pd_joints *joints, real off[PD_STAGES][PD_LIMITS],
+                                    real x[PD_JOINTS][PD_LIMITS])
+{
+    for (int j = 0; j < PD_STAGES; j++) {
+        const pd_binding *binding = &joints->binding[j];
+        real excess[PD_LIMITS], correction[PD_LIMITS];
+        for (int i = 0; i < binding->count; i++) {
+            const int r = binding->row[i];
+            excess[r] = pd_joint_inverse[j][0] * off[0][r];
+            PD_EACH (k, PD_STAGES - 1)
+                excess[r] = pd_fma(pd_joint_inverse[j][k + 1], off[k + 1][r], excess[r]);
+        }
+        pd_cancel(binding, excess, correction);
+        PD_EACH_LIMIT (r)
+            x[j][r] = pd_fma(joints->gain, correction[r], x[j][r]);
+    }
+}
+
+#endif
+
+#endif

@@ -1,0 +1,189 @@
+/* Solves the equations of joints.h, always as exactly as the arithmetic allows. */
+#ifndef PD_KERNELS_LOBATTO_H
+#define PD_KERNELS_LOBATTO_H
+
+#include "gauss.h"
+#include "joints.h"
+#include "lobatto_tangent.h"
+
+#if PD_LIMITS
+
+/* In so small a part of a step the limits' rounding outweighs their curvature, so the impulses stay
+ * as guessed. */
+#define PD_LEAST_BOUND_STEP (PD_SINGLE ? PD_REAL(0x1p-12) : PD_REAL(0x1p-26))
+
+/* All that a sweep leaves to the next. Freezing it freezes a lane. */
+typedef struct {
+    pd_slopes slopes;
+    real push[PD_STAGES][PD_COORDINATES];
+} pd_iterate;
+
+PD_INLINE void pd_renew_pushes(const pd_joints *joints, pd_iterate *iterate)
+{
+    for (int j = 0; j < PD_STAGES; j++)
+        pd_push(&joints->site[j], iterate->slopes.impulse[j], iterate->push[j]);
+}
+
+PD_OUTLINE void pd_renew_momenta(const pd_collocation *c, pd_iterate *iterate, pd_stages *stages)
+{
+    PD_EACH_COORDINATE (k) {
+        const int v = PD_COORDINATES + k;
+        real value[PD_STAGES];
+        pd_spread(c->from->carry[v], iterate->slopes.of[v], value);
+        PD_EACH (i, PD_STAGES)
+            stages->p[i][k] = c->from->y[v] + (value[i] + pd_pushed_at_stage(i, k, iterate->push));
+    }
+}
+
+PD_OUTLINE void pd_renew_rates(const pd_collocation *c, const pd_joints *joints,
+                               pd_iterate *iterate, pd_stages *stages)
+{
+    pd_renew_pushes(joints, iterate);
+    pd_renew_momenta(c, iterate, stages);
+    pd_evaluate(c, stages, 0, &iterate->slopes);
+}
+
+PD_OUTLINE void pd_renew_stages(const pd_collocation *c, pd_iterate *iterate, pd_stages *stages)
+{
+    real q[PD_STAGES][PD_COORDINATES];
+    pd_renew_momenta(c, iterate, stages);
+    pd_stage_values(c, &iterate->slopes, 0, q);
+    pd_place_stages(c, q, stages);
+}
+
+PD_INLINE void pd_bound_sweep(const pd_collocation *c, int rebinds, pd_joints *joints,
+                              pd_iterate *iterate, pd_stages *stages)
+{
+    real off[PD_STAGES][PD_LIMITS];
+    pd_evaluate(c, stages, PD_COORDINATES, &iterate->slopes);
+    pd_renew_rates(c, joints, iterate, stages);
+    pd_place_joints(c, &iterate->slopes, 1, joints);
+    for (int j = 0; j < PD_STAGES; j++) {
+        if (rebinds)
+            pd_bind_joint(j, joints);
+        PD_EACH_LIMIT (r)
+            off[j][r] = joints->site[j + 1].limit[r].value;
+    }
+    pd_correct_impulses(joints, off, iterate->slopes.impulse);
+    pd_renew_rates(c, joints, iterate, stages);
+}
+
+/* As pd_converge. */
+PD_INLINE mask pd_converge_bound(const pd_collocation *c, mask active, pd_joints *joints,
+                                 pd_iterate *iterate, pd_stages *stages, real *sweeps)
+{
+    pd_progress_made progress;
+    pd_progress_init(c->from->y, active, &progress);
+    pd_place_joints(c, &iterate->slopes, 0, joints);
+    pd_renew_pushes(joints, iterate);
+    pd_renew_stages(c, iterate, stages);
+    for (int sweep = 0; sweep < PD_MOST_SWEEPS && pd_any(progress.active); sweep++) {
+        real before[PD_STAGES][PD_STATES], change[PD_STATES];
+        PD_EACH_COORDINATE (k)
+            PD_EACH (i, PD_STAGES) {
+                before[i][k] = stages->pose[i].q[k];
+                before[i][PD_COORDINATES + k] = stages->p[i][k];
+            }
+        pd_iterate fresh = *iterate;
+        pd_bound_sweep(c, sweep == 0 || sweep == 2, joints, &fresh, stages);
+        pd_blend(progress.active, iterate, &fresh, PD_FIELDS(pd_iterate));
+        pd_renew_stages(c, iterate, stages);
+        PD_EACH_COORDINATE (k) {
+            const int v = PD_COORDINATES + k;
+            change[k] = change[v] = pd_splat(PD_REAL(0.0));
+            PD_EACH (i, PD_STAGES) {
+                change[k] += pd_abs(stages->pose[i].q[k] - before[i][k]);
+                change[v] += pd_abs(stages->p[i][k] - before[i][v]);
+            }
+        }
+        *sweeps += pd_flag(progress.active);
+        pd_note_sweep(&progress, change);
+    }
+    return progress.failed;
+}
+
+/* Adds the impulses to a step's end, finding the last, and the work of limits that move. */
+PD_INLINE void pd_add_impulses(const pd_collocation *c, pd_joints *joints, pd_iterate *iterate,
+                               pd_point *to, real *p_before)
+{
+    real v[PD_COORDINATES], rate[PD_LIMITS], push[PD_COORDINATES];
+    PD_EACH_COORDINATE (k) {
+        for (int j = 0; j < PD_STAGES; j++)
+            pd_point_add(to, PD_COORDINATES + k, iterate->push[j][k], to);
+        p_before[k] = to->y[PD_COORDINATES + k];
+    }
+    if (PD_WORKED || PD_VECTORS)
+        pd_place_joints(c, &iterate->slopes, 1, joints);
+    pd_site *end = &joints->site[PD_STAGES];
+    pd_site_place(c->setting, to->y, to->y[PD_CLOCK], end);
+    pd_bind_joint(PD_STAGES, joints);
+    pd_limit_rates(end, p_before, v, rate);
+    pd_cancel(&joints->binding[PD_STAGES], rate, iterate->slopes.impulse[PD_STAGES]);
+    pd_push(end, iterate->slopes.impulse[PD_STAGES], push);
+    PD_EACH_COORDINATE (k)
+        pd_point_add(to, PD_COORDINATES + k, push[k], to);
+    if (!PD_WORKED)
+        return;
+    real work = pd_splat(PD_REAL(0.0));
+    PD_EACH_JOINT (j)
+        PD_EACH_LIMIT (r) {
+            const real x = iterate->slopes.impulse[j][r];
+            work = pd_select(x == 0, work, pd_fma(-x, joints->site[j].limit[r].drift, work));
+        }
+    pd_point_add(to, PD_WORK, work, to);
+}
+
+/* As pd_solve_free_step. */
+PD_OUTLINE mask pd_solve_bound_step(const pd_motion *motion, real step, mask active,
+                                    pd_stages *stages, pd_slopes *slopes, pd_point *to,
+                                    real *sweeps)
+{
+    const pd_collocation c = {&motion->setting, &motion->from, step, 1};
+    pd_joints joints;
+    pd_iterate iterate;
+    real p_before[PD_COORDINATES];
+    joints.gain = pd_select(step > PD_LEAST_BOUND_STEP * motion->step, 1 / step, PD_REAL(0.0));
+    iterate.slopes = *slopes;
+    mask failed = pd_converge_bound(&c, active, &joints, &iterate, stages, sweeps);
+    pd_conclude(&c, stages, &iterate.slopes, to);
+    pd_add_impulses(&c, &joints, &iterate, to, p_before);
+#if PD_VECTORS
+    failed |= pd_carry_bound_vectors(&c, stages, &joints, &iterate.slopes, p_before, active, to);
+#endif
+    *slopes = iterate.slopes;
+    return failed;
+}
+
+/* As pd_predicted_free_step. */
+PD_OUTLINE void pd_predicted_bound_step(pd_motion *motion, mask active)
+{
+    const pd_collocation c = {&motion->setting, &motion->from, motion->step, 1};
+    const pd_slopes before = motion->slopes;
+    for (int v = 0; v < PD_STATES; v++)
+        PD_EACH (i, PD_STAGES) {
+            real *slope = &motion->slopes.of[v][i];
+            *slope = pd_splat(PD_REAL(0.0));
+            PD_EACH (j, PD_STAGES)
+                *slope = pd_fma(pd_next_slope[i][j], before.of[v][j], *slope);
+        }
+    PD_EACH_JOINT (i)
+        PD_EACH_LIMIT (r) {
+            real *impulse = &motion->slopes.impulse[i][r];
+            *impulse = pd_splat(PD_REAL(0.0));
+            PD_EACH (j, PD_JOINTS)
+                *impulse = pd_fma(pd_next_impulse[i][j], before.impulse[j][r], *impulse);
+        }
+    real q[PD_STAGES][PD_COORDINATES], sweeps = pd_splat(PD_REAL(0.0));
+    pd_stage_values(&c, &motion->slopes, 0, q);
+
+    pd_stages stages;
+    const mask failed = pd_solve_bound_step(motion, motion->step, active, &stages, &motion->slopes,
+                                            &motion->to, &sweeps);
+    pd_note_convergence(motion, failed, sweeps);
+    pd_note_roughness(motion, &stages, q[PD_LAST_STAGE]);
+    pd_note_stages(motion, &stages);
+}
+
+#endif
+
+#endif
