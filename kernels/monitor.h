@@ -54,12 +54,12 @@ PD_INLINE void pd_note_growth(pd_motion *motion, real energy)
         return;
     real action = pd_splat(PD_REAL(0.0)); /* twice the kinetic energy, times the time */
     PD_EACH (k, PD_COORDINATES) {
-        action += pd_abs(motion->to.y[PD_COORDINATES + k] * (motion->to.y[k] - motion->from.y[k]));
+        action += motion->to.y[PD_COORDINATES + k] * (motion->to.y[k] - motion->from.y[k]);
         if (!PD_IN(PD_PERIODIC, k))
             motion->reach[k] =
                 pd_max(pd_abs(motion->to.y[k] - motion->origin[k]), motion->reach[k]);
     }
-    const real kinetic = action / (2 * pd_step_duration(motion));
+    const real kinetic = pd_abs(action) / (2 * pd_step_duration(motion));
     motion->energy_scale = pd_max(pd_max(kinetic, pd_abs(energy)), motion->energy_scale);
 }
 
