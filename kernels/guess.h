@@ -6,14 +6,6 @@
 
 #include "monitor.h"
 
-PD_INLINE real pd_coordinate_norm(const real *vector)
-{
-    real norm = pd_abs(vector[0]);
-    PD_EACH (k, PD_COORDINATES - 1)
-        norm = pd_max(pd_abs(vector[k + 1]), norm);
-    return norm;
-}
-
 /* Replaces `variation` by the flow's Jacobian times it. */
 PD_OUTLINE void pd_apply_jacobian(const pd_motion *motion, const pd_pose *pose, real *variation)
 {

@@ -19,7 +19,7 @@
 
 /* What rounding alone may put into each measure, for coordinates of size 1. */
 #define PD_CORRECTION_NOISE (2 * PD_EPSILON)
-#define PD_PREDICTOR_NOISE (PD_EPSILON * (4 << PD_STAGES))
+#define PD_PREDICTOR_NOISE (PD_EPSILON * (4 << (PD_LIMITS > 0 ? 2 : 1) * PD_STAGES))
 
 #define PD_MOST_ATTEMPTS 100
 /* A step that lasts so many steps is viable. A member fails rather than go this far below it. */
@@ -47,6 +47,14 @@ PD_INLINE real pd_relative_size(const pd_motion *motion, const real *change, sca
     return size;
 }
 
+PD_INLINE real pd_coordinate_norm(const real *vector)
+{
+    real norm = pd_abs(vector[0]);
+    PD_EACH (k, PD_COORDINATES - 1)
+        norm = pd_max(pd_abs(vector[k + 1]), norm);
+    return norm;
+}
+
 /* Lets the reach and the energy's scale grow with a motion that outgrows its start. */
 PD_INLINE void pd_note_growth(pd_motion *motion, real energy)
 {
@@ -58,6 +66,11 @@ PD_INLINE void pd_note_growth(pd_motion *motion, real energy)
         if (!PD_IN(PD_PERIODIC, k))
             motion->reach[k] =
                 pd_max(pd_abs(motion->to.y[k] - motion->origin[k]), motion->reach[k]);
+    }
+    if (PD_LIMITS > 0) { /* an impact may set any coordinate moving */
+        const real least = PD_REAL(0x1p-6) * pd_coordinate_norm(motion->reach);
+        PD_EACH (k, PD_COORDINATES)
+            motion->reach[k] = pd_max(least, motion->reach[k]);
     }
     const real kinetic = pd_abs(action) / (2 * pd_step_duration(motion));
     motion->energy_scale = pd_max(pd_max(kinetic, pd_abs(energy)), motion->energy_scale);

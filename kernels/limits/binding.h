@@ -84,14 +84,15 @@ PD_OUTLINE void pd_bound_flow(const pd_site *site, const real *p, real *flow, re
 }
 
 /* Contacts only push. Finds x >= 0 for the `eligible` ones, such that none has excess + S x below
- * -noise, and those that push have it 0. Constraints always take part. Changing the first wrong
- * choice in each round ends, as S is definite (Murty, 1974). Returns the lanes where it did not. */
+ * -noise, and those that push have it 0. `chosen` comes as a guess of those, with the constraints.
+ * Changing the first wrong choice in each round ends, as S is definite (Murty, 1974). Returns the
+ * lanes where it did not.
+ *
+ * A contact joins only for well more than the slack. So a redundant one never does, but to take
+ * another's place, and a guess that is independent stays so. */
 PD_OUTLINE mask pd_complement(const pd_site *site, const real *eligible, const real *excess,
                               const real *noise, real *chosen, real *x)
 {
-    pd_only_constraints(chosen);
-    PD_EACH_CONTACT (r)
-        chosen[r] = pd_select(excess[r] < -noise[r], eligible[r], PD_REAL(0.0));
     mask unsolved = PD_ALL_LANES;
     for (int round = 0; round < 16 * PD_LIMITS && pd_any(unsolved); round++) {
         real push[PD_COORDINATES], v[PD_COORDINATES];
@@ -103,7 +104,8 @@ PD_OUTLINE mask pd_complement(const pd_site *site, const real *eligible, const r
         unsolved = PD_NO_LANES;
         PD_EACH_CONTACT (r) {
             const real left = excess[r] + pd_along(&site->limit[r], v);
-            const mask missing = (chosen[r] == 0) & (eligible[r] > 0) & (left < -noise[r]);
+            const real doubt = pd_fma(64 * PD_SLACK, pd_size_along(&site->limit[r], v), noise[r]);
+            const mask missing = (chosen[r] == 0) & (eligible[r] > 0) & (left < -doubt);
             const mask wrong = missing | (x[r] < 0);
             chosen[r] = pd_select(wrong & pd_not(unsolved), 1 - chosen[r], chosen[r]);
             unsolved |= wrong;

@@ -137,9 +137,10 @@ PD_INLINE mask pd_impact_round(pd_encounter *encounter, int is_last, const pd_sa
 {
     real closing[PD_LIMITS], chosen[PD_LIMITS], stopping[PD_LIMITS], x[PD_LIMITS];
     mask any_closing = PD_NO_LANES;
+    pd_only_constraints(chosen);
     PD_EACH_CONTACT (r) {
-        closing[r] = pd_select(encounter->rate[r] < -encounter->rate_noise[r],
-                               encounter->touching[r], PD_REAL(0.0));
+        chosen[r] = closing[r] = pd_select(encounter->rate[r] < -encounter->rate_noise[r],
+                                           encounter->touching[r], PD_REAL(0.0));
         any_closing |= closing[r] > 0;
     }
     active &= any_closing;
@@ -190,7 +191,7 @@ PD_OUTLINE void pd_choose_held(pd_encounter *encounter, real released,
                                const pd_saltation *saltation, pd_motion *motion)
 {
     const pd_site *site = &encounter->site;
-    real flow[PD_STATES], falling[PD_COORDINATES];
+    real *held = motion->setting.held, flow[PD_STATES], falling[PD_COORDINATES];
     real acceleration[PD_LIMITS], noise[PD_LIMITS], slow[PD_LIMITS], x[PD_LIMITS];
     pd_free_flow(site, motion->from.y + PD_COORDINATES, flow, acceleration);
     pd_yield(site, flow + PD_COORDINATES, falling);
@@ -201,8 +202,8 @@ PD_OUTLINE void pd_choose_held(pd_encounter *encounter, real released,
             pd_is_slow(encounter, r, size, motion->step) & (released != (scalar)r);
         slow[r] = pd_select(may_last, encounter->touching[r], PD_REAL(0.0));
         noise[r] = 64 * PD_EPSILON * size;
+        held[r] *= slow[r];
     }
-    real *held = motion->setting.held;
     encounter->jammed |= pd_complement(site, slow, acceleration, noise, held, x);
 
     mask lasting = PD_NO_LANES;

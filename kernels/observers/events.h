@@ -91,9 +91,9 @@ PD_INLINE real pd_halvings_wanted(const pd_target *target)
     PD_EACH (i, PD_NODES)
         span = pd_max(pd_abs(target->gap[i]), span);
     const real wiggle = pd_abs(curve.difference[PD_NODES - 1]) / (2 << 2 * PD_STAGES);
-    /* A gap that only touches is all rounding, of about the size of its threshold. */
-    const mask is_noise =
-        (target->watch >= PD_WATCHES - PD_CONTACTS) & (span < -0x1000 * target->threshold);
+    /* A gap that rests at 0 shows only the stages' own errors. Its threshold is a few roundings. */
+    const mask is_noise = (target->watch >= PD_WATCHES - PD_CONTACTS) &
+                          (span < -PD_REAL(0x1p-18) / PD_EPSILON * target->threshold);
     const mask unresolved =
         PD_STAGES > 2 ? (wiggle > PD_REAL(0x1p-5) * span) & pd_not(is_noise) : PD_NO_LANES;
     const mask close = (target->watch < (PD_RECURRING ? 0 : PD_EVENTS)) &
