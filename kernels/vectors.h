@@ -58,10 +58,17 @@ PD_VECTOR_OPERATION real pd_choose(mask condition, real a, real b)
 
 PD_VECTOR_OPERATION int pd_any(mask condition)
 {
+#if defined(__AVX512F__) && PD_VECTOR_BYTES == 64
+    typedef int words __attribute__((vector_size(64)));
+    return __builtin_ia32_cmpd512_mask((words)condition, (words){0}, 4 /* not equal */, -1) != 0;
+#elif defined(__AVX__) && PD_VECTOR_BYTES == 32
+    return PD_X86(movmsk, 256)((real)condition) != 0;
+#else
     word found = 0;
     for (int lane = 0; lane < PD_LANES; lane++)
         found |= (word)condition[lane];
     return found != 0;
+#endif
 }
 
 #endif

@@ -13,6 +13,7 @@
 #if PD_CONTACTS
 
 #define PD_MOST_ROUNDS 64
+#define PD_RATE_ROUNDINGS 16
 /* In units of a gap's rounding: how near it touches, and the least rebound that can be followed. */
 #define PD_TOUCH 8
 #define PD_LEAST_REBOUND 64
@@ -36,7 +37,8 @@ PD_INLINE void pd_note_rates(const pd_point *point, pd_encounter *encounter)
     PD_EACH_LIMIT (r) {
         const pd_limit *limit = &encounter->site.limit[r];
         const real size = pd_size_along(limit, v) + pd_abs(limit->drift);
-        encounter->rate_noise[r] = pd_max(16 * PD_EPSILON * size, encounter->rate_noise[r]);
+        encounter->rate_noise[r] =
+            pd_max(PD_RATE_ROUNDINGS * PD_EPSILON * size, encounter->rate_noise[r]);
     }
 }
 
@@ -49,17 +51,18 @@ PD_OUTLINE void pd_meet(const pd_motion *motion, real struck, pd_encounter *enco
     pd_model_contacts(&motion->setting, &encounter->site.pose, point->y, (real *)traits);
     PD_EACH_LIMIT (r)
         encounter->impulse[r] = encounter->rate_noise[r] = pd_splat(PD_REAL(0.0));
+    pd_note_rates(point, encounter);
     PD_EACH_CONTACT (r) {
         const pd_limit *limit = &encounter->site.limit[r];
         const real size = traits[r - PD_CONSTRAINTS][0] + pd_size_along(limit, point->y) +
                           pd_abs(limit->drift * point->y[PD_CLOCK]);
-        encounter->gap_noise[r] = pd_fma(PD_EPSILON, size, PD_FAINTEST);
+        const real of_last_step = motion->step * encounter->rate_noise[r] / PD_RATE_ROUNDINGS;
+        encounter->gap_noise[r] = pd_fma(PD_EPSILON, size, PD_FAINTEST) + of_last_step;
         encounter->restitution[r] = traits[r - PD_CONSTRAINTS][1];
         encounter->touching[r] = pd_flag((limit->value <= PD_TOUCH * encounter->gap_noise[r]) |
                                          (struck == (scalar)r) | (motion->setting.held[r] > 0));
     }
     encounter->jammed = encounter->not_smooth = PD_NO_LANES;
-    pd_note_rates(point, encounter);
 }
 
 /* Gives the momenta, and the vectors, the impulses x of the `chosen` limits in the `active` lanes.

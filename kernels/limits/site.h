@@ -59,10 +59,13 @@ PD_OUTLINE void pd_push(const pd_site *site, const real *x, real *push)
 {
     PD_EACH (k, PD_COORDINATES)
         push[k] = pd_splat(PD_REAL(0.0));
-    PD_EACH_LIMIT (r)
-        PD_EACH (k, PD_COORDINATES)
-            push[k] =
-                pd_select(x[r] == 0, push[k], pd_fma(site->limit[r].gradient[k], x[r], push[k]));
+    PD_EACH_LIMIT (r) {
+        const mask pushes = x[r] != 0;
+        if (pd_any(pushes))
+            PD_EACH (k, PD_COORDINATES)
+                push[k] =
+                    pd_select(pushes, pd_fma(site->limit[r].gradient[k], x[r], push[k]), push[k]);
+    }
 }
 
 /* M^-1 p */

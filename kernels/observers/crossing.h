@@ -84,6 +84,12 @@ PD_OUTLINE mask pd_find_crossing(const pd_motion *motion, pd_target *target, mas
         pd_bracket(motion, target, &curve, active & pd_not(leapt), side, &low, &high);
 
     real x = pd_curve_root(&curve, low, high), gap_before = pd_splat(PD_INFINITY);
+    /* A contact that has touched has its threshold some roundings below 0: no use getting nearer.
+     */
+    const mask is_contact =
+        (target->watch >= PD_WATCHES - PD_CONTACTS) & (target->watch < PD_WATCHES);
+    const real near =
+        pd_select(is_contact, pd_max(target->threshold, target->gap[0]) / -2, PD_REAL(0.0));
     mask polishing = found;
     for (int round = 0; round < PD_MOST_POLISHES && pd_any(polishing); round++) {
         const real gap = pd_gap_at(motion, target, x, polishing, side);
@@ -95,8 +101,8 @@ PD_OUTLINE mask pd_find_crossing(const pd_motion *motion, pd_target *target, mas
 
         const mask gains = pd_abs(gap) < PD_REAL(0.5) * gap_before;
         const real enough = pd_select(gains, 4 * PD_EPSILON, PD_POLISH_NOISE);
-        polishing &=
-            pd_not((gap == 0) | (pd_abs(move) <= enough * x) | (high - low <= PD_EPSILON * high));
+        polishing &= pd_not((pd_abs(gap) <= near) | (pd_abs(move) <= enough * x) |
+                            (high - low <= PD_EPSILON * high));
         x = pd_select(gains & (newton > low) & (newton < high), newton,
                       PD_REAL(0.5) * (low + high));
         gap_before = pd_abs(gap);

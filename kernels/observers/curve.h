@@ -49,9 +49,16 @@ PD_INLINE real pd_curve_peak(const pd_curve *curve, real low, real high)
 /* Where the curve rises through zero between `low` and `high`: by bisection, then by Newton. */
 PD_INLINE real pd_curve_root(const pd_curve *curve, real low, real high)
 {
-    real x = PD_REAL(0.5) * (low + high);
+    real x, slope;
+    /* A rebound can be a billion times shorter than the step. */
+    mask is_far = PD_CONTACTS > 0 ? PD_ALL_LANES : PD_NO_LANES;
+    for (int round = 0; round < 16 && pd_any(is_far); round++) {
+        x = pd_fma(PD_REAL(0.125), high - low, low);
+        is_far &= pd_curve_at(curve, x, &slope) > 0;
+        high = pd_select(is_far, x, high);
+    }
+    x = PD_REAL(0.5) * (low + high);
     for (int round = 0; round < 12; round++) {
-        real slope;
         const real value = pd_curve_at(curve, x, &slope);
         low = pd_select(value > 0, low, x);
         high = pd_select(value > 0, x, high);
