@@ -15,6 +15,11 @@ foreach(source IN LISTS suites)
   target_link_libraries(${suite} PRIVATE test_support)
   add_dependencies(${suite} pendula)
   add_test(NAME ${suite} COMMAND ${suite})
-  set_tests_properties(${suite} PROPERTIES TIMEOUT 600
+  set_tests_properties(${suite} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77
     ENVIRONMENT "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache")
 endforeach()
+
+if(PENDULA_MPI AND MPI_C_FOUND)
+  target_compile_definitions(test_mpi PRIVATE PD_MPIEXEC="${MPIEXEC_EXECUTABLE}")
+  target_compile_definitions(test_slurm PRIVATE PD_HAS_MPI)
+endif()

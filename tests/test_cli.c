@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "support/tool.h"
+#include "support/work.h"
 
 #define MAP                                               \
     "study: flip-time\nmodel: double-pendulum\ntime: 3\n" \
@@ -53,7 +53,7 @@ static void assert_bad(const char *line, const char *part)
     assert_one_error(run_tool((invocation){.line = line}), PD_BAD_INPUT, part);
 }
 
-/* The name, size and change time of each matching file, hidden ones included. */
+/* The name, size and change time of each matching file, hidden ones included, but for the lock. */
 static const char *listing(const char *pattern)
 {
     glob_t found = {0};
@@ -62,7 +62,7 @@ static const char *listing(const char *pattern)
     for (size_t i = 0; i < found.gl_pathc; i++) {
         struct stat file;
         assert_int_equal(stat(found.gl_pathv[i], &file), 0);
-        if (S_ISREG(file.st_mode))
+        if (S_ISREG(file.st_mode) && !strstr(found.gl_pathv[i], ".pendula-lock"))
             text = text_of("%s%s %ld %ld.%ld\n", text, basename(found.gl_pathv[i]), file.st_size,
                            file.st_ctim.tv_sec, file.st_ctim.tv_nsec);
     }
@@ -174,6 +174,20 @@ static void bad_usage_gets_one_message_and_no_folder(void **state)
     assert_bad(RUN "-o none other.yaml", "one argument too many");
     assert_bad(RUN "-o none --dryrun", "did you mean '--dry-run'?");
     assert_bad(RUN "-o none --threads 0", "a whole number from 1");
+    assert_bad(RUN "-o none --shard 3/3", "with I from 0 to N - 1");
+    assert_bad(RUN "-o none --shard -1/3", "write I/N");
+    assert_bad(RUN "-o none --shard 1", "write I/N");
+    assert_bad(RUN "-o none --shard 0/2 --overwrite", "a shard cannot --overwrite");
+    assert_bad(RUN "-o none --checkpoint-every 5m", "a positive number of seconds");
+    assert_bad(RUN "-o none --checkpoint-every nan", "a positive number of seconds");
+    assert_bad(RUN "-o none --device cpu,cpu", "cpu is there twice");
+    assert_bad(RUN "-o none --device cpu,", "list devices by their names");
+    assert_bad(RUN "-o none --device cpu,opencl --set precision=single", "different bits");
+    assert_bad("slurm map.yaml -o none", "add --shards N");
+    assert_bad("slurm map.yaml -o none --shards 2 --time-limit 2h", "HH:MM:SS");
+    assert_bad("slurm map.yaml -o none --shards 2 --device gpu", "unknown device");
+    assert_bad("merge none", "neither a result nor a run");
+    assert_bad("status none", "neither a result nor a run");
     assert_bad(RUN "-o none --set", "--set needs a value");
     assert_bad(RUN "-o none --device opncl", "opencl");
     assert_bad(RUN "-o map.yaml/inside", "choose another folder with -o");
@@ -275,6 +289,7 @@ static void a_full_disk_leaves_the_earlier_result(void **state)
                                   .launcher = text_of("prlimit --fsize=%d", limit)});
         assert_one_error(ended, PD_FAILED, "File too large");
         assert_string_equal(listing("full/*"), before);
+        shell("rm -rf full/pendula-work");
     }
 }
 
@@ -286,7 +301,7 @@ static pid_t start_on_terminal(const char *options, int *terminal, const char **
     const pid_t process = start_tool((invocation){.line = text_of(RUN_ENDLESS "%s", options),
                                                   .launcher = "env TERM=xterm",
                                                   .terminal = ptsname(*terminal)});
-    for (*shown = ""; !strstr(*shown, " left");) {
+    for (*shown = ""; !strstr(*shown, "50%") || !strchr(strstr(*shown, "50%"), 'K');) {
         char block[256];
         struct pollfd ready = {.fd = *terminal, .events = POLLIN};
         assert_int_equal(poll(&ready, 1, (int)(1000 * PATIENCE)), 1);
@@ -323,7 +338,8 @@ static void a_signal_leaves_the_earlier_result_or_none(void **state)
         assert_string_equal(listing("fresh/*"), "");
     }
     scratch_file("fresh/result.nc.pendula-partial-1", "as if killed while writing");
-    succeed(RUN "-o fresh");
+    assert_bad(RUN "-o fresh", "fresh holds unfinished work of another study");
+    succeed(RUN "-o fresh --overwrite");
     assert_string_equal(listing("fresh/*partial*"), "");
 }
 

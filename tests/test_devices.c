@@ -139,7 +139,6 @@ static void misspelt_requests_are_refused(void **state)
     static const char *const requests[] = {"", "gpu", "opencl:", "opencl:-1", "opencl:0x", "cpu:0"};
     for (size_t i = 0; i < PD_COUNT(requests); i++)
         assert_refused(choose_with_pocl(requests[i]), PD_BAD_INPUT, "give auto, cpu, opencl");
-    assert_refused(choose_with_pocl("cpu,opencl:0"), PD_BAD_INPUT, "several devices");
 }
 
 /* ---- With imagined machines ---- */
@@ -195,6 +194,50 @@ static void a_gpu_without_doubles_suggests_single_precision(void **state)
     assert_refused(choose_among(&machine, "opencl", true), PD_BAD_INPUT, "Model 0 has no double");
 }
 
+/* The devices' numbers, such as "023". */
+static const char *numbers_of(const pd_device_set *devices)
+{
+    static char numbers[PD_MOST_DEVICES + 1];
+    for (size_t i = 0; i < devices->count; i++)
+        numbers[i] = devices->at[i].id[strlen("opencl:")];
+    numbers[devices->count] = '\0';
+    return numbers;
+}
+
+static void auto_takes_every_gpu_that_gives_the_same_bits(void **state)
+{
+    (void)state;
+    static pd_opencl_inventory machine = {
+        .platform_count = 1,
+        .count = 4,
+        .devices = {DEVICE(0, "cpu", true, 8, true), DEVICE(1, "gpu", true, 10, false),
+                    DEVICE(2, "gpu", false, 20, false), DEVICE(3, "gpu", true, 30, false)}};
+    pd_device_set devices = {1, {machine.devices[3].description}};
+    pd_devices_widen(&machine, true, &devices);
+    assert_string_equal(numbers_of(&devices), "13");
+
+    strcpy(machine.devices[2].description.name, "Model 3");
+    devices = (pd_device_set){1, {machine.devices[3].description}};
+    pd_devices_widen(&machine, false, &devices);
+    assert_string_equal(numbers_of(&devices), "23");
+}
+
+static void ranks_on_one_machine_take_different_gpus(void **state)
+{
+    (void)state;
+    static const struct {
+        unsigned rank, ranks;
+        const char *numbers;
+    } cases[] = {{0, 4, "0"}, {3, 4, "3"}, {0, 2, "02"}, {1, 2, "13"}, {2, 3, "2"}, {5, 6, "1"}};
+    for (size_t i = 0; i < PD_COUNT(cases); i++) {
+        pd_device_set devices = {
+            4, {{.id = "opencl:0"}, {.id = "opencl:1"}, {.id = "opencl:2"}, {.id = "opencl:3"}}};
+        pd_devices_share(&(pd_team){.local_rank = cases[i].rank, .local_count = cases[i].ranks},
+                         &devices);
+        assert_string_equal(numbers_of(&devices), cases[i].numbers);
+    }
+}
+
 static void a_broken_driver_is_named(void **state)
 {
     (void)state;
@@ -215,6 +258,8 @@ int main(void)
         cmocka_unit_test(misspelt_requests_are_refused),
         cmocka_unit_test(the_best_gpu_that_can_run_the_study_wins),
         cmocka_unit_test(a_gpu_without_doubles_suggests_single_precision),
+        cmocka_unit_test(auto_takes_every_gpu_that_gives_the_same_bits),
+        cmocka_unit_test(ranks_on_one_machine_take_different_gpus),
         cmocka_unit_test(a_broken_driver_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -66,6 +66,8 @@ pd_status pd_job_open(pd_job *job, const pd_study *study, const pd_run_options *
     *job = (pd_job){study, .options = options};
     pd_folder_open(&job->folder, pd_folder_for(study, options).text);
     PD_TRY(check_options(options, error));
+    if (!options->shard.count)
+        PD_TRY(pd_folder_check_idle(&job->folder, error));
     /* Once without devices, so that a refusal does not wait for their drivers. */
     PD_TRY(pd_work_init(&job->work, study, job->folder.path.text, options->shard, NULL, error));
     PD_TRY(assess(job, error));

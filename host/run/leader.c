@@ -12,6 +12,9 @@
 #define SECONDS_BETWEEN_REPORTS 0.05
 #define SECONDS_BETWEEN_POLLS 0.001 /* MPI cannot wait for a message without spinning */
 
+/* An original counts for its mirror image too, so the sum can be full while a tile is missing. */
+#define NEARLY_ALL 0.9999
+
 typedef struct {
     unsigned devices;
     bool is_working;
@@ -69,7 +72,7 @@ static void report_progress(leader *l, bool saved)
     double done = l->before.done + own.gain;
     for (unsigned rank = 1; rank < l->ranks; rank++)
         done += l->followers[rank].gain;
-    l->fraction = fmin(fmax(l->fraction, done / l->before.members), 1);
+    l->fraction = saved ? 1 : fmin(fmax(l->fraction, done / l->before.members), NEARLY_ALL);
 
     const pd_run_options *options = l->options;
     const double members = ceil(l->before.members / (double)l->desk->work->study->pass_count);
@@ -207,7 +210,8 @@ static pd_status run_shifts(leader *l)
     pd_work *work = l->desk->work;
     PD_TRY(take_stock(l, true));
     const bool is_done = l->before.finished == l->before.tiles;
-    l->fraction = l->outcome->resumed = is_done ? 1 : fmin(l->before.done / l->before.members, 1);
+    l->fraction = l->outcome->resumed =
+        is_done ? 1 : fmin(l->before.done / l->before.members, NEARLY_ALL);
     while (l->before.finished < l->before.tiles) {
         report_progress(l, false);
         PD_TRY(l->verdict);
@@ -240,7 +244,6 @@ pd_status pd_lead(pd_desk *desk, const pd_run_options *options, pd_outcome *outc
 
     pd_status status = run_shifts(&l);
     if (status == PD_OK) {
-        l.fraction = 1;
         report_progress(&l, true);
         status = l.verdict;
     }

@@ -37,6 +37,12 @@ static const char shard_traps[] =
     "trap 'woken=1 warned=1; kill -USR1 \"$child\" 2>/dev/null' USR1\n"
     "trap 'woken=1 ended=1; kill -TERM \"$child\" 2>/dev/null' TERM\n";
 
+static const char submit_merge[] =
+    "shards=${shards%%;*}\n"
+    "merge=$(sbatch --job-name=\"$name-merge\" --output=\"$logs/merge.log\" \\\n"
+    "    --dependency=\"afterok:$shards\" --kill-on-invalid-dep=yes \"${common[@]}\" merge.sh)\n"
+    "echo \"Submitted the shards as job $shards, and their merge as job ${merge%%;*}.\"\n";
+
 typedef struct {
     const pd_study *study;
     const pd_run_options *options;
@@ -111,14 +117,25 @@ static void write_merge(const order *o, pd_text *text)
     pd_text_add(text, "\n");
 }
 
-/* The jobs run in their own folder, because sbatch would expand a % in the path of a log. */
+/* Slurm expands a % anywhere in the path of a log. */
+static void add_logs(const order *o, pd_text *text)
+{
+    pd_text pattern = {0};
+    for (const char *at = o->jobs.text; *at; at++)
+        pd_text_print(&pattern, *at == '%' ? "%%%c" : "%c", *at);
+    pd_text_add(text, "\nlogs=");
+    pd_add_shell_word(text, pd_text_string(&pattern));
+    text->failed |= pattern.failed;
+    pd_text_free(&pattern);
+}
+
 static void write_submit(const order *o, pd_text *text)
 {
     const pd_slurm_options *slurm = o->slurm;
-    pd_text_add(text,
-                "# Submits the shards and their merge. Run it again to finish what is missing.\n"
-                "set -euo pipefail\ncd");
+    pd_text_add(text, "# Submits the shards and their merge. Run it again to finish what is missing.\n"
+                      "set -euo pipefail\ncd");
     add_word(text, o->jobs.text);
+    add_logs(o, text);
     pd_text_add(text, "\nname=");
     pd_add_shell_word(text, pd_path_stem(o->study->path).text);
     pd_text_add(text, "\ncommon=(--parsable --ntasks=1 --requeue --open-mode=append");
@@ -128,21 +145,15 @@ static void write_submit(const order *o, pd_text *text)
     for (size_t i = 0; i < slurm->argument_count; i++)
         add_word(text, slurm->arguments[i]);
     pd_text_print(text,
-                  ")\n\nshards=$(sbatch --job-name=\"$name\" --output=shard-%%a.log --array=0-%u",
+                  ")\n\nshards=$(sbatch --job-name=\"$name\" --output=\"$logs/shard-%%a.log\" \\\n"
+                  "    --array=0-%u",
                   slurm->shards - 1);
     if (slurm->max_running)
         pd_text_print(text, "%%%u", slurm->max_running);
     if (slurm->gpus)
         pd_text_print(text, " --gres=gpu:%u", slurm->gpus);
-    pd_text_print(text,
-                  " \\\n    --signal=B:USR1@%lu \"${common[@]}\" shard.sh)\n"
-                  "shards=${shards%%%%;*}\n"
-                  "merge=$(sbatch --job-name=\"$name-merge\" --output=merge.log \\\n"
-                  "    --dependency=\"afterok:$shards\" --kill-on-invalid-dep=yes \"${common[@]}\" "
-                  "merge.sh)\n"
-                  "echo \"Submitted the shards as job $shards, and their merge as job "
-                  "${merge%%%%;*}.\"\n",
-                  o->warning);
+    pd_text_print(text, " --signal=B:USR1@%lu \"${common[@]}\" shard.sh)\n%s", o->warning,
+                  submit_merge);
 }
 
 static pd_status write_script(const order *o, const char *folder, const char *name,
@@ -175,6 +186,21 @@ static pd_status check_submit_is_ours(const char *folder, pd_error *error)
                    path.text);
 }
 
+static pd_status find_folder(order *o, const char *folder, pd_error *error)
+{
+    pd_path here = {""};
+    if (folder[0] != '/' && !getcwd(here.text, sizeof here.text))
+        return pd_fail(error, PD_FAILED, "cannot find the current folder: %s", strerror(errno));
+    o->folder = pd_path_join(here.text, folder);
+    o->jobs = pd_path_join(o->folder.text, JOBS_NAME);
+    if (strchr(o->folder.text, '\\'))
+        return pd_fail(error, PD_BAD_INPUT,
+                       "Slurm cannot write logs in %s, because of the backslash; choose another "
+                       "folder with -o",
+                       o->folder.text);
+    return PD_OK;
+}
+
 /* The jobs run a copy of the study, so that editing it meanwhile does not reach them. */
 static pd_status write_scripts(order *o, const pd_job *job, pd_text *report, pd_error *error)
 {
@@ -185,12 +211,10 @@ static pd_status write_scripts(order *o, const pd_job *job, pd_text *report, pd_
                 "the study has only %u tiles, so some of the %u shards will have nothing to do",
                 (unsigned)tiles, o->slurm->shards);
     PD_TRY(check_submit_is_ours(folder, error));
+    PD_TRY(find_folder(o, folder, error));
     PD_TRY(pd_copy_study(o->study, pd_path_join(folder, JOBS_NAME).text, error));
     if (job->standing != PD_SAME_RESULT) /* so that the status can be told from now on */
         PD_TRY(pd_copy_study(o->study, job->work.path.text, error));
-    if (!realpath(folder, o->folder.text))
-        return pd_fail(error, PD_FAILED, "cannot find %s: %s", folder, strerror(errno));
-    o->jobs = pd_path_join(o->folder.text, JOBS_NAME);
     PD_TRY(write_script(o, o->jobs.text, "shard.sh", write_shard, error));
     PD_TRY(write_script(o, o->jobs.text, "merge.sh", write_merge, error));
     PD_TRY(write_script(o, folder, SUBMIT_NAME, write_submit, error));

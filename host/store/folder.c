@@ -99,6 +99,18 @@ static pd_status refuse_writing(const pd_folder *folder, int problem, pd_error *
                    folder->path.text, strerror(problem));
 }
 
+static pd_status refuse_sharing(const pd_folder *folder, pd_shard shard, pd_error *error)
+{
+    return pd_fail(error, PD_BAD_INPUT,
+                   "another run is writing %sin %s; wait for it, or choose another folder with -o",
+                   shard.count ? "this shard " : "", folder->path.text);
+}
+
+pd_status pd_folder_check_idle(const pd_folder *folder, pd_error *error)
+{
+    return pd_lock_is_taken(folder->path.text) ? refuse_sharing(folder, (pd_shard){0}, error) : PD_OK;
+}
+
 static void remove_partial_files(const pd_folder *folder)
 {
     DIR *listing = opendir(folder->path.text);
@@ -116,10 +128,7 @@ pd_status pd_folder_claim(pd_folder *folder, pd_shard shard, pd_error *error)
     if (!problem)
         problem = pd_lock_take(&folder->lock, folder->path.text, shard);
     if (problem == EWOULDBLOCK)
-        return pd_fail(
-            error, PD_BAD_INPUT,
-            "another run is writing %sin %s; wait for it, or choose another folder with -o",
-            shard.count ? "this shard " : "", folder->path.text);
+        return refuse_sharing(folder, shard, error);
     if (problem)
         return refuse_writing(folder, problem, error);
     if (shard.count == 0)

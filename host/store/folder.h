@@ -24,6 +24,9 @@ void pd_folder_close(pd_folder *folder);
  * the half-written files of an interrupted run. */
 pd_status pd_folder_claim(pd_folder *folder, pd_shard shard, pd_error *error);
 
+/* Refuses a folder that any run has claimed. */
+pd_status pd_folder_check_idle(const pd_folder *folder, pd_error *error);
+
 /* What the folder holds for this study. */
 pd_standing pd_folder_standing(const pd_folder *folder, const pd_study *study);
 /* Likewise, where `overwrite` makes any result another's. Refuses if running the study would

@@ -80,6 +80,8 @@ finished_job try_job(job given)
     options.device = given.device ? given.device : "cpu";
     options.threads = given.threads;
     options.overwrite = given.overwrite;
+    options.shard = given.shard;
+    options.on_progress = given.on_progress;
     options.listener = (pd_listener){collect_remark, &remarks};
 
     pd_study *study = NULL;

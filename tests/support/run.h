@@ -17,6 +17,8 @@ typedef struct {
     unsigned threads;        /* 0: all */
     const char *folder;      /* NULL: a new one among the scratch files */
     bool overwrite, dry;
+    pd_shard shard;
+    bool (*on_progress)(void *context, const pd_progress *progress);
 } job;
 
 typedef struct {
