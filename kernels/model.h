@@ -2,7 +2,8 @@
  * defines ahead of all else:
  *
  *   PD_COORDINATES, PD_CONSTANTS, PD_SHAPES, PD_OUTPUTS      counts
- *   PD_EVENTS, PD_SWITCHES      the watched values: first the study's, then the model's own
+ *   PD_EVENTS, PD_SWITCHES, PD_CONTACTS      the watched values, in this order
+ *   PD_CONSTRAINTS              these and then the contacts are the limits
  *   PD_WAVED, PD_PERIODIC       sets of coordinates: those whose sine and cosine are kept, and
  *                               those among them that matter only through these
  *   PD_TRANSFORMED              whether the flow runs in a fictitious time
@@ -19,7 +20,10 @@
 #include "functions/trig.h"
 #include "prelude.h"
 
-#define PD_WATCHES (PD_EVENTS + PD_SWITCHES)
+#define PD_STATES (2 * PD_COORDINATES)
+#define PD_LIMITS (PD_CONSTRAINTS + PD_CONTACTS)
+#define PD_WATCHES (PD_EVENTS + PD_SWITCHES + PD_CONTACTS)
+#define PD_WATCH_OF_LIMIT(r) (PD_WATCHES - PD_LIMITS + (r))
 #define PD_IN(set, k) (((set) >> (k)) & 1U)
 /* There are no empty arrays. */
 #define PD_ROOM(count) ((count) > 0 ? (count) : 1)
@@ -44,6 +48,9 @@ typedef struct {
     real mode[PD_ROOM(PD_SWITCHES)];
     real turns[PD_COORDINATES];
     real level; /* the starting energy */
+#if PD_LIMITS
+    real held[PD_LIMITS];
+#endif
 } pd_setting;
 
 /* Where the mechanism is, with all that is worth keeping while only the momenta change. */
@@ -57,8 +64,9 @@ typedef struct {
     void name(const pd_setting *setting, const pd_pose *pose, const real *p, real *out)
 
 PD_MODEL PD_MODEL_FUNCTION(pd_model_shape); /* ignores p */
-PD_MODEL PD_MODEL_FUNCTION(pd_model_dq);    /* these two alone read the shape */
+PD_MODEL PD_MODEL_FUNCTION(pd_model_dq);    /* these three alone read the shape */
 PD_MODEL PD_MODEL_FUNCTION(pd_model_dp);
+PD_MODEL PD_MODEL_FUNCTION(pd_model_yield);   /* M^-1 p */
 PD_MODEL PD_MODEL_FUNCTION(pd_model_tallies); /* the rates of time and of work */
 PD_MODEL PD_MODEL_FUNCTION(pd_model_energy);
 PD_MODEL PD_MODEL_FUNCTION(pd_model_watches);
@@ -68,12 +76,32 @@ PD_MODEL PD_MODEL_FUNCTION(pd_model_timed_switches); /* 1 for each switch that t
 PD_MODEL PD_MODEL_FUNCTION(pd_model_tangent);
 /* The Jacobian of the physical flow, times the clock's rate, column by column. */
 PD_MODEL PD_MODEL_FUNCTION(pd_model_jacobian);
-/* Like the tangent, with a variation of t as well. Gives that of each switch's margin. */
-PD_MODEL PD_MODEL_FUNCTION(pd_model_switch_slopes);
+/* Like the tangent, with a variation of t as well. Gives that of each margin, then of each gap. */
+PD_MODEL PD_MODEL_FUNCTION(pd_model_break_slopes);
 /* Takes the same. Gives the square of the highest frequency that the
  * model's functions would have if the variation were a velocity, and then if it were an
  * acceleration. */
 PD_MODEL PD_MODEL_FUNCTION(pd_model_pace);
+
+/* Each limit's value, its partial derivative by t, and its gradient. */
+PD_MODEL PD_MODEL_FUNCTION(pd_model_limits);
+/* Takes the same as the pace. Gives the variation of each limit's rate. */
+PD_MODEL PD_MODEL_FUNCTION(pd_model_limit_bends);
+/* Takes the same, and then a push x for each limit. Gives the variation of G' x at a fixed x. */
+PD_MODEL PD_MODEL_FUNCTION(pd_model_limit_turn);
+/* For each contact, its gap's size before the terms cancel, and its restitution. */
+PD_MODEL PD_MODEL_FUNCTION(pd_model_contacts);
+
+#define PD_ARGUMENTS (PD_COORDINATES + PD_STATES + 1)
+
+PD_INLINE void pd_pack_variation(const real *p, const real *change, real time, real *arguments)
+{
+    PD_EACH (k, PD_COORDINATES)
+        arguments[k] = p[k];
+    PD_EACH (v, PD_STATES)
+        arguments[PD_COORDINATES + v] = change[v];
+    arguments[PD_COORDINATES + PD_STATES] = time;
+}
 
 /* The calls of the expression language that functions/ does not have under these names. */
 #define pd_if(margin, above, below) pd_select((margin) > 0, above, below)

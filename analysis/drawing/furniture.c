@@ -85,7 +85,7 @@ static pd_margins draw_horizontal_labels(pd_canvas *canvas, const pd_ticks *tick
     const double labels = TICK + GAP + LABEL_SIZE / 2 + RULE;
     const double name = labels + LABEL_SIZE / 2 + 2 * GAP + NAME_SIZE / 2;
     const double bottom = box.y + box.height;
-    pd_margins reach = {.bottom = name + NAME_SIZE / 2};
+    pd_margins reach = {.bottom = ticks->title.text[0] ? name + NAME_SIZE / 2 : GAP};
     for (size_t i = 0; i < ticks->label_count; i++) {
         const double along = ticks->labelled[i].fraction * box.width;
         const double half = label_width(canvas, ticks, i) / 2;
@@ -148,6 +148,25 @@ static void draw_bar_point(pd_canvas *canvas, pd_box bar, double base, double ri
     cairo_stroke(cairo);
 }
 
+/* Between its few round values, nobody could read a logarithmic bar's ends off the ticks. */
+static void label_ends(const pd_axis *axis, double length, pd_ticks *ticks)
+{
+    if (axis->spacing != PD_LOGARITHMIC ||
+        !(axis->from >= 1e-3 && axis->to >= 10 * axis->from && axis->to < 1e5))
+        return;
+    for (int end = 0; end <= 1; end++) {
+        bool has_room = ticks->label_count < PD_MAX_LABELS;
+        for (size_t i = 0; i < ticks->label_count; i++)
+            has_room &= fabs(ticks->labelled[i].fraction - end) * length > 1.2 * LABEL_SIZE;
+        if (!has_room)
+            continue;
+        const double value = end ? axis->to : axis->from;
+        ticks->labelled[ticks->label_count].fraction = end;
+        ticks->labelled[ticks->label_count++].label =
+            pd_label_number(value, (int)fmax(2, log10(value) + 1.01));
+    }
+}
+
 /* Returns how far to the right of `area` it reaches. */
 static double draw_bar(pd_canvas *canvas, const pd_colour_scale *scale, pd_box area)
 {
@@ -170,6 +189,7 @@ static double draw_bar(pd_canvas *canvas, const pd_colour_scale *scale, pd_box a
 
     pd_ticks ticks;
     fit_ticks(canvas, &scale->axis, bar, RIGHT, &ticks);
+    label_ends(&scale->axis, bar.height, &ticks);
     draw_ticks(canvas, &ticks, bar, RIGHT);
     const double labels = draw_vertical_labels(canvas, &ticks, bar, RIGHT);
     return BAR_GAP + BAR_WIDTH + draw_vertical_name(canvas, &ticks, bar, RIGHT, labels);
@@ -223,7 +243,7 @@ double pd_draw_heading(pd_canvas *canvas, const pd_figure *figure, pd_box column
 
 static double symbol_width(const pd_key *key)
 {
-    const bool is_long = key->shape == PD_KEY_LINE || key->shape == PD_KEY_DASHES;
+    const bool is_long = key->shape >= PD_KEY_LINE && key->shape <= PD_KEY_DOTS;
     return key->shape == PD_KEY_HEADING ? 0 : (is_long ? STROKE : PATCH) + 5;
 }
 
@@ -241,8 +261,14 @@ static void draw_key(pd_canvas *canvas, const pd_key *key, double x, double y, d
         for (int i = 0; i < 3; i++)
             pd_canvas_fill(canvas, (pd_box){x + i * STROKE * 3 / 8, y - 0.5, STROKE / 4, 1},
                            key->colour);
+    } else if (key->shape == PD_KEY_DOTS) {
+        for (int i = 0; i < 6; i++)
+            pd_canvas_dot(canvas, x + (i + 0.5) * STROKE / 6, y, 0.6, key->colour);
     } else if (key->shape == PD_KEY_DOT) {
         pd_canvas_dot(canvas, x + PATCH / 2, y, PATCH / 3, key->colour);
+    } else if (key->shape == PD_KEY_TICK) {
+        pd_canvas_fill(canvas, (pd_box){x + PATCH / 2, y - PATCH / 3, RULE, 2 * PATCH / 3},
+                       key->colour);
     } else if (key->shape == PD_KEY_PATCH) {
         pd_canvas_fill(canvas, patch, key->colour);
         pd_canvas_frame(canvas, patch, RULE / 2, CAPTION_INK);

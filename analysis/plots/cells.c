@@ -1,5 +1,7 @@
 #include "analysis/plots/cells.h"
 
+#include <string.h>
+
 #include "analysis/drawing/pen.h"
 
 enum { MOST_DOTS = 128 };
@@ -71,15 +73,14 @@ void pd_cells_set_scale(pd_cells *cells, pd_axis axis)
     cells->scale.clips_above = cells->extent.most > axis.to;
 }
 
-static pd_status colour_by_scale(const void *context, size_t cell, pd_colour *colour,
-                                 pd_error *error)
+static pd_status colour_by_scale(const void *context, size_t cell, pd_shade *shade, pd_error *error)
 {
     const pd_cells *cells = context;
     double value = NAN;
     PD_TRY(pd_cells_value(cells, cell, &value, error));
-    *colour = isfinite(value) ? pd_gradient_colour(cells->scale.gradient,
-                                                   pd_axis_fraction(&cells->scale.axis, value))
-                              : pd_cells_blank_colour(cells, cell, value);
+    *shade = isfinite(value) ? pd_gradient_shade(cells->scale.gradient,
+                                                 pd_axis_fraction(&cells->scale.axis, value))
+                             : pd_shade_of(pd_cells_blank_colour(cells, cell, value));
     return PD_OK;
 }
 
@@ -97,6 +98,35 @@ size_t pd_cells_add_keys(const pd_cells *cells, pd_key *keys)
     return count;
 }
 
+typedef struct {
+    const pd_cells *cells;
+    const pd_key *keys;
+} kinds;
+
+/* A median between two kinds is the later. */
+static pd_status colour_by_kind(const void *context, size_t cell, pd_shade *shade, pd_error *error)
+{
+    const kinds *self = context;
+    double value = NAN;
+    PD_TRY(pd_cells_value(self->cells, cell, &value, error));
+    *shade = pd_shade_of(isfinite(value) ? self->keys[(size_t)ceil(value)].colour
+                                         : pd_cells_blank_colour(self->cells, cell, value));
+    return PD_OK;
+}
+
+pd_status pd_draw_kinds(pd_gallery *gallery, const char *name, pd_figure figure, pd_cells *cells,
+                        pd_error *error)
+{
+    pd_key *keys = pd_result_take(gallery->result, figure.key_count + PD_BLANK_COUNT, sizeof *keys);
+    if (!keys)
+        return pd_out_of_memory(error);
+    PD_TRY(pd_cells_survey(cells, error));
+    figure.keys = memcpy(keys, figure.keys, figure.key_count * sizeof *keys);
+    figure.key_count += pd_cells_add_keys(cells, keys + figure.key_count);
+    return pd_map_draw(gallery, name, &figure,
+                       (pd_cell_colours){colour_by_kind, &(kinds){cells, keys}}, error);
+}
+
 /* ---- Curves ---- */
 
 /* White is the curve's own ground. */
@@ -105,12 +135,13 @@ static pd_colour as_shading(pd_colour colour)
     return colour == PD_WHITE ? 0xfbe9a8 : colour;
 }
 
-static pd_status colour_of_ground(const void *context, size_t cell, pd_colour *colour,
+static pd_status colour_of_ground(const void *context, size_t cell, pd_shade *shade,
                                   pd_error *error)
 {
     double value = NAN;
     PD_TRY(pd_cells_value(context, cell, &value, error));
-    *colour = isfinite(value) ? PD_WHITE : as_shading(pd_cells_blank_colour(context, cell, value));
+    *shade = pd_shade_of(isfinite(value) ? PD_WHITE
+                                         : as_shading(pd_cells_blank_colour(context, cell, value)));
     return PD_OK;
 }
 

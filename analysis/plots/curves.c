@@ -3,6 +3,7 @@
 #include "analysis/drawing/pen.h"
 
 enum { MOST_DOTS = 40, MOST_BOLD = 5000 };
+static const double BAND_OPACITY = 0.22;
 
 static pd_slice samples_of(pd_variable *variable, size_t member, size_t part)
 {
@@ -46,19 +47,27 @@ void pd_curves_paint(const pd_curves *curves, const pd_panel *panel)
     }
 }
 
-static pd_status paint_panel(const void *panels, const pd_panel *panel, pd_error *error)
+void pd_paint_line(const pd_panel *panel, pd_series x, pd_series y, pd_colour colour)
 {
-    (void)error;
-    pd_curves_paint((const pd_curves *)panels + panel->index, panel);
-    return PD_OK;
+    pd_pen pen = {.panel = panel,
+                  .colour = colour,
+                  .line_width = 1.3,
+                  .dot_radius = x.count <= MOST_DOTS / 4 ? 1.8 : 0};
+    for (size_t i = 0; i < x.count; i++)
+        pd_pen_plot(&pen, pd_series_at(x, i), pd_series_at(y, i));
+    pd_pen_lift(&pen);
 }
 
-pd_figure pd_cast_figure(const pd_cast *shown, const char *title, const pd_axis *y,
-                         const pd_curves *panels)
+/* One shape of many pieces is filled without seams. */
+void pd_paint_band(const pd_panel *panel, pd_series x, pd_series low, pd_series high,
+                   pd_colour colour)
 {
-    pd_figure figure = pd_plot_figure(title, y, paint_panel, panels);
-    figure.caption = shown->note.text;
-    figure.keys = shown->keys;
-    figure.key_count = pd_cast_key_count(shown);
-    return figure;
+    for (size_t i = 1; i < x.count; i++) {
+        const double across[] = {pd_series_at(x, i - 1), pd_series_at(x, i), pd_series_at(x, i),
+                                 pd_series_at(x, i - 1)};
+        const double up[] = {pd_series_at(low, i - 1), pd_series_at(low, i), pd_series_at(high, i),
+                             pd_series_at(high, i - 1)};
+        pd_add_outline(panel, across, up, PD_COUNT(up));
+    }
+    pd_canvas_tint(panel->canvas, colour, BAND_OPACITY);
 }

@@ -26,6 +26,7 @@ pd_status pd_summary_end(pd_summary *summary, pd_error *error);
 
 /* These add to the JSON. One that is not finite is null. */
 void pd_summary_add_number(pd_summary *summary, const char *key, double value);
+void pd_summary_add_list(pd_summary *summary, const char *key, const double *values, size_t count);
 /* As KEY and KEY_error. */
 void pd_summary_add_estimate(pd_summary *summary, const char *key, pd_estimate estimate);
 void pd_summary_add_text(pd_summary *summary, const char *key, const char *text);
@@ -38,6 +39,10 @@ void pd_summary_close(pd_summary *summary);
 
 /* Counts the members by their code, from `first` on, in the JSON and within a line of the prose. */
 void pd_summary_add_counts(pd_summary *summary, const char *key, pd_slice codes, size_t first);
+
+/* Says in both how many `times` of crossings or impacts the members have. */
+pd_status pd_summary_add_tally(pd_summary *summary, const char *key, pd_variable *times,
+                               pd_error *error);
 
 /* For the prose: such as "2.35 s". */
 void pd_summary_say_time(pd_summary *summary, const char *before, double time);

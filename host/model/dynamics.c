@@ -201,7 +201,8 @@ pd_node pd_without_rates(pd_graph *graph, const pd_dynamics *dynamics, pd_node n
 void pd_derive_dynamics(pd_graph *graph, pd_mechanics *mechanics, pd_dynamics *dynamics)
 {
     const int n = mechanics->count;
-    *dynamics = (pd_dynamics){.count = n, .switches = mechanics->switches};
+    *dynamics =
+        (pd_dynamics){.count = n, .switches = mechanics->switches, .limits = mechanics->limits};
     pd_flow_field *flow = &dynamics->physical;
     if (mechanics->hamiltonian == PD_NO_NODE) {
         simplify(graph, mechanics);
@@ -220,18 +221,21 @@ void pd_derive_dynamics(pd_graph *graph, pd_mechanics *mechanics, pd_dynamics *d
     dynamics->power =
         pd_without_rates(graph, dynamics, pd_add(graph, dynamics->power, applied_power));
 
-    dynamics->is_conservative = dynamics->power == PD_ZERO && dynamics->switches.count == 0;
+    dynamics->never_gains = dynamics->power == PD_ZERO && dynamics->switches.count == 0;
+    for (int r = 0; r < dynamics->limits.count; r++)
+        dynamics->never_gains &= !pd_depends(graph, dynamics->limits.value[r], PD_ON(PD_TIME));
     dynamics->is_separable = true;
     for (int i = 0; i < n; i++) {
-        dynamics->is_conservative &= mechanics->force[i] == PD_ZERO;
+        dynamics->never_gains &= mechanics->force[i] == PD_ZERO;
         dynamics->has_moving_forces |=
             pd_depends(graph, mechanics->force[i], PD_ON(PD_RATE) | PD_ON(PD_MOMENTUM));
         dynamics->is_separable &= !pd_depends(graph, flow->dq[i], PD_ON(PD_COORDINATE)) &&
                                   !pd_depends(graph, flow->dp[i], PD_ON(PD_MOMENTUM));
     }
+    dynamics->is_conservative = dynamics->never_gains && pd_contact_count(&dynamics->limits) == 0;
 
     dynamics->transformed = *flow;
     if (mechanics->hamiltonian == PD_NO_NODE && dynamics->is_conservative &&
-        n <= MOST_TRANSFORMED_COORDINATES)
+        dynamics->limits.count == 0 && n <= MOST_TRANSFORMED_COORDINATES)
         transform_time(graph, mechanics, dynamics);
 }

@@ -50,11 +50,12 @@ pd_status pd_model_expression(pd_model *model, const pd_entry *entry, unsigned a
                                error));
     for (pd_input_kind kind = PD_COORDINATE; kind <= PD_TIME; kind++)
         if (pd_depends(&model->graph, *node, PD_ON(kind) & ~allowed))
-            return pd_refuse(error, entry->place,
-                             "%s depends on %s %s, which it cannot; a Hamiltonian takes momenta, a "
-                             "Lagrangian rates, and places, arms and potentials neither",
-                             entry->key ? entry->key : "this expression",
-                             kind == PD_TIME ? "the" : "a", kind_names[kind]);
+            return pd_refuse(
+                error, entry->place,
+                "%s depends on %s %s, which it cannot; a Hamiltonian takes momenta, a "
+                "Lagrangian rates, and places, arms, potentials, constraints and gaps neither",
+                entry->key ? entry->key : "this expression", kind == PD_TIME ? "the" : "a",
+                kind_names[kind]);
     return PD_OK;
 }
 
@@ -84,14 +85,23 @@ static void mark_positive(pd_model *model, pd_quantity *quantity)
     quantity->must_be_positive = true;
 }
 
-static pd_status read_initial(pd_model *model, const pd_entry *initial, pd_error *error)
+static pd_status read_start(pd_model *model, const pd_entry *start, bool is_guess, pd_error *error)
 {
-    PD_TRY(pd_expect(initial, PD_MAPPING, "{theta: 0.5}", error));
-    for (size_t i = 0; initial && i < initial->count; i++) {
-        int quantity = 0;
-        PD_TRY(pd_find_quantity(model, initial->children[i], PD_OF_STATE, &quantity, error));
-        model->quantities[quantity].given = initial->children[i];
+    PD_TRY(pd_expect(start, PD_MAPPING, "{theta: 0.5}", error));
+    for (size_t i = 0; start && i < start->count; i++) {
+        int number = 0;
+        PD_TRY(pd_find_quantity(model, start->children[i], PD_OF_STATE, &number, error));
+        pd_quantity *quantity = &model->quantities[number];
+        *(is_guess ? &quantity->guessed : &quantity->given) = start->children[i];
     }
+    return PD_OK;
+}
+
+pd_status pd_check_guess(const pd_model *model, const pd_entry *guess, pd_error *error)
+{
+    if (guess && model->dynamics.limits.constraints == 0)
+        return pd_refuse(error, guess->key_place,
+                         "'guess' is for a model with constraints; give these under 'initial'");
     return PD_OK;
 }
 
@@ -115,52 +125,6 @@ static pd_status read_arms(pd_model *model, const pd_entry *arms, pd_error *erro
                                    error));
     }
     return PD_OK;
-}
-
-/* A point of the drawing is [x, y] or the name of a body. */
-static pd_status read_drawn_point(pd_model *model, const pd_entry *bodies, const pd_entry *entry,
-                                  pd_node point[2], pd_error *error)
-{
-    if (entry->kind != PD_SCALAR || !bodies)
-        return pd_read_point(model, entry, point, error);
-    const char *known[PD_MAX_BODIES];
-    for (size_t i = 0; i < bodies->count; i++) {
-        known[i] = bodies->children[i]->key;
-        if (strcmp(known[i], entry->text) == 0)
-            return pd_read_point(model, pd_field(bodies->children[i], "at"), point, error);
-    }
-    return pd_refuse(error, entry->place, "unknown body '%s'; %s", pd_shortened(entry->text).text,
-                     pd_suggest(entry->text, known, bodies->count).text);
-}
-
-static pd_status check_links(pd_model *model, const pd_entry *bodies, const pd_entry *links,
-                             pd_error *error)
-{
-    PD_TRY(pd_expect(links, PD_SEQUENCE, "[[[0, 0], bob]]", error));
-    for (size_t i = 0; links && i < links->count; i++) {
-        const pd_entry *chain = links->children[i];
-        PD_TRY(pd_expect(chain, PD_SEQUENCE, "[[0, 0], bob]", error));
-        for (size_t j = 0; j < chain->count; j++) {
-            pd_node point[2];
-            PD_TRY(read_drawn_point(model, bodies, chain->children[j], point, error));
-        }
-    }
-    return PD_OK;
-}
-
-static pd_status read_drawing(pd_model *model, const pd_entry *root, pd_error *error)
-{
-    static const char *const keys[] = {"links", "trace", NULL};
-    const pd_entry *draw = pd_field(root, "draw"), *bodies = pd_field(root, "bodies");
-    PD_TRY(pd_expect(draw, PD_MAPPING, "{trace: bob}", error));
-    PD_TRY(pd_expect_keys(draw, keys, error));
-    PD_TRY(check_links(model, bodies, pd_field(draw, "links"), error));
-
-    const pd_entry *trace = pd_field(draw, "trace");
-    if (!trace && bodies)
-        trace = pd_field(bodies->children[bodies->count - 1], "at");
-    model->has_trace = trace != NULL;
-    return trace ? read_drawn_point(model, bodies, trace, model->trace, error) : PD_OK;
 }
 
 static pd_status read_time_unit(pd_model *model, const pd_entry *unit, pd_error *error)
@@ -188,10 +152,11 @@ static pd_status keep_text(pd_model *model, const char *source, const char *byte
 static pd_status read_model(pd_model *model, const char *source, const char *bytes, size_t length,
                             pd_error *error)
 {
-    static const char *const keys[] = {
-        "coordinates", "momenta", "angles",      "arms",       "parameters", "positive",
-        "initial",     "let",     "hamiltonian", "lagrangian", "bodies",     "gravity",
-        "potential",   "forces",  "draw",        "time_unit",  NULL};
+    static const char *const keys[] = {"coordinates", "momenta",    "angles",  "arms",
+                                       "parameters",  "positive",   "initial", "let",
+                                       "hamiltonian", "lagrangian", "bodies",  "gravity",
+                                       "potential",   "forces",     "draw",    "time_unit",
+                                       "constraints", "contacts",   "guess",   NULL};
     pd_entry *root = NULL;
     PD_TRY(pd_document_parse(&model->arena, source, bytes, length, &root, error));
     PD_TRY(keep_text(model, source, bytes, length, error));
@@ -199,11 +164,13 @@ static pd_status read_model(pd_model *model, const char *source, const char *byt
     PD_TRY(pd_read_names(model, root, error));
     PD_TRY(read_list(model, pd_field(root, "angles"), PD_COORDINATE, mark_angle, error));
     PD_TRY(read_list(model, pd_field(root, "positive"), PD_QUANTITY, mark_positive, error));
-    PD_TRY(read_initial(model, pd_field(root, "initial"), error));
+    PD_TRY(read_start(model, pd_field(root, "initial"), false, error));
+    PD_TRY(read_start(model, pd_field(root, "guess"), true, error));
     PD_TRY(read_time_unit(model, pd_field(root, "time_unit"), error));
     PD_TRY(pd_read_dynamics(model, root, error));
+    PD_TRY(pd_check_guess(model, pd_field(root, "guess"), error));
     PD_TRY(read_arms(model, pd_field(root, "arms"), error));
-    return read_drawing(model, root, error);
+    return pd_read_drawing(model, root, error);
 }
 
 pd_status pd_model_parse(const char *source, const char *bytes, size_t length, pd_model **model,

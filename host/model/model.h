@@ -3,6 +3,7 @@
 #define PD_MODEL_MODEL_H
 
 #include "input/document.h"
+#include "model/drawing.h"
 #include "model/dynamics.h"
 #include "model/expression.h"
 
@@ -20,10 +21,11 @@ typedef struct {
     pd_input_kind kind; /* PD_QUANTITY for a parameter, and PD_LEVEL for the energy */
     int coordinate;     /* of a coordinate, momentum or rate */
     bool must_be_positive;
-    const pd_entry *given; /* the model's default, or NULL */
+    const pd_entry *given;   /* the model's default, or NULL */
+    const pd_entry *guessed; /* likewise, under `guess` */
 } pd_quantity;
 
-typedef struct {
+typedef struct pd_model {
     pd_arena arena;
     pd_graph graph;
     const char *text, *time_unit;
@@ -39,7 +41,9 @@ typedef struct {
     pd_named arms[PD_MAX_ARMS];
     bool has_trace;
     pd_node trace[2];
+    pd_drawing drawing;
     pd_dynamics dynamics;
+    const pd_entry *limits[PD_MAX_LIMITS]; /* whose keys name them */
 } pd_model;
 
 /* `source` names the file in messages. */
@@ -66,7 +70,11 @@ static inline const char *pd_name_of(const pd_model *model, pd_input_kind kind, 
 /* Finds the quantity that `entry`'s key names, among those of the given kinds. */
 pd_status pd_find_quantity(const pd_model *model, const pd_entry *entry, unsigned kinds,
                            int *quantity, pd_error *error);
+#define PD_PLACED (PD_ON(PD_QUANTITY) | PD_ON(PD_COORDINATE) | PD_ON(PD_TIME))
 #define PD_OF_STATE (PD_ON(PD_COORDINATE) | PD_ON(PD_MOMENTUM) | PD_ON(PD_RATE))
+
+/* Refuses a `guess`, if there is one, where nothing is assembled. */
+pd_status pd_check_guess(const pd_model *model, const pd_entry *guess, pd_error *error);
 
 /* Parses an expression in the motion's names, which may depend only on the `allowed` kinds. */
 pd_status pd_model_expression(pd_model *model, const pd_entry *entry, unsigned allowed,

@@ -196,7 +196,7 @@ static pd_status settle(engine *e)
     return PD_OK;
 }
 
-/* A failed member keeps the samples that its last attempt reached soundly, and nothing else. */
+/* A failed member keeps only the samples and lists that its last attempt reached soundly. */
 static pd_status dismiss_failures(engine *e)
 {
     pd_pool *pool = &e->pool;
@@ -205,7 +205,7 @@ static pd_status dismiss_failures(engine *e)
         const uint32_t slot = pool->list[i];
         double *row = e->occupants[slot].course.row;
         row[PD_ROW_ENERGY_ERROR] = row[PD_ROW_MEAN_STEP] = NAN;
-        for (size_t own = 0; own < e->study->own_size; own++)
+        for (size_t own = 0; own < e->study->own_size && !e->study->list_count; own++)
             row[PD_ROW_HEAD + own] = NAN;
         PD_TRY(vacate(e, slot, PD_FATE_FAILED, (pd_failure)pool->failure[slot]));
     }

@@ -18,28 +18,49 @@ static const char *explain(const pd_study *study, pd_failure failure)
         return "they stick to a switch, as under dry friction; smooth it with tanh";
     case PD_ENERGY_JUMP:
         return "the energy jumps at a switch, which would need an impulse; smooth it with tanh";
+    case PD_JAMMED:
+        return "they are jammed between contacts, or a wall jumped over them";
+    case PD_NO_TANGENT_MAP:
+        return "they have no tangent map: they met a grazing or simultaneous impact, or `tangent` "
+               "lies right across the constraints";
     default:
         return study->single ? "they reached a singularity, or need double precision"
                              : "they reached a singularity, where no step is short enough";
     }
 }
 
+static const char *explain_no_start(const pd_study *study)
+{
+    const bool has_energy = study->definitions.solved >= 0;
+    if (study->model->dynamics.limits.count > 0)
+        return has_energy
+                   ? "they cannot reach the energy, or do not fit the constraints and contacts"
+                   : "they cannot be assembled, lie inside a contact, or have values that the "
+                     "model does not allow";
+    return has_energy ? "they cannot reach the energy"
+                      : "their values are outside what the model allows";
+}
+
 static void warn_of_losses(const pd_study *study, const pd_losses *losses,
                            const pd_listener *listener)
 {
     const uint64_t unborn = losses->without_start;
+    const bool is_expected =
+        study->definitions.solved >= 0 || study->model->dynamics.limits.count > 0;
     for (pd_failure failure = PD_SINGULARITY; failure < PD_FAILURE_COUNT; failure++)
         if (losses->failed[failure])
             pd_tell(listener, PD_WARNING, "%" PRIu64 " of %" PRIu64 " members failed: %s",
                     losses->failed[failure], study->ensemble.count, explain(study, failure));
     if (unborn)
-        pd_tell(listener,
-                study->definitions.solved >= 0 && unborn < study->ensemble.count ? PD_NOTE
-                                                                                 : PD_WARNING,
+        pd_tell(listener, is_expected && unborn < study->ensemble.count ? PD_NOTE : PD_WARNING,
                 "%" PRIu64 " of %" PRIu64 " members have no initial state: %s", unborn,
-                study->ensemble.count,
-                study->definitions.solved >= 0 ? "they cannot reach the energy"
-                                               : "their values are outside what the model allows");
+                study->ensemble.count, explain_no_start(study));
+    for (size_t i = 0; i < study->list_count; i++)
+        if (losses->longest[i] > study->lists[i].capacity)
+            pd_tell(listener, PD_WARNING,
+                    "only the first %zu of up to %" PRIu64 " %ss are listed; raise '%s' for more",
+                    study->lists[i].capacity, losses->longest[i], study->lists[i].name,
+                    study->lists[i].key);
 }
 
 pd_status pd_publish(pd_work *work, pd_folder *folder, const pd_listener *listener, pd_error *error)
@@ -91,6 +112,13 @@ static void report_pictures(const pd_folder *folder, const char *names, pd_text 
     pd_text_print(report, "Picture: %s%.*s", pd_path_join(folder->path.text, "").text,
                   (int)strcspn(names, "\n"), names);
     pd_text_print(report, count > 1 ? " (and %zu more beside it)\n" : "\n", count - 1);
+    for (size_t length; *names; names += length + 1) {
+        length = strcspn(names, "\n");
+        const pd_label name = pd_label_print("%.*s", (int)length, names);
+        if (pd_is_film_name(name.text))
+            pd_text_print(report, "Animation: %s\n",
+                          pd_path_join(folder->path.text, name.text).text);
+    }
 }
 
 static pd_status draw(pd_folder *folder, const char *const *settings, size_t setting_count,
@@ -114,9 +142,12 @@ static pd_status draw_study(const pd_study *study, pd_folder *folder, const pd_l
     pd_text setting = {0};
     pd_text_add(&setting, "picture=");
     pd_picture_options_print(&study->picture, &setting);
-    const pd_status status =
-        setting.failed ? pd_out_of_memory(error)
-                       : draw(folder, (const char *[]){setting.data}, 1, listener, report, error);
+    const pd_label animation =
+        pd_label_print("animation=%s", pd_film_format_name(study->picture.animation));
+    const pd_status status = setting.failed
+                                 ? pd_out_of_memory(error)
+                                 : draw(folder, (const char *[]){setting.data, animation.text}, 2,
+                                        listener, report, error);
     pd_text_free(&setting);
     return status;
 }

@@ -423,7 +423,7 @@ pd_status pd_work_open(pd_work *work, pd_error *error)
 }
 
 pd_status pd_work_put(pd_work *work, uint64_t tile, double done, const double *rows,
-                       pd_error *error)
+                      pd_error *error)
 {
     pd_piece piece = {tile, PD_FINISHED, .done = done};
     PD_TRY(pd_journal_add(&work->journal, &piece, rows, pd_tile_bytes(&work->tiling, tile), error));

@@ -86,7 +86,7 @@ pd_status pd_work_read(pd_work *work, const pd_grant *grant, bool *found, pd_err
 /* Opens this process's file of tiles, to which pd_work_put adds. */
 pd_status pd_work_open(pd_work *work, pd_error *error);
 pd_status pd_work_put(pd_work *work, uint64_t tile, double done, const double *rows,
-                       pd_error *error);
+                      pd_error *error);
 
 /* Of the pieces of a shard, or of all if `shard` is {0}. */
 typedef struct {

@@ -84,6 +84,36 @@ static void put_rows(pd_schema *s, const pd_column *column, const block_rows *bl
             block->values);
 }
 
+/* A member that never started has no count. */
+static uint64_t entries_in(const pd_list_plan *list, const double *row)
+{
+    return row[list->count_at] > 0 ? (uint64_t)row[list->count_at] : 0;
+}
+
+/* Past a member's last entry, its row may hold those of an abandoned attempt. */
+static void put_entries(pd_schema *s, const pd_column *column, const block_rows *block)
+{
+    const pd_variable_plan *plan = &column->plan;
+    const size_t each = column->lengths[column->rank - 1];
+    const double none = plan->code_names ? 0 : NAN, *row = block->concluded;
+    double *value = block->values;
+    for (size_t i = 0; i < block->count; i++, row += pd_row_size(s->study))
+        for (size_t j = 0; j < each; j++)
+            *value++ = j < entries_in(plan->list, row)
+                           ? canonical(row[plan->at + j * plan->list->entry_size])
+                           : none;
+    put_run(s, column, block->first * each, block->count * each, block->values);
+}
+
+static void put_column(pd_schema *s, const pd_column *column, const block_rows *block)
+{
+    if (column->plan.list)
+        put_entries(s, column, block);
+    else
+        for (size_t pass = 0; pass < (column->plan.per_pass ? s->study->pass_count : 1); pass++)
+            put_rows(s, column, block, pass);
+}
+
 static void conclude(const pd_study *study, const block_rows *block, pd_losses *losses)
 {
     const size_t size = pd_row_size(study);
@@ -115,27 +145,52 @@ static pd_status put_blocks(pd_schema *s, pd_rows *rows, double *room, pd_losses
         }
         conclude(study, &block, losses);
         for (const pd_column *column = s->columns; column < s->columns + s->column_count; column++)
-            for (size_t pass = 0; pass < (column->plan.per_pass ? study->pass_count : 1); pass++)
-                put_rows(s, column, &block, pass);
+            put_column(s, column, &block);
     }
     return PD_OK;
 }
 
-static pd_status fill(pd_schema *s, pd_work *work, pd_losses *losses, pd_error *error)
+/* Finds how long the lists' dimensions must be. */
+static pd_status measure_lists(pd_schema *s, pd_rows *rows, double *row, pd_losses *losses,
+                               pd_error *error)
+{
+    const pd_study *study = s->study;
+    for (uint64_t member = 0; study->list_count && member < study->ensemble.count; member++) {
+        PD_TRY(pd_rows_get(rows, 0, member, 1, row, error));
+        for (size_t i = 0; i < study->list_count; i++) {
+            const pd_list_plan *list = &study->lists[i];
+            if (entries_in(list, row) > losses->longest[i])
+                losses->longest[i] = entries_in(list, row);
+            s->list_lengths[i] =
+                losses->longest[i] < list->capacity ? losses->longest[i] : list->capacity;
+        }
+    }
+    return PD_OK;
+}
+
+static pd_status put_all(pd_schema *s, pd_rows *rows, double *room, pd_losses *losses,
+                         pd_error *error)
 {
     const pd_study *study = s->study;
     int old_mode = 0;
+    PD_TRY(measure_lists(s, rows, room, losses, error));
     pd_schema_note(s, nc_set_fill(s->file, NC_NOFILL, &old_mode));
     pd_schema_define(s);
     for (size_t axis = 0; axis < study->ensemble.axis_count; axis++)
         put_coordinate(s, s->axis_ids[axis], &study->ensemble.varied[axis]);
     if (study->sample_dimension && study->has_sample_times)
         put_coordinate(s, s->time_id, NULL);
+    return put_blocks(s, rows, room, losses, error);
+}
+
+static pd_status fill(pd_schema *s, pd_work *work, pd_losses *losses, pd_error *error)
+{
+    const pd_study *study = s->study;
     double *room = calloc((2 + study->pass_count) * pd_rows_in_block(study),
                           pd_row_size(study) * sizeof *room);
     pd_rows rows = {.work = work};
     const pd_status status =
-        room ? put_blocks(s, &rows, room, losses, error) : pd_out_of_memory(error);
+        room ? put_all(s, &rows, room, losses, error) : pd_out_of_memory(error);
     pd_rows_free(&rows);
     free(room);
     return status;

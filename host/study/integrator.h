@@ -6,7 +6,7 @@
 
 enum { PD_MAX_STAGES = 8 };
 
-typedef enum { PD_GAUSS, PD_TAO, PD_SPLITTING, PD_RK4, PD_METHOD_COUNT } pd_method;
+typedef enum { PD_GAUSS, PD_LOBATTO, PD_TAO, PD_SPLITTING, PD_RK4, PD_METHOD_COUNT } pd_method;
 extern const char *const pd_method_names[PD_METHOD_COUNT + 1];
 
 typedef struct {
@@ -22,6 +22,12 @@ typedef struct {
     double pace, roughness_limit, residual_limit;
     double kick_limit; /* relative to the energy's scale */
 } pd_integrator;
+
+/* Without limits to hold, Lobatto's steps are Gauss's. */
+static inline bool pd_collocates(const pd_integrator *integrator)
+{
+    return integrator->method == PD_GAUSS || integrator->method == PD_LOBATTO;
+}
 
 /* What the study asks of its integrators. */
 typedef struct {

@@ -5,40 +5,18 @@
 #include <string.h>
 
 #include "model/derive.h"
-#include "model/walk.h"
+#include "model/magnitude.h"
+#include "study/linear.h"
 
 enum { MOST_ITERATIONS = 100, N = PD_MAX_COORDINATES };
 #define SINGULAR_PIVOT 1e-13 /* of its diagonal entry */
 #define ACCEPTED_MISS 1e-9   /* relative: what rounding may leave when the matrix is poor */
 
-/* How large an expression is before its terms cancel, with sines and cosines at their peak. */
-static pd_node magnitude(pd_graph *graph, pd_node node, const pd_node operand[3], void *context)
-{
-    (void)context;
-    switch (graph->at[node].operation) {
-    case PD_ADD:
-    case PD_SUB:
-        return pd_add(graph, operand[0], operand[1]);
-    case PD_MUL:
-        if (graph->at[node].operand[0] != graph->at[node].operand[1])
-            return pd_mul(graph, operand[0], operand[1]);
-        return node;
-    case PD_NEG:
-        return operand[0];
-    case PD_SIN:
-    case PD_COS:
-        return PD_ONE;
-    default:
-        return pd_call(graph, PD_ABS, node);
-    }
-}
-
 static pd_node energy_scale(pd_graph *graph, const pd_dynamics *dynamics)
 {
     const pd_node part = dynamics->potential == PD_NO_NODE ? dynamics->energy : dynamics->potential;
-    pd_node size = part;
-    pd_rewrite(graph, &size, 1, magnitude, NULL);
-    return pd_add(graph, size, pd_call(graph, PD_ABS, pd_sub(graph, dynamics->energy, part)));
+    return pd_add(graph, pd_magnitude(graph, part),
+                  pd_call(graph, PD_ABS, pd_sub(graph, dynamics->energy, part)));
 }
 
 bool pd_momenta_init(pd_momenta *momenta, pd_graph *graph, const pd_dynamics *dynamics)
@@ -78,7 +56,7 @@ pd_inputs pd_state_inputs(const pd_state *state)
                         [PD_MODE] = state->modes}};
 }
 
-static void evaluate(const pd_momenta *momenta, pd_state *state)
+void pd_settle_modes(const pd_momenta *momenta, pd_state *state)
 {
     const pd_inputs inputs = pd_state_inputs(state);
     /* A margin may depend on other modes, so each pass settles at least one more. */
@@ -92,7 +70,12 @@ static void evaluate(const pd_momenta *momenta, pd_state *state)
             state->modes[j] = mode;
         }
     }
+}
 
+static void evaluate(const pd_momenta *momenta, pd_state *state)
+{
+    const pd_inputs inputs = pd_state_inputs(state);
+    pd_settle_modes(momenta, state);
     const double *values = pd_tape_run(momenta->state, &inputs);
     state->energy = values[0];
     state->energy_scale = values[1] > 0 ? values[1] : 1;
@@ -101,23 +84,6 @@ static void evaluate(const pd_momenta *momenta, pd_state *state)
         state->rates[k] = values[2 + k];
         if (momenta->has_mass_matrix && values[2 + momenta->count + k] <= 0)
             state->singular = k;
-    }
-}
-
-/* Gaussian elimination without pivoting, which suits a definite matrix. The answer replaces b. */
-static void solve(int n, double a[N][N], double *b)
-{
-    for (int j = 0; j < n; j++)
-        for (int i = j + 1; i < n; i++) {
-            const double factor = a[i][j] / a[j][j];
-            for (int k = j; k < n; k++)
-                a[i][k] -= factor * a[j][k];
-            b[i] -= factor * b[j];
-        }
-    for (int i = n - 1; i >= 0; i--) {
-        for (int k = i + 1; k < n; k++)
-            b[i] -= a[i][k] * b[k];
-        b[i] /= a[i][i];
     }
 }
 
@@ -133,7 +99,7 @@ static void newton_step(const pd_momenta *momenta, uint32_t held, const double *
         for (int j = 0; j < n; j++)
             matrix[i][j] = held >> i & held >> j & 1 ? mobility[i * n + j] : i == j;
     }
-    solve(n, matrix, change);
+    pd_solve_definite(n, matrix, change);
     for (int i = 0; i < n; i++)
         state->p[i] += change[i];
 }

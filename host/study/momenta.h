@@ -27,6 +27,9 @@ void pd_momenta_free(pd_momenta *momenta);
 
 pd_inputs pd_state_inputs(const pd_state *state);
 
+/* Puts each switch on the side that the state is on. */
+void pd_settle_modes(const pd_momenta *momenta, pd_state *state);
+
 /* Chooses the momenta in the set `held` so that their coordinates have the `wanted` rates, and
  * evaluates the state. Returns false if there are no such momenta. */
 bool pd_match_rates(const pd_momenta *momenta, uint32_t held, const double *wanted,

@@ -8,7 +8,12 @@
 #include "study/definitions.h"
 #include "study/integrator.h"
 
-enum { PD_MAX_EVENTS = 32, PD_MAX_PASSES = 16, PD_MAX_OUTPUTS = 3 * PD_MAX_COORDINATES + 3 };
+enum {
+    PD_MAX_EVENTS = 32,
+    PD_MAX_PASSES = 16,
+    PD_MAX_LISTS = 2,
+    PD_MAX_OUTPUTS = 3 * PD_MAX_COORDINATES + 3
+};
 
 typedef enum {
     PD_ARM,    /* an angle passes an odd multiple of pi */
@@ -37,7 +42,16 @@ typedef struct {
 typedef struct {
     const char *name, *description;
     size_t first, count;
+    const char *const *labels; /* in place of the numbers, if not NULL */
 } pd_numbering;
+
+/* A list in each row: the number of its entries, and then as many of them as it has room for. Its
+ * dimension in the result is as long as the longest. */
+typedef struct {
+    const char *name;
+    const char *key; /* that sets the capacity */
+    size_t count_at, entry_size, capacity;
+} pd_list_plan;
 
 /* A variable of the result, over the ensemble. */
 typedef struct {
@@ -45,7 +59,8 @@ typedef struct {
     const char *units; /* may be NULL */
     size_t at;         /* in a row */
     bool per_pass, per_sample;
-    pd_numbering inner; /* a last dimension, if it has a name */
+    pd_numbering inner;       /* a last dimension, if it has a name */
+    const pd_list_plan *list; /* or else this one, if any */
     enum { PD_AS_DOUBLE, PD_AS_SHORT, PD_AS_BYTE } storage;
     const char *const *code_names; /* of 0, 1, 2, ... */
     size_t code_count;
@@ -81,7 +96,7 @@ struct pd_study {
     bool mirrors;        /* opposite starts have the same result */
     pd_node outputs[PD_MAX_OUTPUTS];
     size_t output_count;
-    bool wants_raw_point;
+    bool wants_raw_point, logs_limits;
     struct {
         size_t count;
         const double *start; /* vector by vector */
@@ -95,6 +110,8 @@ struct pd_study {
 
     /* Its rows: see row.h. */
     size_t own_size, sample_size;
+    pd_list_plan lists[PD_MAX_LISTS]; /* among its own numbers */
+    size_t list_count;
     uint64_t sample_count;
     const char *sample_dimension; /* NULL if no variable holds every sample */
     bool has_sample_times;        /* the same for all members */
@@ -102,7 +119,7 @@ struct pd_study {
     double sample_span;           /* if above 1, they are logarithmic: the last over the first */
 
     /* Its result. */
-    pd_variable_plan variables[PD_MAX_OUTPUTS + 16];
+    pd_variable_plan variables[2 * PD_MAX_OUTPUTS + 16];
     size_t variable_count;
     pd_attribute_plan attributes[4];
     size_t attribute_count;

@@ -10,7 +10,8 @@ typedef enum {
     PD_MIRROR_IMAGE, /* of an earlier member, whose result it shares */
     PD_FORBIDDEN,    /* its energy rules out every event */
     PD_ALREADY_OUT,  /* an exit condition holds from the start */
-    PD_UNREACHABLE,  /* its values are not allowed, or no momenta give its rates or energy */
+    PD_UNREACHABLE,  /* its values are not allowed, it does not fit its limits, or it has no momenta
+                      */
     PD_SINGULAR
 } pd_prospect;
 

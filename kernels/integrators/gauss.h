@@ -8,7 +8,6 @@
 #include "gauss_tangent.h"
 
 #define PD_LAST_STAGE (PD_STAGES - 1)
-#define PD_EVALUATIONS_PER_STEP (PD_STAGES * PD_SWEEPS)
 
 PD_INLINE void pd_note_stages(pd_motion *motion, const pd_stages *stages)
 {
@@ -39,8 +38,24 @@ PD_INLINE real pd_sweep_on_schedule(const pd_collocation *c, pd_motion *motion, 
     return pd_relative_size(motion, correction, PD_CORRECTION_NOISE);
 }
 
+PD_INLINE void pd_note_convergence(pd_motion *motion, mask failed, real sweeps)
+{
+#if PD_SWEEPS == 0
+    motion->sweeps += sweeps;
+#endif
+    motion->residual = pd_select(failed, PD_INFINITY, PD_REAL(0.0));
+}
+
+/* `miss` comes as the last stage's predicted coordinates. */
+PD_INLINE void pd_note_roughness(pd_motion *motion, const pd_stages *stages, real *miss)
+{
+    PD_EACH (k, PD_COORDINATES)
+        miss[k] -= stages->pose[PD_LAST_STAGE].q[k];
+    motion->roughness = pd_relative_size(motion, miss, PD_PREDICTOR_NOISE);
+}
+
 /* Steps from motion->from, where the step in motion->slopes ended. */
-PD_INLINE void pd_predicted_step(pd_motion *motion, int on_schedule)
+PD_INLINE void pd_predicted_free_step(pd_motion *motion, int on_schedule)
 {
     const pd_collocation c = {&motion->setting, &motion->from, motion->step, 0};
     pd_stages stages;
@@ -55,28 +70,18 @@ PD_INLINE void pd_predicted_step(pd_motion *motion, int on_schedule)
         real sweeps = pd_splat(PD_REAL(0.0));
         const mask failed =
             pd_converge(c.setting, c.from, c.step, PD_ALL_LANES, &stages, &motion->slopes, &sweeps);
-#if PD_SWEEPS == 0
-        motion->sweeps += sweeps;
-#endif
-        motion->residual = pd_select(failed, PD_INFINITY, PD_REAL(0.0));
+        pd_note_convergence(motion, failed, sweeps);
     }
 
-    PD_EACH (k, PD_COORDINATES)
-        miss[k] -= stages.pose[PD_LAST_STAGE].q[k];
-    motion->roughness = pd_relative_size(motion, miss, PD_PREDICTOR_NOISE);
+    pd_note_roughness(motion, &stages, miss);
     pd_conclude(&c, &stages, &motion->slopes, &motion->to);
     pd_carry_vectors(&c, &stages, on_schedule, &motion->slopes, &motion->to);
     pd_note_stages(motion, &stages);
 }
 
-PD_INLINE void pd_next_step(pd_motion *motion)
-{
-    pd_predicted_step(motion, PD_SWEEPS > 0);
-}
-
 /* Solves a step from a guess of its slopes. Returns the lanes that did not converge. */
-PD_OUTLINE mask pd_solve_step(const pd_motion *motion, real step, mask active, pd_stages *stages,
-                              pd_slopes *slopes, pd_point *to)
+PD_OUTLINE mask pd_solve_free_step(const pd_motion *motion, real step, mask active,
+                                   pd_stages *stages, pd_slopes *slopes, pd_point *to)
 {
     const pd_collocation c = {&motion->setting, &motion->from, step, 1};
     real q[PD_STAGES][PD_COORDINATES];
@@ -88,48 +93,6 @@ PD_OUTLINE mask pd_solve_step(const pd_motion *motion, real step, mask active, p
     pd_conclude(&c, stages, slopes, to);
     pd_carry_vectors(&c, stages, 0, slopes, to);
     return failed;
-}
-
-/* Steps from motion->from with no step before it. It has no predictor by which to judge its
- * roughness, so a trial of the step after it does that. */
-PD_OUTLINE void pd_first_step(pd_motion *motion)
-{
-    pd_stages stages;
-    for (int v = 0; v < PD_VARIABLES; v++)
-        PD_EACH (i, PD_STAGES)
-            motion->slopes.of[v][i] = pd_splat(PD_REAL(0.0));
-    const mask failed =
-        pd_solve_step(motion, motion->step, PD_ALL_LANES, &stages, &motion->slopes, &motion->to);
-    pd_note_stages(motion, &stages);
-    motion->residual = pd_select(failed, PD_INFINITY, PD_REAL(0.0));
-    motion->roughness = pd_splat(PD_REAL(0.0));
-    if (PD_AUTOMATIC) {
-        pd_motion trial = *motion;
-        pd_move_on(&trial);
-        pd_predicted_step(&trial, 0);
-        motion->roughness = trial.roughness;
-    }
-}
-
-PD_OUTLINE void pd_side_step(const pd_motion *motion, real fraction, mask active, pd_side *side)
-{
-    const real ratio = pd_select(side->fraction > 0, fraction / side->fraction, PD_REAL(0.0));
-    pd_side next = *side;
-    next.fraction = fraction;
-    for (int v = 0; v < PD_VARIABLES; v++)
-        PD_EACH (i, PD_STAGES)
-            next.slopes.of[v][i] = ratio * side->slopes.of[v][i];
-    pd_stages stages;
-    pd_solve_step(motion, fraction * motion->step, active, &stages, &next.slopes, &next.point);
-    pd_blend(active, side, &next, PD_FIELDS(pd_side));
-}
-
-/* The time since the latest step's start, at each of its nodes. */
-PD_INLINE void pd_elapsed_at_nodes(const pd_motion *motion, real *elapsed)
-{
-    elapsed[0] = pd_splat(PD_REAL(0.0));
-    pd_spread(elapsed[0], motion->slopes.of[PD_CLOCK], elapsed + 1);
-    elapsed[PD_NODES - 1] = pd_total(motion->slopes.of[PD_CLOCK]);
 }
 
 #endif

@@ -11,20 +11,34 @@
 typedef real pd_vector_slopes[PD_STATES][PD_STAGES];
 typedef real pd_vector_stages[PD_STAGES][PD_STATES];
 
-/* Half a sweep, as in pd_evaluate. Lanes that are not active keep their slopes. */
-PD_INLINE void pd_sweep_vector(const pd_jacobian *weighted, const real *start, int first,
-                               mask active, pd_vector_slopes slopes, pd_vector_stages stages)
+/* As pd_evaluate. Lanes that are not active keep their slopes. */
+PD_INLINE void pd_slope_vector(const pd_jacobian *weighted, int first, mask active,
+                               pd_vector_slopes slopes, pd_vector_stages stages)
 {
     PD_EACH_COORDINATE (k)
         PD_EACH (i, PD_STAGES)
             slopes[first + k][i] = pd_select(
                 active, pd_jacobian_row(&weighted[i], first + k, stages[i]), slopes[first + k][i]);
+}
+
+/* As pd_stage_values. */
+PD_INLINE void pd_spread_vector(const real *start, int first, pd_vector_slopes slopes,
+                                pd_vector_stages stages)
+{
     PD_EACH_COORDINATE (k) {
         real value[PD_STAGES];
         pd_spread(start[first + k], slopes[first + k], value);
         PD_EACH (i, PD_STAGES)
             stages[i][first + k] = value[i];
     }
+}
+
+/* Half a sweep. */
+PD_INLINE void pd_sweep_vector(const pd_jacobian *weighted, const real *start, int first,
+                               mask active, pd_vector_slopes slopes, pd_vector_stages stages)
+{
+    pd_slope_vector(weighted, first, active, slopes, stages);
+    pd_spread_vector(start, first, slopes, stages);
 }
 
 PD_INLINE void pd_vector_on_schedule(const pd_jacobian *weighted, const real *start,
@@ -72,16 +86,22 @@ PD_OUTLINE void pd_vector_converge(const pd_jacobian *weighted, const real *star
     }
 }
 
-PD_INLINE void pd_carry_vectors(const pd_collocation *c, const pd_stages *stages, int on_schedule,
-                                pd_slopes *slopes, pd_point *to)
+PD_INLINE void pd_weigh_jacobians(const pd_collocation *c, const pd_stages *stages,
+                                  pd_jacobian *weighted)
 {
-    pd_jacobian weighted[PD_STAGES];
     PD_EACH_STAGE (i) {
         pd_jacobian_at(c->setting, &stages->pose[i], stages->p[i], &weighted[i]);
         PD_EACH_STATE (column)
             PD_EACH_STATE (row)
                 weighted[i].column[column][row] *= c->step * pd_weights[i];
     }
+}
+
+PD_INLINE void pd_carry_vectors(const pd_collocation *c, const pd_stages *stages, int on_schedule,
+                                pd_slopes *slopes, pd_point *to)
+{
+    pd_jacobian weighted[PD_STAGES];
+    pd_weigh_jacobians(c, stages, weighted);
     for (int j = 0; j < PD_VECTORS; j++) {
         if (on_schedule)
             pd_vector_on_schedule(weighted, c->from->vector[j], slopes->of_vector[j]);

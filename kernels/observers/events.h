@@ -1,5 +1,6 @@
 /* An event is a watched value leaving its window: an arm passing the top, an exit condition coming
- * true, or a switch changing sides. The deadline is found in the same way. */
+ * true, a switch changing sides, or a contact closing or letting go. The deadline is found in the
+ * same way. */
 #ifndef PD_KERNELS_EVENTS_H
 #define PD_KERNELS_EVENTS_H
 
@@ -90,7 +91,11 @@ PD_INLINE real pd_halvings_wanted(const pd_target *target)
     PD_EACH (i, PD_NODES)
         span = pd_max(pd_abs(target->gap[i]), span);
     const real wiggle = pd_abs(curve.difference[PD_NODES - 1]) / (2 << 2 * PD_STAGES);
-    const mask unresolved = PD_STAGES > 2 ? wiggle > PD_REAL(0x1p-5) * span : PD_NO_LANES;
+    /* A gap that only touches is all rounding, of about the size of its threshold. */
+    const mask is_noise =
+        (target->watch >= PD_WATCHES - PD_CONTACTS) & (span < -0x1000 * target->threshold);
+    const mask unresolved =
+        PD_STAGES > 2 ? (wiggle > PD_REAL(0x1p-5) * span) & pd_not(is_noise) : PD_NO_LANES;
     const mask close = (target->watch < (PD_RECURRING ? 0 : PD_EVENTS)) &
                        (target->clearance < PD_REAL(0x1p-7) * span);
     return pd_select(unresolved, PD_REAL(10.0), pd_select(close, PD_REAL(1.0), PD_REAL(0.0)));

@@ -87,7 +87,8 @@ static double log_of_sine(const pd_stretch *stretch, size_t j)
     const double *column = column_of(stretch, j);
     const double log_of_length =
         logarithm(dot(j + 1, column, column)) / 2 + column[-1] * logarithm(PD_STRETCH_UNIT);
-    return fmin(log_of_diagonal(stretch, j) - log_of_length, 0);
+    const double log_of_height = log_of_diagonal(stretch, j);
+    return log_of_height == -INFINITY ? -INFINITY : fmin(log_of_height - log_of_length, 0);
 }
 
 /* ---- The indicators ---- */

@@ -17,7 +17,7 @@ enum { ROW_CHAOTIC = PD_ROW_HEAD };
 enum { REGULAR, CHAOTIC, UNKNOWN };
 
 typedef struct {
-    size_t states;
+    size_t states, directions;      /* of phase space, and of its part that the constraints leave */
     int chosen[PD_INDICATOR_COUNT]; /* in the study's order */
     size_t chosen_count;
     double tangent[2 * MOST_COORDINATES];
@@ -27,7 +27,7 @@ typedef struct {
 static size_t value_count(const choices *own, int indicator)
 {
     const pd_indicator *info = &pd_indicators[indicator];
-    return info->numbered ? own->states + 1 - info->first : 1;
+    return info->numbered ? own->directions + 1 - info->first : 1;
 }
 
 /* The rule for chaos reads all values that there could be, indicator after indicator. */
@@ -74,7 +74,8 @@ static pd_status read_tangent(const pd_entry *list, choices *own, pd_error *erro
                          list->count, own->states);
     bool has_direction = false;
     for (size_t v = 0; v < own->states; v++) {
-        own->tangent[v] = 1;
+        /* Equal parts could lie right across a symmetric constraint. */
+        own->tangent[v] = own->directions < own->states ? (double)(v + 1) : 1;
         PD_TRY(pd_read_real(list ? list->children[v] : NULL, &own->tangent[v], error));
         has_direction |= own->tangent[v] != 0;
     }
@@ -154,7 +155,7 @@ static pd_status plan_vectors(pd_study *study, pd_error *error)
     const choices *own = study->own;
     for (size_t i = 0; i < own->chosen_count; i++) {
         const pd_indicator *info = &pd_indicators[own->chosen[i]];
-        const size_t needed = info->vectors ? info->vectors : own->states;
+        const size_t needed = info->vectors ? info->vectors : own->directions;
         study->vectors.count = needed > study->vectors.count ? needed : study->vectors.count;
         study->vectors.keeps_triangle |= info->needs_triangle;
         study->vectors.keeps_megno |= own->chosen[i] == PD_MEGNO;
@@ -226,10 +227,20 @@ static pd_status read_lyapunov(pd_study *study, const pd_listener *listener, pd_
         return pd_refuse(error, pd_field(study->root, "model")->place,
                          "the model has %d coordinates, and a Lyapunov study takes at most %d", n,
                          MOST_COORDINATES);
+    const pd_limits *limits = &study->model->dynamics.limits;
+    if (limits->constraints == n)
+        return pd_refuse(error, pd_field(study->root, "model")->place,
+                         "the constraints fix every coordinate, so no orbit has a neighbour");
+    if (limits->count > 0 && !pd_collocates(&study->passes[0].integrator))
+        return pd_refuse(
+            error, pd_field(study->root, "integrator")->key_place,
+            "rk4 would let tangent vectors drift off the constraints and contacts; use "
+            "lobatto");
     choices *own = study->own = pd_arena_take(&study->arena, 1, sizeof *own);
     if (!own)
         return pd_out_of_memory(error);
     own->states = 2 * (size_t)n;
+    own->directions = own->states - 2 * (size_t)study->model->dynamics.limits.constraints;
     PD_TRY(read_indicators(pd_field(study->root, "indicators"), own, error));
     PD_TRY(read_tangent(pd_field(study->root, "tangent"), own, error));
     PD_TRY(pd_read_transient(study, error));

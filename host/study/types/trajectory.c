@@ -1,10 +1,12 @@
-/* `study: trajectory`: the state at set times. A sample is the outputs, then the energy's error. */
+/* `study: trajectory`: the state at set times. A sample is the outputs, then the energy's error,
+ * then the limits. */
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
 #include "input/fields.h"
 #include "model/constant.h"
+#include "study/types/limit_log.h"
 #include "study/types/samples.h"
 
 enum { USUAL_SAMPLES = 1001 };
@@ -45,7 +47,9 @@ static pd_status read_samples(pd_study *study, const pd_listener *listener, pd_e
                    *samples = pd_field(study->root, "samples");
     if (every && samples)
         return pd_refuse(error, samples->key_place, "'every' and 'samples' say the same; keep one");
+    PD_TRY(pd_plan_contact_lists(study, error));
     plan_samples(study);
+    PD_TRY(pd_plan_limit_samples(study, error));
     const uint64_t most = pd_most_samples(study);
     study->sample_count = USUAL_SAMPLES;
     PD_TRY(pd_read_whole(samples, 2, most, &study->sample_count, error));
@@ -69,20 +73,28 @@ static void print_samples(const pd_study *study, pd_text *text)
         pd_text_print(text, "every: %s\n", pd_number(study->sample_interval).text);
     else
         pd_text_print(text, "samples: %" PRIu64 "\n", study->sample_count);
+    pd_print_contact_lists(study, text);
 }
 
 static pd_fate record(const pd_recorder *recorder, pd_course *course, const double *report)
 {
     const pd_study *study = recorder->study;
+    if (report[PD_REPORT_EVENT] == PD_AT_BREAK) {
+        pd_list_break(study, report, course->row);
+        return PD_GOING_ON;
+    }
+    if (course->samples == 0) /* every attempt starts so */
+        pd_clear_contact_lists(study, course->row);
     double *sample = pd_take_sample(study, course);
     memcpy(sample, report + PD_REPORT_HEAD, study->output_count * sizeof *sample);
     sample[study->output_count] = report[PD_REPORT_ENERGY_DRIFT];
+    pd_sample_limits(study, report, sample + study->output_count + 1);
     return pd_fate_by_samples(study, course);
 }
 
 const pd_study_type pd_trajectory = {
     .name = "trajectory",
-    .keys = {"every", "samples"},
+    .keys = {"every", "samples", "impacts"},
     .read = read_samples,
     .print = print_samples,
     .deadline = pd_next_sample_time,
