@@ -149,7 +149,7 @@ static void render_and_export_leave_the_result_alone(void **state)
     const char *result = listing("drawn/result.nc");
     assert_contains(succeed("render drawn --set picture.format=svg").out, "drawn/flip_time.svg");
     assert_contains(read_text(scratch_path("drawn/flip_time.svg").text), "<svg");
-    assert_bad("render drawn --set time=5", "only the picture can change");
+    assert_bad("render drawn --set time=5", "only the picture and the animation can");
 
     const char *table = succeed("export drawn flip_time").out;
     assert_int_equal(count_lines(table), 25);

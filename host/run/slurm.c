@@ -132,8 +132,9 @@ static void add_logs(const order *o, pd_text *text)
 static void write_submit(const order *o, pd_text *text)
 {
     const pd_slurm_options *slurm = o->slurm;
-    pd_text_add(text, "# Submits the shards and their merge. Run it again to finish what is missing.\n"
-                      "set -euo pipefail\ncd");
+    pd_text_add(text,
+                "# Submits the shards and their merge. Run it again to finish what is missing.\n"
+                "set -euo pipefail\ncd");
     add_word(text, o->jobs.text);
     add_logs(o, text);
     pd_text_add(text, "\nname=");

@@ -108,7 +108,8 @@ static pd_status refuse_sharing(const pd_folder *folder, pd_shard shard, pd_erro
 
 pd_status pd_folder_check_idle(const pd_folder *folder, pd_error *error)
 {
-    return pd_lock_is_taken(folder->path.text) ? refuse_sharing(folder, (pd_shard){0}, error) : PD_OK;
+    return pd_lock_is_taken(folder->path.text) ? refuse_sharing(folder, (pd_shard){0}, error)
+                                               : PD_OK;
 }
 
 static void remove_partial_files(const pd_folder *folder)
