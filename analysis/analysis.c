@@ -85,11 +85,10 @@ static pd_status expect_picture_setting(const char *setting, pd_error *error)
     const pd_label key = pd_label_print("%.*s", (int)strcspn(setting, ".="), setting);
     if (pd_keyword_is(key.text, "picture") || pd_keyword_is(key.text, "animation"))
         return PD_OK;
-    return pd_fail(
-        error, PD_BAD_INPUT,
-        "--set %s: only the picture and the animation can change without running the study again; "
-        "write picture.KEY=VALUE, such as picture.colormap=viridis",
-        setting);
+    return pd_fail(error, PD_BAD_INPUT,
+                   "--set %s: only the picture can change without running the study again; "
+                   "write picture.KEY=VALUE, such as picture.colormap=viridis, or animation=FORMAT",
+                   setting);
 }
 
 static pd_status read_options(pd_gallery *gallery, const char *const *settings,
