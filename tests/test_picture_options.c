@@ -31,6 +31,9 @@ static void options_are_printed_in_full_and_read_back(void **state)
     (void)state;
     const char *const cases[][2] = {
         {"", "{colormap: magma, format: png, angle_unit: pi}"},
+        {"{fps: 60, speed: 1/4, depth: 16, supersample: 4}",
+         "{colormap: magma, format: png, angle_unit: pi, supersample: 4, depth: 16, fps: 60, "
+         "speed: 0.25}"},
         {"{title: '', size: [3.5, 3]}",
          "{colormap: magma, format: png, angle_unit: pi, size: [3.5, 3], title: \"\"}"},
         {"{Colormap: Viridis-R, title: 'π: \"a\", {b}', bands: [2^3, 1e3], range: [1/4, 2], scale: "
@@ -58,6 +61,10 @@ static void bad_options_are_refused_at_their_place(void **state)
         {"{size: [800, 6]}", "both in inches"},
         {"{size: [1e5, 1e5]}", "32767"},
         {"{size: [50, 50], dpi: 1200}", "lower the size or the dpi"},
+        {"{depth: 12}", "'16'"},
+        {"{supersample: 0}", "from 1"},
+        {"{fps: 0}", "frames a second"},
+        {"{speed: -1}", "speed"},
         {"{dpi: 0}", "from 30"},
         {"{title: [a]}", "a list"},
         {"{range: [5, 5]}", "empty"},

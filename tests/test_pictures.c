@@ -1,8 +1,10 @@
 /* The pictures of each study, read back pixel by pixel. */
+#include <png.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
 #include "analysis/analysis.h"
+#include "analysis/drawing/canvas.h"
 #include "support/image.h"
 #include "support/made_result.h"
 
@@ -243,6 +245,89 @@ static void each_format_is_written(void **state)
     expect_repeatable_file(folder.text, "svg", "<?xml");
 }
 
+static void supersampling_averages_a_raw_maps_cells(void **state)
+{
+    (void)state;
+    const pd_path folder =
+        make_result((made_result){.folder = "reduced",
+                                  .picture = "{bands: [1, 2, 3, 4], supersample: 2}",
+                                  MAP(4, 2),
+                                  .values = (double[]){1, 1, 1, 2, 1, 1, 3, 4}});
+    draw_pictures(folder.text, "picture.dpi=50", MAP_FILES);
+    expect_pixels(folder.text, "flip_time.raw.png", 2, 1, (uint32_t[]){0x00a000, 0x582860});
+}
+
+static void sixteen_bits_tell_apart_what_eight_do_not(void **state)
+{
+    (void)state;
+    enum { COUNT = 2000 };
+    double times[COUNT];
+    for (size_t i = 0; i < COUNT; i++)
+        times[i] = 1 + (double)i;
+    const pd_path folder =
+        make_result((made_result){.folder = "deep",
+                                  .picture = "{depth: 16, scale: linear, dpi: 50}",
+                                  MAP(COUNT, 1),
+                                  .values = times});
+    draw_pictures(folder.text, NULL, MAP_FILES);
+    png_image file = {.version = PNG_IMAGE_VERSION};
+    assert_true(
+        png_image_begin_read_from_file(&file, pd_path_join(folder.text, "flip_time.raw.png").text));
+    assert_int_equal(file.format, PNG_FORMAT_LINEAR_RGB); /* as libpng calls 16 bits */
+    uint16_t pixels[COUNT][3];
+    assert_true(png_image_finish_read(&file, NULL, pixels, 0, NULL));
+    assert_memory_equal(pixels[0], ((uint16_t[]){0, 0, 0x0404}), sizeof *pixels);
+    assert_memory_equal(pixels[COUNT - 1], ((uint16_t[]){0xfcfc, 0xfdfd, 0xbfbf}), sizeof *pixels);
+    for (size_t i = 1; i < COUNT; i++)
+        assert_true(pixels[i][0] + 2 * pixels[i][1] > pixels[i - 1][0] + 2 * pixels[i - 1][1] ||
+                    pixels[i][2] != pixels[i - 1][2]);
+}
+
+/* The page is just too large for one band, and the seam runs through the red cell. */
+static void a_page_drawn_in_bands_has_no_seam(void **state)
+{
+    (void)state;
+    const pd_path folder =
+        make_result((made_result){.folder = "poster",
+                                  .picture = "{bands: [1, 2, 3, 4], size: [6000, 3400], dpi: 100}",
+                                  .axes = {{"q1", 1, 0, 1, false}, {"m2", 7, 0, 1, true}},
+                                  .values = (double[]){1, 2, 3, 4, 4, 4, 4}});
+    draw_pictures(folder.text, NULL, MAP_FILES);
+    image figure = read_image(folder.text, "flip_time.png");
+    size_t counts[3] = {0};
+    for (size_t y = 0; y < figure.height; y++) {
+        const uint32_t colour = pixel_at(&figure, figure.width / 4, y);
+        counts[0] += colour == 0x00a000;
+        counts[1] += colour == 0xe00000;
+        counts[2] += colour == 0x800090;
+    }
+    assert_int_equal(pixel_at(&figure, figure.width / 4, PD_MOST_IN_BAND / figure.width), 0xe00000);
+    assert_near((double)counts[0], (double)counts[2], 1);
+    assert_near((double)counts[1], (double)counts[2], 1);
+    free(figure.bytes);
+}
+
+static void impacts_and_constraints_have_figures(void **state)
+{
+    (void)state;
+    const made_variable variables[] = {
+        {"constraint_force", "* time constraint", (double[]){1, 2, 3, 4}, .length = 2},
+        {"impact_time", "* impact", (double[]){25, 75, NAN}, .length = 3},
+        {"impact_impulse", "* impact", .values = (double[]){1, 2, NAN}},
+        {"impact_contact", "* impact", (double[]){2, 1, 0}, .meanings = "none floor wall"},
+        {0}};
+    const pd_path folder = make_result((made_result){
+        .folder = "impacts", .type = "trajectory", .samples = 2, .variables = variables});
+    draw_pictures(folder.text, "picture.dpi=144",
+                  TRAJECTORY_FILES "constraint_force.png\nimpact_impulse.png\n");
+    const image figure = read_image(folder.text, "impact_impulse.png");
+    const patch first = find_colour(&figure, BLUE), second = find_colour(&figure, ORANGE);
+    assert_near((double)(second.right - first.left), 2 * (380 / 2.0 + 4),
+                3); /* half the panel, and a dot */
+    assert_near((double)(first.top - second.top), 2 * 230 / 2.12, 2);
+    free(figure.bytes);
+}
+
 static void a_file_that_cannot_be_written_is_not_listed(void **state)
 {
     (void)state;
@@ -269,6 +354,10 @@ int main(void)
         cmocka_unit_test(long_texts_fit_pages_of_any_shape),
         cmocka_unit_test(degenerate_results_are_drawn),
         cmocka_unit_test(each_format_is_written),
+        cmocka_unit_test(supersampling_averages_a_raw_maps_cells),
+        cmocka_unit_test(sixteen_bits_tell_apart_what_eight_do_not),
+        cmocka_unit_test(a_page_drawn_in_bands_has_no_seam),
+        cmocka_unit_test(impacts_and_constraints_have_figures),
         cmocka_unit_test(a_file_that_cannot_be_written_is_not_listed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
