@@ -11,7 +11,8 @@
 static const double SLACK = 1e-6;
 /* Ends further than this many lengths from 0 would need labels with too many digits. */
 static const double DEEP_ZOOM = 1e3;
-enum { MOST_ANGLES = 8 }; /* fractions are harder to read than decimals */
+static const double NEAR_OFFSET = 5; /* in lengths, from the middle */
+enum { MOST_ANGLES = 8 };            /* fractions are harder to read than decimals */
 
 double pd_axis_fraction(const pd_axis *axis, double value)
 {
@@ -135,8 +136,10 @@ static void take_out_offset(pd_axis *axis)
     const double length = fabs(axis->to - axis->from), middle = axis->from / 2 + axis->to / 2;
     if (fabs(middle) < DEEP_ZOOM * length)
         return;
-    const int digits = (int)fmin(floor(log10(fabs(middle))) - ceil(log10(length)) + 1, 17);
-    const double offset = pd_read_number(pd_rounded(middle, digits).text, NULL);
+    int digits = 0;
+    double offset = 0;
+    while (fabs(offset - middle) > NEAR_OFFSET * length && digits < DBL_DECIMAL_DIG)
+        offset = pd_read_number(pd_rounded(middle, ++digits).text, NULL);
     axis->name = pd_label_print("%s %s %s", axis->name.text, offset > 0 ? "−" : "+",
                                 pd_label_number(fabs(offset), digits).text);
     axis->from -= offset;
