@@ -255,7 +255,8 @@ static void what_cannot_be_drawn_is_refused(void **state)
 
 int main(void)
 {
-    char *path = strdup(getenv("PATH") ? getenv("PATH") : "");
+    const char *usual = getenv("PATH");
+    char *path = strdup(usual ? usual : "");
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(elements_are_placed_with_each_members_parameters),
         cmocka_unit_test(what_cannot_be_drawn_is_refused),

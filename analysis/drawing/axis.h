@@ -10,11 +10,11 @@ typedef struct {
     pd_label name;
     const char *unit; /* may be empty */
     pd_spacing spacing;
+    pd_angle_unit angle_unit; /* PD_RADIANS shows any quantity as it is */
     double from, to;          /* at the left or bottom, and at the other end; either may be less */
     double floor;             /* for PD_LOGARITHMIC: where pd_axis_place puts all that is less */
     const double *listed;     /* for PD_LISTED: evenly spaced, whatever their values */
     size_t listed_count;      /* likewise */
-    pd_angle_unit angle_unit; /* PD_RADIANS shows any quantity as it is */
 } pd_axis;
 
 /* Where `value` lies on a linear or logarithmic axis: 0 at `from` and 1 at `to`. */

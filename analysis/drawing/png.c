@@ -102,7 +102,7 @@ static pd_status encode(encoder *self, FILE *file)
     self->png = png_create_write_struct(PNG_LIBPNG_VER_STRING, self, on_error, on_warning);
     self->info = png_create_info_struct(self->png);
     self->shades = calloc(self->raster->width, sizeof *self->shades);
-    self->bytes = calloc(self->raster->width, sizeof(pd_shade));
+    self->bytes = calloc(self->raster->width, 3 * (size_t)self->options.depth / 8);
     const pd_status status = self->info && self->shades && self->bytes
                                  ? try_to_write_image(self, file)
                                  : pd_out_of_memory(self->error);

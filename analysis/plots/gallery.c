@@ -49,6 +49,9 @@ static void describe_run(pd_result *result, pd_text *caption)
     pd_text_add(caption, "\n");
     describe_arms(result, caption);
     pd_text_print(caption, " t = %s", pd_time_label(result, result->time_limit).text);
+    const double transient = pd_result_number(result, "transient");
+    if (transient > 0)
+        pd_text_print(caption, ", without the first %s", pd_time_label(result, transient).text);
     if (result->method[0])
         pd_text_print(caption, "; method %s", result->method);
     if (result->order > 0)

@@ -302,8 +302,10 @@ static pd_status draw_final_errors(const contest *self, pd_part *parts, pd_error
 
 static pd_status draw_grid(const contest *self, pd_part *parts, pd_error *error)
 {
-    for (size_t i = 0; i < self->count; i++)
+    for (size_t i = 0; i < self->count; i++) {
         parts[i] = part_of(self, i, &self->each[i].largest_errors);
+        parts[i].name = pd_label_print("%s: %s", self->each[i].label, self->each[i].description);
+    }
     const pd_quantity quantity = {
         .gallery = self->gallery,
         .title = "Largest energy error",

@@ -133,8 +133,6 @@ pd_status pd_summarise_event_trust(pd_summary *summary, const pd_events *events,
 
 /* ---- Pictures ---- */
 
-static const pd_colour UNCONFIRMED_COLOUR = 0xd55e00;
-
 static pd_status draw_errors(const audit *self, pd_error *error)
 {
     const pd_events *events = self->events;
@@ -165,9 +163,11 @@ static pd_status draw_cells(const audit *self, pd_error *error)
 {
     const pd_events *events = self->events;
     const pd_key keys[] = {
-        [CONFIRMED_EVENT] = {pd_label_print("%s confirmed", events->kind->quantity), 0x0072b2},
-        [CONFIRMED_WAIT] = {pd_label_print("%s, confirmed", events->kind->not_yet), 0x56b4e9},
-        [UNCONFIRMED] = {{"not confirmed"}, UNCONFIRMED_COLOUR}};
+        [CONFIRMED_EVENT] = {pd_label_print("%s confirmed", events->kind->quantity), 0x0072b2,
+                             PD_KEY_PATCH},
+        [CONFIRMED_WAIT] = {pd_label_print("%s, confirmed", events->kind->not_yet), 0x56b4e9,
+                            PD_KEY_PATCH},
+        [UNCONFIRMED] = {{"not confirmed"}, 0xd55e00, PD_KEY_PATCH}};
     pd_cells cells =
         pd_cells_of(events->gallery, (pd_series){kind_of, self, 0, events->errors->count});
     const pd_label share = describe_share(self),

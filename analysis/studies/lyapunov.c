@@ -34,11 +34,12 @@ pd_status pd_find_indicators(pd_result *result, pd_chaos_indicators *found, pd_e
         for (const pd_chaos_indicator *at = known; at < known + PD_COUNT(known); at++)
             if (strcmp(at->name, names[i]) == 0)
                 found->each[found->count++] = *at;
+    PD_TRY(pd_result_require(result, "chaotic", PD_CODE_PER_MEMBER, &found->chaotic, error));
     if (count == 0 || found->count != count)
         return pd_result_refuse(result, "attribute", "indicators", error);
     for (size_t i = 0; i < count; i++)
         PD_TRY(find_values(result, &found->each[i], error));
-    return pd_result_require(result, "chaotic", PD_CODE_PER_MEMBER, &found->chaotic, error);
+    return PD_OK;
 }
 
 /* Parts are named as `chaotic_if` names them, such as gali3. */

@@ -111,13 +111,10 @@ static pd_label describe_points(const section *self)
     const size_t count = result->member_count;
     const size_t absent = pd_count_code(result->status, 0, count, PD_FATE_NO_INITIAL_STATE);
     const size_t failed = pd_count_code(result->status, 0, count, PD_FATE_FAILED);
-    const double transient = pd_result_number(result, "transient");
     pd_label note = pd_label_print("%zu point%s of %zu member%s%s", self->point_count,
                                    self->point_count == 1 ? "" : "s", count - absent,
                                    count - absent == 1 ? "" : "s",
                                    self->frame_count > 1 ? " in all frames" : "");
-    if (transient > 0)
-        note = pd_label_print("%s, after t = %s", note.text, pd_time_label(result, transient).text);
     if (failed > 0)
         note = pd_label_print("%s; %zu of them failed on the way", note.text, failed);
     if (absent > 0)

@@ -38,7 +38,7 @@ void pd_summary_open(pd_summary *summary, const char *key);
 void pd_summary_close(pd_summary *summary);
 
 /* Counts the members by their code, from `first` on, in the JSON and within a line of the prose. */
-void pd_summary_add_counts(pd_summary *summary, const char *key, pd_slice codes, size_t first);
+void pd_summary_add_counts(pd_summary *summary, const char *key, pd_slice members, size_t first);
 
 /* Says in both how many `times` of crossings or impacts the members have. */
 pd_status pd_summary_add_tally(pd_summary *summary, const char *key, pd_variable *times,
