@@ -19,11 +19,12 @@
  * So what the methods share comes first. */
 #include "integrators/gauss_tables.h"
 #include "integrators/jacobian.h"
+#include "limits/variation.h"
 #include "monitor.h"
 #include "observers/stretch.h"
 
 #ifdef PD_GAUSS
-#include "integrators/gauss.h"
+#include "integrators/implicit.h"
 #else
 #include "integrators/explicit.h"
 #endif

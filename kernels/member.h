@@ -2,6 +2,7 @@
 #ifndef PD_KERNELS_MEMBER_H
 #define PD_KERNELS_MEMBER_H
 
+#include "limits/impact.h"
 #include "observers/events.h"
 #include "protocol.h"
 
@@ -12,12 +13,13 @@
 #define PD_START_SIZE (PD_START_CONSTANTS + PD_CONSTANTS)
 #define PD_REPORT_RAW (PD_REPORT_HEAD + PD_OUTPUTS)
 #define PD_REPORT_STRETCH (PD_REPORT_RAW + PD_RAW * PD_RAW_SIZE(PD_COORDINATES, PD_SWITCHES))
-#define PD_REPORT_SIZE (PD_REPORT_STRETCH + PD_STRETCH_SIZE(PD_VECTORS, PD_TRIANGLE))
+#define PD_REPORT_LOG (PD_REPORT_STRETCH + PD_STRETCH_SIZE(PD_VECTORS, PD_TRIANGLE))
+#define PD_REPORT_SIZE (PD_REPORT_LOG + PD_LOGS * PD_LOG_SIZE(PD_COORDINATES, PD_LIMITS))
 
 typedef struct {
     real report[PD_REPORT_SIZE];
     real start[PD_START_SIZE];
-    real attempts, viable_step, stalls;
+    real attempts, viable_step, stalls, rattles;
     real doubts;   /* attempts that were sound, but given up for what a search found */
     real searched; /* the fraction of the latest step whose events have been reported */
     pd_motion motion;
@@ -55,7 +57,7 @@ PD_INLINE real pd_judge_step(pd_motion *motion)
                           PD_AUTOMATIC ? PD_PHASE_STARTING : PD_FAILED_BY(PD_UNSOUND), phase);
 }
 
-/* Takes a step from motion->from, after a start or a switch. */
+/* Takes a step from motion->from, after a start or a break. */
 PD_OUTLINE real pd_set_off(pd_motion *motion)
 {
     pd_pose pose;
@@ -70,8 +72,28 @@ PD_OUTLINE real pd_set_off(pd_motion *motion)
     return pd_judge_step(motion);
 }
 
-/* Starts the tangent vectors at motion->from. */
-PD_INLINE void pd_start_vectors(const real *start, pd_motion *motion)
+#if PD_VECTORS && PD_LIMITS
+/* Makes the vectors an orthonormal basis along the constraints. Returns the lanes where the first
+ * has no part there. A lasting contact then takes its directions away. */
+PD_OUTLINE mask pd_confine_vectors(pd_motion *motion)
+{
+    pd_point *point = &motion->from;
+    pd_site site;
+    real constraints[PD_LIMITS];
+    pd_site_at(&motion->setting, point->y, point->y[PD_CLOCK], &site);
+    pd_only_constraints(constraints);
+    for (int j = 0; j < PD_VECTORS; j++)
+        pd_confine(&site, constraints, point->y + PD_COORDINATES, point->vector[j]);
+    pd_stretch unused = motion->stretch;
+    pd_renormalise(motion, point, &motion->slopes, &unused);
+    for (int j = 0; j < PD_VECTORS; j++)
+        pd_confine(&site, motion->setting.held, point->y + PD_COORDINATES, point->vector[j]);
+    return unused.diagonal[0].mantissa == 0;
+}
+#endif
+
+/* Starts the tangent vectors at motion->from. Returns the lanes that have no room for them. */
+PD_INLINE mask pd_start_vectors(const real *start, pd_motion *motion)
 {
 #if PD_VECTORS
     for (int j = 0; j < PD_VECTORS; j++)
@@ -82,6 +104,11 @@ PD_INLINE void pd_start_vectors(const real *start, pd_motion *motion)
 #endif
         }
     pd_stretch_init(&motion->stretch);
+#endif
+#if PD_VECTORS && PD_LIMITS
+    return pd_confine_vectors(motion);
+#else
+    return PD_NO_LANES;
 #endif
 }
 

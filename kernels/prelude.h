@@ -136,6 +136,8 @@ typedef union {
 #define PD_REAL(digits) digits
 #define PD_EPSILON PD_REAL(0x1p-52)
 #endif
+/* Negligible in any unit, yet far from subnormal. */
+#define PD_FAINTEST PD_REAL(0x1p-96)
 #define PD_INFINITY ((scalar)__builtin_inff())
 #define PD_NAN ((scalar)__builtin_nanf(""))
 
@@ -143,6 +145,8 @@ typedef union {
 #define pd_fma(a, b, c) pd_fused(pd_splat(a), pd_splat(b), pd_splat(c))
 #define pd_select(condition, a, b) pd_choose(condition, pd_splat(a), pd_splat(b))
 #define pd_not(condition) ((condition) == 0)
+/* A mask as 1 or 0, which can be stored and counted. */
+#define pd_flag(condition) pd_select(condition, PD_REAL(1.0), PD_REAL(0.0))
 #define PD_NO_LANES (pd_splat(PD_REAL(1.0)) < 0)
 #define PD_ALL_LANES (pd_splat(PD_REAL(1.0)) > 0)
 

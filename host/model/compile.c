@@ -5,6 +5,7 @@
 
 #include "model/derive.h"
 #include "model/emit.h"
+#include "model/limit_functions.h"
 #include "model/pace.h"
 #include "model/regroup.h"
 #include "model/walk.h"
@@ -17,8 +18,10 @@ enum { SMALL_COORDINATES = 4, SMALL_OPERATIONS = 150, OPERATIONS_PER_CALL = 25 }
 typedef enum {
     DQ,
     DP,
+    YIELD,
     TALLIES,
     ENERGY,
+    LIMITS,
     WATCHES,
     OUTPUTS,
     TIMED,
@@ -26,12 +29,16 @@ typedef enum {
     TANGENT,
     JACOBIAN,
     SLOPES,
+    BENDS,
+    TURN,
+    CONTACTS,
     FUNCTIONS
 } function;
 
 static const char *const function_names[FUNCTIONS] = {
-    "dq",   "dp",      "tallies",  "energy",       "watches", "outputs", "timed_switches",
-    "pace", "tangent", "jacobian", "switch_slopes"};
+    "dq",           "dp",          "yield",          "tallies", "energy",  "limits",
+    "watches",      "outputs",     "timed_switches", "pace",    "tangent", "jacobian",
+    "break_slopes", "limit_bends", "limit_turn",     "contacts"};
 
 typedef struct {
     pd_graph *graph;
@@ -74,8 +81,14 @@ static void derive_tangents(const program *p, const pd_dynamics *dynamics)
     pd_direction direction = {{[PD_COORDINATE] = variation, [PD_MOMENTUM] = variation + p->n}};
     pd_differentiate(p->graph, p->roots, span(p, DQ, DP), &direction, roots_of(p, TANGENT));
     direction.along[PD_TIME] = variation + p->n + p->n;
-    pd_differentiate(p->graph, dynamics->switches.margin, span(p, SLOPES, SLOPES), &direction,
+    const size_t breaks = span(p, SLOPES, SLOPES); /* the last of the watches */
+    pd_differentiate(p->graph, roots_of(p, WATCHES + 1) - breaks, breaks, &direction,
                      roots_of(p, SLOPES));
+    pd_derive_limit_rates(p->graph, dynamics, roots_of(p, BENDS));
+    pd_differentiate(p->graph, roots_of(p, BENDS), span(p, BENDS, BENDS), &direction,
+                     roots_of(p, BENDS));
+    if (span(p, TURN, TURN))
+        pd_derive_limit_turn(p->graph, dynamics, &direction, roots_of(p, TURN));
 }
 
 static void derive_jacobian(const program *p, const pd_flow_field *physical, pd_node clock)
@@ -96,18 +109,27 @@ static bool gather_roots(pd_model *model, const pd_code_request *request, const 
 {
     const pd_dynamics *dynamics = &model->dynamics;
     const size_t n = (size_t)p->n, switches = (size_t)dynamics->switches.count;
-    const size_t counts[FUNCTIONS] = {n,
-                                      n,
-                                      2,
-                                      1,
-                                      request->event_count + switches,
-                                      request->output_count,
-                                      switches,
-                                      2,
-                                      2 * n,
-                                      request->carries_vectors && n <= SMALL_COORDINATES ? 4 * n * n
-                                                                                         : 0,
-                                      request->carries_vectors ? switches : 0};
+    const size_t limits = (size_t)dynamics->limits.count,
+                 contacts = (size_t)pd_contact_count(&dynamics->limits);
+    const bool vectors = request->carries_vectors;
+    const size_t counts[FUNCTIONS] = {
+        [DQ] = n,
+        [DP] = n,
+        [YIELD] = limits ? n : 0,
+        [TALLIES] = 2,
+        [ENERGY] = 1,
+        [LIMITS] = limits * (PD_LIMIT_GRADIENT + n),
+        [WATCHES] = request->event_count + switches + contacts,
+        [OUTPUTS] = request->output_count,
+        [TIMED] = switches,
+        [PACE] = 2,
+        [TANGENT] = 2 * n,
+        [JACOBIAN] = vectors && n <= SMALL_COORDINATES ? 4 * n * n : 0,
+        [SLOPES] = vectors ? switches + contacts : 0,
+        [BENDS] = limits,
+        [TURN] = vectors && limits ? n : 0,
+        [CONTACTS] = 2 * contacts,
+    };
     for (function f = DQ; f < FUNCTIONS; f++)
         p->start[f + 1] = p->start[f] + counts[f];
     p->roots = pd_arena_take(&model->arena, p->start[FUNCTIONS], sizeof(pd_node));
@@ -124,6 +146,12 @@ static bool gather_roots(pd_model *model, const pd_code_request *request, const 
     for (size_t j = 0; j < switches; j++)
         roots_of(p, TIMED)[j] =
             pd_depends(p->graph, dynamics->switches.margin[j], PD_OF_STATE) ? PD_ZERO : PD_ONE;
+    put(roots_of(p, WATCHES) + request->event_count + switches,
+        dynamics->limits.value + dynamics->limits.constraints, contacts);
+    if (limits > 0)
+        pd_derive_yield(p->graph, dynamics, roots_of(p, YIELD));
+    pd_derive_limits(p->graph, dynamics, roots_of(p, LIMITS));
+    pd_derive_contact_traits(p->graph, &dynamics->limits, roots_of(p, CONTACTS));
     derive_tangents(p, dynamics);
     if (span(p, JACOBIAN, JACOBIAN))
         derive_jacobian(p, &dynamics->physical, flow->clock);
@@ -134,13 +162,13 @@ static bool gather_roots(pd_model *model, const pd_code_request *request, const 
 static void lower(program *p)
 {
     pd_graph *graph = p->graph;
-    const pd_coordinate_use use = pd_find_coordinate_use(graph, p->roots, span(p, DQ, ENERGY));
+    const pd_coordinate_use use = pd_find_coordinate_use(graph, p->roots, span(p, DQ, LIMITS));
     p->waved = use.in_waves;
     p->periodic = use.in_waves & ~use.bare;
     pd_expand_waves(graph, p->roots, p->start[FUNCTIONS], p->waved);
 
-    pd_derive_pace(graph, p->n, p->roots, span(p, DQ, DP), roots_of(p, WATCHES),
-                   span(p, WATCHES, WATCHES), roots_of(p, PACE));
+    pd_derive_pace(graph, p->n, p->roots, span(p, DQ, DP), roots_of(p, LIMITS),
+                   span(p, LIMITS, WATCHES), roots_of(p, PACE));
 
     pd_node unwound[PD_MAX_COORDINATES];
     for (int k = 0; k < p->n; k++) {
@@ -181,7 +209,7 @@ static void write_code(pd_model *model, const program *p, pd_model_code *code)
     pd_find_shapes(&emitter, roots_of(p, DQ), roots_of(p, DP), (size_t)p->n);
     pd_emit_function(&emitter, "shape", emitter.shapes.nodes, (size_t)emitter.shapes.count, false);
     for (function f = DQ; f < FUNCTIONS; f++)
-        pd_emit_function(&emitter, function_names[f], roots_of(p, f), span(p, f, f), f <= DP);
+        pd_emit_function(&emitter, function_names[f], roots_of(p, f), span(p, f, f), f <= YIELD);
 
     code->constant_count = (size_t)emitter.constants.count;
     pd_node *constants = pd_arena_take(&model->arena, code->constant_count, sizeof(pd_node));
@@ -190,11 +218,14 @@ static void write_code(pd_model *model, const program *p, pd_model_code *code)
     code->constants = constants;
 
     pd_text *text = &code->definitions;
+    const size_t contacts = (size_t)pd_contact_count(&model->dynamics.limits);
     pd_define(text, "COORDINATES", (size_t)p->n);
     pd_define(text, "CONSTANTS", code->constant_count);
     pd_define(text, "SHAPES", (size_t)emitter.shapes.count);
     pd_define(text, "OUTPUTS", span(p, OUTPUTS, OUTPUTS));
-    pd_define(text, "EVENTS", span(p, WATCHES, WATCHES) - span(p, TIMED, TIMED));
+    pd_define(text, "EVENTS", span(p, WATCHES, WATCHES) - span(p, TIMED, TIMED) - contacts);
+    pd_define(text, "CONTACTS", contacts);
+    pd_define(text, "CONSTRAINTS", (size_t)model->dynamics.limits.constraints);
     pd_define(text, "SWITCHES", span(p, TIMED, TIMED));
     pd_define(text, "HAS_JACOBIAN", span(p, JACOBIAN, JACOBIAN) > 0);
     pd_define(text, "TRANSFORMED", code->transformed);

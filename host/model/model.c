@@ -50,11 +50,12 @@ pd_status pd_model_expression(pd_model *model, const pd_entry *entry, unsigned a
                                error));
     for (pd_input_kind kind = PD_COORDINATE; kind <= PD_TIME; kind++)
         if (pd_depends(&model->graph, *node, PD_ON(kind) & ~allowed))
-            return pd_refuse(error, entry->place,
-                             "%s depends on %s %s, which it cannot; a Hamiltonian takes momenta, a "
-                             "Lagrangian rates, and places, arms and potentials neither",
-                             entry->key ? entry->key : "this expression",
-                             kind == PD_TIME ? "the" : "a", kind_names[kind]);
+            return pd_refuse(
+                error, entry->place,
+                "%s depends on %s %s, which it cannot; a Hamiltonian takes momenta, a "
+                "Lagrangian rates, and places, arms, potentials, constraints and gaps neither",
+                entry->key ? entry->key : "this expression", kind == PD_TIME ? "the" : "a",
+                kind_names[kind]);
     return PD_OK;
 }
 
@@ -84,14 +85,23 @@ static void mark_positive(pd_model *model, pd_quantity *quantity)
     quantity->must_be_positive = true;
 }
 
-static pd_status read_initial(pd_model *model, const pd_entry *initial, pd_error *error)
+static pd_status read_start(pd_model *model, const pd_entry *start, bool is_guess, pd_error *error)
 {
-    PD_TRY(pd_expect(initial, PD_MAPPING, "{theta: 0.5}", error));
-    for (size_t i = 0; initial && i < initial->count; i++) {
-        int quantity = 0;
-        PD_TRY(pd_find_quantity(model, initial->children[i], PD_OF_STATE, &quantity, error));
-        model->quantities[quantity].given = initial->children[i];
+    PD_TRY(pd_expect(start, PD_MAPPING, "{theta: 0.5}", error));
+    for (size_t i = 0; start && i < start->count; i++) {
+        int number = 0;
+        PD_TRY(pd_find_quantity(model, start->children[i], PD_OF_STATE, &number, error));
+        pd_quantity *quantity = &model->quantities[number];
+        *(is_guess ? &quantity->guessed : &quantity->given) = start->children[i];
     }
+    return PD_OK;
+}
+
+pd_status pd_check_guess(const pd_model *model, const pd_entry *guess, pd_error *error)
+{
+    if (guess && model->dynamics.limits.constraints == 0)
+        return pd_refuse(error, guess->key_place,
+                         "'guess' is for a model with constraints; give these under 'initial'");
     return PD_OK;
 }
 
@@ -142,10 +152,11 @@ static pd_status keep_text(pd_model *model, const char *source, const char *byte
 static pd_status read_model(pd_model *model, const char *source, const char *bytes, size_t length,
                             pd_error *error)
 {
-    static const char *const keys[] = {
-        "coordinates", "momenta", "angles",      "arms",       "parameters", "positive",
-        "initial",     "let",     "hamiltonian", "lagrangian", "bodies",     "gravity",
-        "potential",   "forces",  "draw",        "time_unit",  NULL};
+    static const char *const keys[] = {"coordinates", "momenta",    "angles",  "arms",
+                                       "parameters",  "positive",   "initial", "let",
+                                       "hamiltonian", "lagrangian", "bodies",  "gravity",
+                                       "potential",   "forces",     "draw",    "time_unit",
+                                       "constraints", "contacts",   "guess",   NULL};
     pd_entry *root = NULL;
     PD_TRY(pd_document_parse(&model->arena, source, bytes, length, &root, error));
     PD_TRY(keep_text(model, source, bytes, length, error));
@@ -153,9 +164,11 @@ static pd_status read_model(pd_model *model, const char *source, const char *byt
     PD_TRY(pd_read_names(model, root, error));
     PD_TRY(read_list(model, pd_field(root, "angles"), PD_COORDINATE, mark_angle, error));
     PD_TRY(read_list(model, pd_field(root, "positive"), PD_QUANTITY, mark_positive, error));
-    PD_TRY(read_initial(model, pd_field(root, "initial"), error));
+    PD_TRY(read_start(model, pd_field(root, "initial"), false, error));
+    PD_TRY(read_start(model, pd_field(root, "guess"), true, error));
     PD_TRY(read_time_unit(model, pd_field(root, "time_unit"), error));
     PD_TRY(pd_read_dynamics(model, root, error));
+    PD_TRY(pd_check_guess(model, pd_field(root, "guess"), error));
     PD_TRY(read_arms(model, pd_field(root, "arms"), error));
     return pd_read_drawing(model, root, error);
 }

@@ -32,12 +32,15 @@ static const char *const reserved[] = {
     "integrator",
     "failure",
     "crossing_time",
-    "impact_time",
-    "impact_contact",
-    "impact_impulse",
     "constraint",
     "constraint_force",
     "constraint_residual",
+    "contact",
+    "contact_force",
+    "contact_gap",
+    "release",
+    "release_time",
+    "release_contact",
 };
 
 static pd_status check_name(const char *name, pd_place place, pd_error *error)
@@ -66,7 +69,8 @@ static bool is_reserved(const char *name)
     for (size_t i = 0; i < PD_COUNT(reserved); i++)
         if (strcmp(name, reserved[i]) == 0)
             return true;
-    return pd_is_builtin(name) || strncmp(name, "initial_", strlen("initial_")) == 0;
+    return pd_is_builtin(name) || strncmp(name, "initial_", strlen("initial_")) == 0 ||
+           strncmp(name, "impact_", strlen("impact_")) == 0;
 }
 
 static void extend(pd_scope *scope, const char *name, pd_node node)

@@ -25,7 +25,7 @@ static void put_number(pd_schema *s, const char *name, nc_type type, double valu
 
 static void put_flags(pd_schema *s, int id, nc_type type, const pd_variable_plan *variable)
 {
-    int values[PD_MAX_EVENTS + 1] = {0};
+    int values[PD_MAX_LIMITS + 1] = {0};
     pd_text meanings = {0};
     for (size_t i = 0; i < variable->code_count; i++) {
         values[i] = (int)i;
@@ -67,10 +67,14 @@ static int dimension_of(pd_schema *s, const pd_numbering *numbering)
     if (nc_inq_dimid(s->file, numbering->name, &dimension) == NC_NOERR)
         return dimension;
     dimension = define_dimension(s, numbering->name, numbering->count);
+    const nc_type type = numbering->labels ? NC_STRING : NC_INT;
     const int id = define_variable(
-        s, (heading){numbering->name, numbering->description, NULL, NC_INT}, 1, &dimension);
-    for (size_t i = 0; i < numbering->count; i++)
-        pd_schema_note(s, nc_put_var1_int(s->file, id, &i, &(int){(int)(numbering->first + i)}));
+        s, (heading){numbering->name, numbering->description, NULL, type}, 1, &dimension);
+    for (size_t i = 0; i < numbering->count; i++) {
+        const int number = (int)(numbering->first + i);
+        const void *value = numbering->labels ? (const void *)&numbering->labels[i] : &number;
+        pd_schema_note(s, nc_put_var1(s->file, id, &i, value));
+    }
     return dimension;
 }
 
@@ -86,6 +90,8 @@ static void add_column(pd_schema *s, heading h, const pd_variable_plan *plan)
         dimensions[rank++] = s->sample_dimension;
     if (plan->inner.name)
         dimensions[rank++] = dimension_of(s, &plan->inner);
+    if (plan->list)
+        dimensions[rank++] = s->list_dimensions[plan->list - s->study->lists];
     *column = (pd_column){define_variable(s, h, rank, dimensions), rank, .plan = *plan};
     for (int d = 0; d < rank; d++)
         pd_schema_note(s, nc_inq_dimlen(s->file, dimensions[d], &column->lengths[d]));
@@ -191,22 +197,28 @@ static void define_passes(pd_schema *s)
     }
 }
 
-static void define_common(pd_schema *s)
+pd_common_plans pd_common_variables(const pd_study *study)
 {
     static const char *const failures[PD_FAILURE_COUNT] = {
-        "none", "singularity", "step_too_long", "copies_parted", "sticking", "energy_jump"};
-    const pd_variable_plan variables[] = {
+        "none",     "singularity", "step_too_long", "copies_parted",
+        "sticking", "energy_jump", "jammed",        "no_tangent_map"};
+    return (pd_common_plans){{
         {"status", "how the member ended", .at = PD_ROW_STATUS, .storage = PD_AS_BYTE,
          .code_names = pd_fate_names, .code_count = PD_FATE_COUNT},
         {"failure", "why the member failed", .at = PD_ROW_FAILURE, .storage = PD_AS_BYTE,
          .code_names = failures, .code_count = PD_FAILURE_COUNT},
         {"energy_error", "largest |H - H(0) - work|", .at = PD_ROW_ENERGY_ERROR},
         {"energy_scale", "scale of the energy", .at = PD_ROW_ENERGY_SCALE},
-        {"mean_step", "mean step", s->study->model->time_unit, .at = PD_ROW_MEAN_STEP},
+        {"mean_step", "mean step", study->model->time_unit, .at = PD_ROW_MEAN_STEP},
         {"attempts", "steps tried", .at = PD_ROW_ATTEMPTS, .storage = PD_AS_BYTE},
-    };
-    for (size_t i = 0; i < PD_COUNT(variables); i++)
-        add_planned(s, &variables[i]);
+    }};
+}
+
+static void define_common(pd_schema *s)
+{
+    const pd_common_plans common = pd_common_variables(s->study);
+    for (size_t i = 0; i < PD_COUNT(common.at); i++)
+        add_planned(s, &common.at[i]);
 }
 
 static void describe_integrator(pd_schema *s, const pd_integrator *integrator)
@@ -234,6 +246,7 @@ static void describe_run(pd_schema *s)
     put_text(s, NC_GLOBAL, "model", model->text);
     pd_schema_note(s, pd_study_identify(study, &identity) ? NC_NOERR : NC_ENOMEM);
     put_text(s, NC_GLOBAL, "identity", identity.text);
+    put_text(s, NC_GLOBAL, "numerics", s->numerics.text);
 
     for (int k = 0; k < model->coordinate_count; k++)
         pd_text_add_word(&text, pd_name_of(model, PD_COORDINATE, k));
@@ -263,6 +276,9 @@ void pd_schema_define(pd_schema *schema)
     define_ensemble(schema);
     if (study->sample_dimension)
         define_samples(schema);
+    for (size_t i = 0; i < study->list_count; i++)
+        schema->list_dimensions[i] =
+            define_dimension(schema, study->lists[i].name, schema->list_lengths[i]);
     for (size_t i = 0; i < study->variable_count; i++)
         add_planned(schema, &study->variables[i]);
     define_common(schema);

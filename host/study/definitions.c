@@ -39,6 +39,16 @@ static bool is_defined(const pd_definitions *definitions, const pd_model *model,
     return q->coordinate != definitions->solved && by_rate == (q->kind == PD_RATE);
 }
 
+/* Whether it is also the start's own value, and no mere guess. */
+static bool is_held(const pd_definitions *definitions, const pd_model *model, int quantity)
+{
+    const pd_quantity *q = &model->quantities[quantity];
+    const uint32_t held = q->kind == PD_COORDINATE      ? definitions->held_coordinates
+                          : PD_ON(q->kind) & VELOCITIES ? definitions->held_velocities
+                                                        : ~0U;
+    return is_defined(definitions, model, quantity) && held >> q->coordinate & 1;
+}
+
 static pd_status read_section(reader *r, const pd_entry *section, unsigned kinds,
                               const char *example)
 {
@@ -138,6 +148,61 @@ static pd_status choose_velocities(reader *r)
     return PD_OK;
 }
 
+/* ---- With constraints ---- */
+
+/* The coordinates for which the study, or else the model, gives a value of this kind. */
+static uint32_t given_set(const reader *r, pd_input_kind kind, bool from_study)
+{
+    uint32_t set = 0;
+    for (int k = 0; k < r->model->coordinate_count; k++)
+        if (is_given(origin_of(r, kind, k)) && origin_of(r, kind, k)->from_study == from_study)
+            set |= UINT32_C(1) << k;
+    return set;
+}
+
+/* What is not held starts from the study's guess, else the model's, else the model's default. */
+static pd_status read_guesses(reader *r, const pd_entry *guess)
+{
+    const pd_model *model = r->model;
+    pd_origin *origins = r->definitions->origins;
+    for (int i = model->parameter_count; i < pd_energy_quantity(model); i++)
+        if (!is_held(r->definitions, model, i) && model->quantities[i].guessed)
+            origins[i].entry = model->quantities[i].guessed;
+    PD_TRY(pd_expect(guess, PD_MAPPING, "{q2: 1}", r->error));
+    for (size_t i = 0; guess && i < guess->count; i++) {
+        const pd_entry *entry = guess->children[i];
+        int quantity = 0;
+        PD_TRY(pd_find_quantity(model, entry, PD_OF_STATE, &quantity, r->error));
+        if (!is_defined(r->definitions, model, quantity) ||
+            is_held(r->definitions, model, quantity))
+            pd_tell(r->listener, PD_WARNING, "%s: guess.%s is not used, because %s",
+                    entry->key_place.source, entry->key,
+                    is_held(r->definitions, model, quantity) ? "it is given"
+                    : r->definitions->by_rate                ? "the start is by rates"
+                                                             : "the start is by momenta");
+        else
+            origins[quantity] = (pd_origin){.entry = entry, .from_study = true};
+    }
+    return PD_OK;
+}
+
+/* What the study gives is held, or else what the model does. Velocities are all of one kind. */
+static pd_status choose_held(reader *r, const pd_entry *guess)
+{
+    pd_definitions *definitions = r->definitions;
+    const bool has_own =
+        definitions->solved >= 0 || given_set(r, PD_MOMENTUM, true) || given_set(r, PD_RATE, true);
+    PD_TRY(check_one_kind(r, has_own));
+    const uint32_t momenta = given_set(r, PD_MOMENTUM, has_own);
+    definitions->by_rate = momenta ? 0 : ~0U;
+    definitions->held_velocities = momenta | given_set(r, PD_RATE, has_own);
+    definitions->held_coordinates =
+        given_set(r, PD_COORDINATE, given_set(r, PD_COORDINATE, true) != 0);
+    return read_guesses(r, guess);
+}
+
+/* ---- Values ---- */
+
 static pd_status resolve(reader *r, int quantity);
 
 static pd_status resolve_uses(reader *r, int user, const pd_walk *walk)
@@ -148,7 +213,7 @@ static pd_status resolve_uses(reader *r, int user, const pd_walk *walk)
             continue;
         const int used = r->model->graph.at[walk->order[i]].index;
         const char *name = r->model->at_start.names[used];
-        if (!is_defined(r->definitions, r->model, used))
+        if (!is_held(r->definitions, r->model, used))
             return pd_refuse(r->error, entry->place,
                              "%s uses %s, which is not given; use parameters and given values only",
                              entry->key, name);
@@ -208,6 +273,8 @@ pd_status pd_definitions_read(pd_model *model, const pd_entry *root, const pd_en
     *definitions =
         (pd_definitions){.origins = pd_arena_take(&model->arena, count, sizeof(pd_origin)),
                          .values = pd_arena_take(&model->arena, count, sizeof(pd_node)),
+                         .held_coordinates = ~0U,
+                         .held_velocities = ~0U,
                          .solved = -1};
     reader r = {model, definitions, pd_arena_take(&model->arena, count, sizeof(progress)), listener,
                 error};
@@ -223,6 +290,9 @@ pd_status pd_definitions_read(pd_model *model, const pd_entry *root, const pd_en
     PD_TRY(read_section(&r, pd_field(root, "initial"), PD_OF_STATE | PD_ON(PD_LEVEL), "{q1: 0.5}"));
     PD_TRY(read_solve_for(&r, pd_field(root, "solve_for")));
     PD_TRY(choose_velocities(&r));
+    PD_TRY(pd_check_guess(model, pd_field(root, "guess"), error));
+    if (model->dynamics.limits.constraints > 0)
+        PD_TRY(choose_held(&r, pd_field(root, "guess")));
     for (int quantity = 0; quantity < (int)count; quantity++)
         if (is_defined(definitions, model, quantity))
             PD_TRY(resolve(&r, quantity));
@@ -251,13 +321,13 @@ static bool is_left_to_model(const pd_definitions *definitions, const pd_model *
 }
 
 static void print_section(const pd_definitions *definitions, const pd_model *model, const char *key,
-                          int first, int end, pd_text *text)
+                          int first, int end, bool held, pd_text *text)
 {
     const char *separator = "";
     pd_text_print(text, "%s: {", key);
     for (int i = first; i < end; i++) {
         if (definitions->origins[i].varied || !is_defined(definitions, model, i) ||
-            is_left_to_model(definitions, model, i))
+            is_held(definitions, model, i) != held || is_left_to_model(definitions, model, i))
             continue;
         pd_text_add(text, separator);
         pd_scalar_print(model->at_start.names[i], text);
@@ -273,9 +343,12 @@ static void print_section(const pd_definitions *definitions, const pd_model *mod
 
 void pd_definitions_print(const pd_definitions *definitions, const pd_model *model, pd_text *text)
 {
-    print_section(definitions, model, "parameters", 0, model->parameter_count, text);
+    print_section(definitions, model, "parameters", 0, model->parameter_count, true, text);
     print_section(definitions, model, "initial", model->parameter_count, (int)model->at_start.count,
-                  text);
+                  true, text);
+    if (model->dynamics.limits.constraints > 0)
+        print_section(definitions, model, "guess", model->parameter_count,
+                      (int)model->at_start.count, false, text);
     if (definitions->solved < 0)
         return;
     pd_text_add(text, "solve_for: ");
@@ -287,12 +360,14 @@ void pd_definitions_describe(const pd_definitions *definitions, const pd_model *
                              pd_text *text)
 {
     bool at_rest = definitions->solved < 0;
+    for (int r = 0; r < model->dynamics.limits.constraints; r++)
+        at_rest &= !pd_depends(&model->graph, model->dynamics.limits.value[r], PD_ON(PD_TIME));
     for (int k = 0; k < model->coordinate_count; k++)
         at_rest &= (definitions->by_rate >> k & 1) &&
                    definitions->values[pd_quantity_of(model, PD_RATE, k)] == PD_ZERO;
 
     for (int i = 0; i < (int)model->at_start.count; i++) {
-        if (definitions->origins[i].varied || !is_defined(definitions, model, i) ||
+        if (definitions->origins[i].varied || !is_held(definitions, model, i) ||
             (at_rest && model->quantities[i].kind == PD_RATE))
             continue;
         const pd_vertex *value = value_of(definitions, model, i);

@@ -12,21 +12,23 @@
 /* Tao's two copies may be this far apart before a member fails. */
 #define MOST_PARTING 0.1
 
-const char *const pd_method_names[] = {"gauss", "tao", "splitting", "rk4", NULL};
+const char *const pd_method_names[] = {"gauss", "lobatto", "tao", "splitting", "rk4", NULL};
 
 static const struct {
     int least, most, with_given_step;
 } orders[PD_METHOD_COUNT] = {[PD_GAUSS] = {2, 2 * PD_MAX_STAGES, 12},
+                             [PD_LOBATTO] = {2, 2 * PD_MAX_STAGES, 12},
                              [PD_TAO] = {2, 6, 4},
                              [PD_SPLITTING] = {2, 6, 4},
                              [PD_RK4] = {4, 4, 4}};
 
 typedef struct {
-    double usual, usual_if_sensitive, least; /* tolerances */
+    double usual, usual_if_sensitive, usual_with_limits, least; /* tolerances */
     double exact; /* below this tolerance, each step is solved to round-off */
 } precision;
 
-static const precision doubles = {1e-9, 1e-10, 1e-15, 1e-13}, singles = {1e-6, 1e-6, 1e-7, 3e-7};
+static const precision doubles = {1e-9, 1e-10, 1e-12, 1e-15, 1e-13},
+                       singles = {1e-6, 1e-6, 1e-6, 1e-7, 3e-7};
 
 static double power(double base, double exponent)
 {
@@ -67,7 +69,7 @@ static void tune(pd_integrator *integrator, double tolerance)
     const double x = fmin(power(tolerance, 1.0 / integrator->order), 0.4);
     const double longest_rotation = power(30 * tolerance, 0.2); /* by a polynomial of degree 4 */
     integrator->kick_limit = 4 * tolerance * x + 32 * epsilon;
-    if (integrator->method != PD_GAUSS) {
+    if (!pd_collocates(integrator)) {
         integrator->pace = x;
         integrator->roughness_limit = x * x * x / 4;
         return;
@@ -89,7 +91,7 @@ pd_integrator pd_with_half_the_step(const pd_integrator *integrator)
 
 void pd_solve_to_round_off(pd_integrator *integrator)
 {
-    if (integrator->method == PD_GAUSS)
+    if (pd_collocates(integrator))
         integrator->sweeps = 0;
 }
 
@@ -107,7 +109,7 @@ static pd_status read_order(const pd_entry *entry, pd_integrator *integrator, pd
         return pd_refuse(error, entry->place, "%s has even orders; give %d or %d", name,
                          (int)order - 1, (int)order + 1);
     integrator->order = (int)order;
-    integrator->stages = integrator->method == PD_GAUSS ? integrator->order / 2 : 2;
+    integrator->stages = pd_collocates(integrator) ? integrator->order / 2 : 2;
     return PD_OK;
 }
 
@@ -115,6 +117,8 @@ static pd_status read_tolerance(const pd_entry *entry, const precision *numbers,
                                 const pd_demands *demands, double *tolerance, pd_error *error)
 {
     *tolerance = demands->is_sensitive ? numbers->usual_if_sensitive : numbers->usual;
+    if (demands->model->dynamics.limits.count > 0) /* each impact keeps the error that it finds */
+        *tolerance = numbers->usual_with_limits;
     PD_TRY(pd_read_positive(entry, tolerance, error));
     if (*tolerance > 0.1)
         return pd_refuse(error, entry->place,
@@ -132,9 +136,18 @@ static pd_status read_method(const pd_entry *section, const pd_model *model,
                              pd_integrator *integrator, pd_error *error)
 {
     const pd_entry *entry = pd_field(section, "method"), *omega = pd_field(section, "omega");
-    int method = PD_GAUSS;
+    const pd_limits *limits = &model->dynamics.limits;
+    int method = limits->constraints > 0 ? PD_LOBATTO : PD_GAUSS;
     PD_TRY(pd_read_choice(entry, pd_method_names, &method, error));
     integrator->method = (pd_method)method;
+    if (method == PD_GAUSS && limits->constraints > 0)
+        return pd_refuse(error, entry->place,
+                         "gauss would drift off the constraints; use lobatto, which keeps to them");
+    if ((method == PD_SPLITTING || method == PD_TAO) && limits->count > 0)
+        return pd_refuse(error, entry->place,
+                         "%s cannot hold constraints or lasting contacts; use lobatto, or rk4 for "
+                         "comparison",
+                         pd_method_names[method]);
     if (method == PD_SPLITTING && !model->dynamics.is_separable)
         return pd_refuse(error, entry->place,
                          "splitting needs a separable model, H = T(p) + V(q), and in this one the "
@@ -168,7 +181,8 @@ pd_status pd_integrator_read(const pd_entry *section, const pd_demands *demands,
     PD_TRY(pd_read_positive(step, &integrator->step, error));
     PD_TRY(read_order(pd_field(section, "order"), integrator, error));
     integrator->sweeps = integrator->stages + 1;
-    if (step || working_tolerance(integrator) < numbers_of(integrator)->exact)
+    if (step || demands->model->dynamics.limits.constraints > 0 ||
+        working_tolerance(integrator) < numbers_of(integrator)->exact)
         pd_solve_to_round_off(integrator);
     if (!step) {
         tune(integrator, working_tolerance(integrator));

@@ -16,8 +16,8 @@ static const pd_study_type *const types[] = {&pd_flip_time, &pd_escape_time, &pd
                                              &pd_energy,    &pd_poincare,    &pd_trajectory};
 
 static const char *const common_keys[] = {
-    "study", "model", "parameters", "initial",   "solve_for", "grid",     "random",
-    "list",  "time",  "integrator", "precision", "picture",   "animation"};
+    "study",  "model", "parameters", "initial",    "guess",     "solve_for", "grid",
+    "random", "list",  "time",       "integrator", "precision", "picture",   "animation"};
 
 static pd_status require(const pd_study *study, const char *key, const char *example,
                          const pd_entry **entry, pd_error *error)
@@ -170,7 +170,7 @@ static pd_status compile(pd_study *study, pd_pass *pass, pd_error *error)
     pd_node events[PD_COUNT(study->events)];
     for (size_t j = 0; j < study->event_count; j++)
         events[j] = study->events[j].value;
-    const pd_code_request request = {.may_transform = pass->integrator.method == PD_GAUSS &&
+    const pd_code_request request = {.may_transform = pd_collocates(&pass->integrator) &&
                                                       pass->integrator.step == 0,
                                      .carries_vectors = study->vectors.count > 0,
                                      .events = events,

@@ -13,12 +13,24 @@
 typedef struct {
     real least[PD_STATES]; /* each variable's smallest change so far, other than none */
     real idle;             /* sweeps in a row that improved on none of them */
+    real size;             /* of the coordinates */
+    mask active;           /* the lanes that should sweep again */
+    mask failed;           /* those whose change is still far above round-off */
 } pd_progress_made;
 
-/* Notes how far a sweep moved the stages. Returns the lanes that should sweep again, and sets
- * `unsettled` where the change is still far above round-off. */
-PD_INLINE mask pd_note_sweep(pd_progress_made *progress, const real *change, real size,
-                             mask *unsettled)
+PD_INLINE void pd_progress_init(const real *q, mask active, pd_progress_made *progress)
+{
+    PD_EACH (v, PD_STATES)
+        progress->least[v] = pd_splat(PD_INFINITY);
+    progress->idle = pd_splat(PD_REAL(0.0));
+    progress->size = pd_splat(PD_REAL(1.0));
+    PD_EACH (k, PD_COORDINATES)
+        progress->size += pd_abs(q[k]);
+    progress->active = progress->failed = active;
+}
+
+/* Notes how far a sweep moved the stages. */
+PD_INLINE void pd_note_sweep(pd_progress_made *progress, const real *change)
 {
     real total = pd_splat(PD_REAL(0.0)), of_coordinates = total;
     progress->idle += 1;
@@ -30,8 +42,10 @@ PD_INLINE mask pd_note_sweep(pd_progress_made *progress, const real *change, rea
         if (v < PD_COORDINATES)
             of_coordinates = total;
     }
-    *unsettled = pd_not(of_coordinates <= PD_STALL_LIMIT * size);
-    return (total > 0) & (total < PD_INFINITY) & ((progress->idle < 2) | *unsettled);
+    const mask unsettled = pd_not(of_coordinates <= PD_STALL_LIMIT * progress->size);
+    progress->failed =
+        (progress->active & unsettled) | (progress->failed & pd_not(progress->active));
+    progress->active &= (total > 0) & (total < PD_INFINITY) & ((progress->idle < 2) | unsettled);
 }
 
 /* Half a sweep. Stage values follow from the slopes alone, so freezing those freezes a lane. */
@@ -54,17 +68,10 @@ PD_OUTLINE mask pd_converge(const pd_setting *setting, const pd_point *from, rea
 {
     const pd_collocation c = {setting, from, step, 1};
     pd_progress_made progress;
-    progress.idle = pd_splat(PD_REAL(0.0));
-    PD_EACH (v, PD_STATES)
-        progress.least[v] = pd_splat(PD_INFINITY);
-    real size = pd_splat(PD_REAL(1.0));
-    PD_EACH (k, PD_COORDINATES)
-        size += pd_abs(from->y[k]);
-
-    mask failed = active;
-    for (int sweep = 0; sweep < PD_MOST_SWEEPS && pd_any(active); sweep++) {
+    pd_progress_init(from->y, active, &progress);
+    for (int sweep = 0; sweep < PD_MOST_SWEEPS && pd_any(progress.active); sweep++) {
         real change[PD_STATES], q[PD_STAGES][PD_COORDINATES], p[PD_STAGES][PD_COORDINATES];
-        pd_renew(&c, stages, PD_COORDINATES, active, slopes, p);
+        pd_renew(&c, stages, PD_COORDINATES, progress.active, slopes, p);
         PD_EACH_COORDINATE (k) {
             change[PD_COORDINATES + k] = pd_splat(PD_REAL(0.0));
             PD_EACH (i, PD_STAGES) {
@@ -72,7 +79,7 @@ PD_OUTLINE mask pd_converge(const pd_setting *setting, const pd_point *from, rea
                 stages->p[i][k] = p[i][k];
             }
         }
-        pd_renew(&c, stages, 0, active, slopes, q);
+        pd_renew(&c, stages, 0, progress.active, slopes, q);
         PD_EACH_COORDINATE (k) {
             change[k] = pd_splat(PD_REAL(0.0));
             PD_EACH (i, PD_STAGES)
@@ -80,13 +87,10 @@ PD_OUTLINE mask pd_converge(const pd_setting *setting, const pd_point *from, rea
         }
         pd_place_stages(&c, q, stages);
 
-        *sweeps += pd_select(active, PD_REAL(1.0), PD_REAL(0.0));
-        mask unsettled;
-        const mask again = pd_note_sweep(&progress, change, size, &unsettled);
-        failed = (active & unsettled) | (failed & pd_not(active));
-        active &= again;
+        *sweeps += pd_flag(progress.active);
+        pd_note_sweep(&progress, change);
     }
-    return failed;
+    return progress.failed;
 }
 
 #endif

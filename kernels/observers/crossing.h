@@ -25,7 +25,7 @@ PD_OUTLINE real pd_gap_at(const pd_motion *motion, const pd_target *target, real
     pd_pose pose;
     real values[PD_ROOM(PD_WATCHES)];
     pd_point_pose(&side->point, &pose);
-    pd_model_watches(&motion->setting, &pose, side->point.y + PD_COORDINATES, values);
+    pd_watch_values(&motion->setting, &pose, side->point.y + PD_COORDINATES, values);
     real excess = pd_overdue(&side->point, target->threshold);
     PD_EACH (j, PD_WATCHES)
         excess = pd_select(target->watch == (scalar)j, values[j] - target->threshold, excess);
@@ -74,7 +74,14 @@ PD_OUTLINE mask pd_find_crossing(const pd_motion *motion, pd_target *target, mas
     real low, high;
     pd_curve_fit(target->gap, &curve);
     pd_side_init(motion, side);
-    const mask found = pd_bracket(motion, target, &curve, active, side, &low, &high);
+    /* An impact may have carried the value of one of the study's events across. */
+    const mask leapt = PD_CONTACTS > 0 ? active & (target->watch < PD_EVENTS) &
+                                             (target->after == 0) & (target->gap[0] > 0)
+                                       : PD_NO_LANES;
+    if (pd_any(leapt))
+        pd_side_step(motion, pd_splat(PD_REAL(0.0)), leapt, side);
+    const mask found =
+        pd_bracket(motion, target, &curve, active & pd_not(leapt), side, &low, &high);
 
     real x = pd_curve_root(&curve, low, high), gap_before = pd_splat(PD_INFINITY);
     mask polishing = found;
@@ -94,7 +101,7 @@ PD_OUTLINE mask pd_find_crossing(const pd_motion *motion, pd_target *target, mas
                       PD_REAL(0.5) * (low + high));
         gap_before = pd_abs(gap);
     }
-    return found;
+    return found | leapt;
 }
 
 #endif
