@@ -26,7 +26,8 @@ static const study studies[] = {
     {"escape-time", pd_draw_events, pd_summarise_events, &pd_escapes,
      "escape_time escape_time_error exit " EVENT_PICTURES},
     {"trajectory", pd_draw_trajectories, pd_summarise_trajectories, NULL,
-     "coordinates rates energy_error trace constraint_force constraint_residual impact_impulse "
+     "coordinates rates energy_error trace constraint_force constraint_residual contact_force "
+     "impact_impulse "
      "animation"},
     {"lyapunov", pd_draw_lyapunov, pd_summarise_lyapunov, NULL,
      "lyapunov lyapunov_history spectrum spectrum_history ftle ftle_history sali sali_history "

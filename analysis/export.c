@@ -35,7 +35,7 @@ typedef struct {
 
 static int place_of(const pd_variable *variable, int dimension)
 {
-    static const char *const samples[] = {"time", "crossing", "impact", NULL};
+    static const char *const samples[] = {"time", "crossing", "impact", "release", NULL};
     const pd_variable *status = variable->result->status;
     for (int i = 0; i < status->rank; i++)
         if (variable->dimensions[dimension] == status->dimensions[i])
@@ -129,6 +129,8 @@ static bool is_in_every_study(const pd_variable *variable)
 static void choose_usual(table *self, choice *chosen)
 {
     const pd_result *result = self->result;
+    if (result->time)
+        add_dimensions(self, result->time);
     for (int common = 0; common <= 1; common++)
         for (pd_variable *at = result->variables; at < result->variables + result->variable_count;
              at++)

@@ -311,7 +311,10 @@ static void impacts_and_constraints_have_figures(void **state)
 {
     (void)state;
     const made_variable variables[] = {
-        {"constraint_force", "* time constraint", (double[]){1, 2, 3, 4}, .length = 2},
+        {"constraint", "constraint", .length = 2, .texts = (const char *[]){"a", "b"}},
+        {"constraint_force", "* time constraint", .values = (double[]){1, 2, 3, 4}},
+        {"constraint_residual", "* time constraint", .values = (double[]){0, 0, 0, 0}},
+        {"impact_count", "*", .values = (double[]){2}},
         {"impact_time", "* impact", (double[]){25, 75, NAN}, .length = 3},
         {"impact_impulse", "* impact", .values = (double[]){1, 2, NAN}},
         {"impact_contact", "* impact", (double[]){2, 1, 0}, .meanings = "none floor wall"},

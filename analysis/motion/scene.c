@@ -1,6 +1,6 @@
 #include "analysis/motion/scene.h"
 
-enum { CURVE_POINTS = 161, FADING_STEPS = 24, MOST_IN_TRAIL = 2400 };
+enum { CURVE_POINTS = 161, FADING_STEPS = 24, MOST_IN_TRAIL = 1200 };
 /* In points. */
 static const double LINK_WIDTH = 2.4, SCENERY_WIDTH = 1.6, TRACE_WIDTH = 1.3, FINE_WIDTH = 0.6;
 static const double LARGEST_BOB = 7, LEAST_BOB = 2.5, JOINT = 2.4, ARROW = 20, HATCH = 7;
@@ -261,6 +261,14 @@ static void draw_elements(const stage *self, bool scenery)
 
 /* ---- The whole ---- */
 
+/* The trace moves with the view. Left in the world, it would stream out of a falling box. */
+static void extend_trace(const stage *self, size_t sample)
+{
+    stage then = *self;
+    then.origin = pd_followed_point(self->scene->replay, sample);
+    line_to(self, on_canvas(&then, pd_traced_point(self->scene->replay, self->pose.actor, sample)));
+}
+
 /* Skipped samples are the same in every frame, so that the trace does not shimmer. */
 static void draw_trace(const stage *self)
 {
@@ -269,11 +277,10 @@ static void draw_trace(const stage *self)
     size_t sample = scene->sample;
     for (size_t step = 1; step <= FADING_STEPS && sample > 0; step++) {
         const size_t age = (step * scene->trail + FADING_STEPS - 1) / FADING_STEPS;
-        line_to(self, on_canvas(self, pd_traced_point(scene->replay, self->pose.actor, sample)));
+        extend_trace(self, sample);
         while (sample > 0 && scene->sample - sample < age) {
             sample = (sample - 1) / stride * stride;
-            line_to(self,
-                    on_canvas(self, pd_traced_point(scene->replay, self->pose.actor, sample)));
+            extend_trace(self, sample);
         }
         stroke(self, self->colour, 0.75 * (1 - ((double)step - 0.5) / FADING_STEPS), TRACE_WIDTH);
     }

@@ -9,7 +9,10 @@ pd_status pd_find_impacts(const pd_result *result, pd_impacts *impacts, pd_error
 {
     *impacts = (pd_impacts){0};
     const pd_variable *times = pd_result_find(result, "impact_time");
-    if (!times || times->count == 0)
+    if (!times)
+        return PD_OK;
+    PD_TRY(pd_result_require(result, "impact_count", PD_PER_MEMBER, &impacts->counts, error));
+    if (times->count == 0)
         return PD_OK;
     impacts->room = times->count / result->member_count;
     PD_TRY(pd_result_require_over(result, "impact_time", "* impact", &impacts->times, error));
@@ -28,6 +31,15 @@ bool pd_cast_has_impacts(const pd_impacts *impacts, const pd_cast *shown)
         if (count_impacts(impacts, shown->members[i]) > 0)
             return true;
     return false;
+}
+
+pd_label pd_note_on_impacts(const pd_impacts *impacts, const pd_cast *shown)
+{
+    for (size_t i = 0; impacts->counts && i < shown->count; i++)
+        if (pd_value(impacts->counts, shown->members[i]) > (double)impacts->room)
+            return pd_label_print("%s%sImpacts after a member's first %zu were not recorded",
+                                  shown->note.text, shown->note.text[0] ? "\n" : "", impacts->room);
+    return shown->note;
 }
 
 static void draw_upright(pd_pen *pen, double time, double from, double to)
@@ -129,7 +141,8 @@ pd_status pd_draw_impulses(const pd_impacts *impacts, const pd_cast *shown, pd_e
     pd_key keys[MOST_NAMED + PD_MOST_SHOWN];
     pd_figure figure = pd_plot_figure("Impacts", &y, paint_stems, &self);
     figure.x = pd_time_axis(shown->gallery->result);
-    figure.caption = shown->note.text;
+    const pd_label note = pd_note_on_impacts(impacts, shown);
+    figure.caption = note.text;
     figure.keys = keys;
     figure.key_count =
         shown->count == 1 ? name_contacts(&self, keys) : pd_cast_add_keys(shown, keys);
@@ -140,5 +153,8 @@ pd_status pd_summarise_impacts(pd_summary *summary, pd_error *error)
 {
     pd_impacts impacts;
     PD_TRY(pd_find_impacts(summary->result, &impacts, error));
-    return impacts.times ? pd_summary_add_tally(summary, "impacts", impacts.times, error) : PD_OK;
+    if (!impacts.counts)
+        return PD_OK;
+    const pd_slice counts = pd_slice_of(impacts.counts);
+    return pd_summary_add_tally(summary, "impacts", pd_slice_series(&counts), error);
 }

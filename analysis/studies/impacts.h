@@ -6,6 +6,7 @@
 #include "analysis/studies/summary.h"
 
 typedef struct {
+    pd_variable *counts;                      /* NULL if the model has no contacts */
     pd_variable *times, *impulses, *contacts; /* NULL if there are none */
     size_t room;                              /* for each member's */
 } pd_impacts;
@@ -16,6 +17,8 @@ pd_status pd_find_impacts(const pd_result *result, pd_impacts *impacts, pd_error
 void pd_mark_impacts(const pd_impacts *impacts, const pd_cast *shown, const pd_panel *panel);
 /* Whether there would be any. */
 bool pd_cast_has_impacts(const pd_impacts *impacts, const pd_cast *shown);
+/* The cast's note, and a warning if some of its impacts found no room in the result. */
+pd_label pd_note_on_impacts(const pd_impacts *impacts, const pd_cast *shown);
 
 pd_status pd_draw_impulses(const pd_impacts *impacts, const pd_cast *shown, pd_error *error);
 pd_status pd_summarise_impacts(pd_summary *summary, pd_error *error);

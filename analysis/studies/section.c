@@ -1,5 +1,13 @@
 #include "analysis/studies/section.h"
 
+static double crossings_of(const void *context, size_t member)
+{
+    pd_variable *times = ((const pd_slice *)context)->variable;
+    return pd_member_fate(times->result, member) == PD_FATE_NO_INITIAL_STATE
+               ? NAN
+               : (double)pd_count_samples(times, member);
+}
+
 pd_status pd_summarise_section(pd_summary *summary, const void *variant, pd_error *error)
 {
     (void)variant;
@@ -9,5 +17,7 @@ pd_status pd_summarise_section(pd_summary *summary, const void *variant, pd_erro
     const char *section = pd_result_text(result, "section");
     pd_summary_add_text(summary, "section", section);
     pd_text_print(summary->prose, "section %s; ", section);
-    return pd_summary_add_tally(summary, "crossings", variable, error);
+    const pd_slice times = pd_slice_of(variable);
+    return pd_summary_add_tally(summary, "crossings",
+                                (pd_series){crossings_of, &times, 0, result->member_count}, error);
 }

@@ -129,23 +129,12 @@ void pd_summary_say_spread(pd_summary *summary, pd_spread spread, const char *un
     say_spread(summary, spread, unit, PROSE_DIGITS);
 }
 
-static double tally_of(const void *context, size_t member)
-{
-    pd_variable *times = ((const pd_slice *)context)->variable;
-    return pd_member_fate(times->result, member) == PD_FATE_NO_INITIAL_STATE
-               ? NAN
-               : (double)pd_count_samples(times, member);
-}
-
-pd_status pd_summary_add_tally(pd_summary *summary, const char *key, pd_variable *times,
+pd_status pd_summary_add_tally(pd_summary *summary, const char *key, pd_series counts,
                                pd_error *error)
 {
-    const pd_slice all = pd_slice_of(times);
-    const size_t count = summary->result->member_count;
     pd_spread tallies;
-    PD_TRY(pd_summary_add_quantiles(summary, key, (pd_series){tally_of, &all, 0, count}, &tallies,
-                                    error));
-    pd_text_print(summary->prose, "%s%s: ", key, count > 1 ? " for each member" : "");
+    PD_TRY(pd_summary_add_quantiles(summary, key, counts, &tallies, error));
+    pd_text_print(summary->prose, "%s%s: ", key, counts.count > 1 ? " for each member" : "");
     say_spread(summary, tallies, "", COUNT_DIGITS);
     pd_text_add(summary->prose, "\n");
     return PD_OK;

@@ -40,8 +40,8 @@ void pd_summary_close(pd_summary *summary);
 /* Counts the members by their code, from `first` on, in the JSON and within a line of the prose. */
 void pd_summary_add_counts(pd_summary *summary, const char *key, pd_slice members, size_t first);
 
-/* Says in both how many `times` of crossings or impacts the members have. */
-pd_status pd_summary_add_tally(pd_summary *summary, const char *key, pd_variable *times,
+/* Says in both how many crossings or impacts the members have. */
+pd_status pd_summary_add_tally(pd_summary *summary, const char *key, pd_series counts,
                                pd_error *error);
 
 /* For the prose: such as "2.35 s". */

@@ -1,6 +1,7 @@
 #include "analysis/studies/trajectory.h"
 
 #include <float.h>
+#include <string.h>
 
 #include "analysis/drawing/pen.h"
 #include "analysis/motion/animation.h"
@@ -53,7 +54,8 @@ static pd_status draw_panels(history *self, const char *name, const char *title,
     figure.x = pd_time_axis(self->shown->gallery->result);
     figure.panel_count = self->count;
     figure.height = fmax(figure.height, PANEL_HEIGHT * (double)self->count);
-    figure.caption = self->shown->note.text;
+    const pd_label note = pd_note_on_impacts(&self->impacts, self->shown);
+    figure.caption = note.text;
     figure.keys = keys;
     figure.key_count = pd_cast_add_keys(self->shown, keys);
     if (pd_cast_has_impacts(&self->impacts, self->shown))
@@ -128,25 +130,27 @@ static pd_status draw_energy_error(history *self, pd_error *error)
                        is_zero ? "exactly 0 at every sample" : NULL, error);
 }
 
-/* A panel for each constraint, if the model has any. */
-static pd_status draw_constraints(history *self, const char *name, const char *title,
-                                  pd_error *error)
+/* A panel for each constraint or contact whose values are not all 0. */
+static pd_status draw_limits(history *self, const char *name, const char *title, pd_error *error)
 {
     const pd_result *result = self->shown->gallery->result;
-    pd_variable *values = NULL, *labels = pd_result_find(result, "constraint");
+    const pd_label kind = pd_label_print("%.*s", (int)strcspn(name, "_"), name);
+    pd_variable *values = NULL, *labels = NULL;
     if (!pd_result_find(result, name))
         return PD_OK;
-    PD_TRY(pd_result_require_over(result, name, "* time constraint", &values, error));
-    const size_t count = values->lengths[values->rank - 1];
-    const char **names =
-        labels && labels->holds_text && labels->count == count ? pd_variable_texts(labels) : NULL;
-    for (size_t i = 0; i < count && i < MOST_PANELS; i++)
-        add_panel(self, values, i,
-                  (pd_axis){names ? pd_label_print("%s", names[i])
-                                  : pd_label_print("constraint %zu", i + 1),
-                            .unit = values->units},
-                  1);
-    return draw_panels(self, name, title, NULL, error);
+    PD_TRY(pd_result_require_over(result, name, pd_label_print("* time %s", kind.text).text,
+                                  &values, error));
+    PD_TRY(pd_result_require_over(result, kind.text, kind.text, &labels, error));
+    const char **names = pd_variable_texts(labels);
+    for (size_t i = 0; names && i < labels->count && self->count < MOST_PANELS; i++) {
+        const pd_curves curves = pd_cast_curves(self->shown, result->time, values, i);
+        const pd_extent extent = pd_curves_extent(&curves, PD_UP);
+        if (extent.least < 0 || extent.most > 0)
+            add_panel(self, values, i,
+                      (pd_axis){pd_label_print("%s", names[i]), .unit = values->units}, 1);
+    }
+    return self->count > 0 ? draw_panels(self, name, title, NULL, error)
+                           : pd_result_check(result, error);
 }
 
 static pd_status paint_trace(const void *context, const pd_panel *panel, pd_error *error)
@@ -196,8 +200,9 @@ pd_status pd_draw_trajectories(pd_gallery *gallery, const void *variant, pd_erro
     PD_TRY(draw_energy_error(&self, error));
     if (pd_result_find(result, "trace_x"))
         PD_TRY(draw_trace(&shown, error));
-    PD_TRY(draw_constraints(&self, "constraint_force", "Constraint forces", error));
-    PD_TRY(draw_constraints(&self, "constraint_residual", "Constraint residuals", error));
+    PD_TRY(draw_limits(&self, "constraint_force", "Constraint forces", error));
+    PD_TRY(draw_limits(&self, "constraint_residual", "Constraint residuals", error));
+    PD_TRY(draw_limits(&self, "contact_force", "Forces of lasting contacts", error));
     PD_TRY(pd_draw_impulses(&self.impacts, &shown, error));
     return gallery->options.animation == PD_NO_FILM ? PD_OK : pd_draw_animation(&shown, error);
 }

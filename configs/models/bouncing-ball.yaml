@@ -8,3 +8,4 @@ bodies:
 gravity: g
 contacts:
   floor: {gap: y, restitution: e}
+draw: {walls: [{through: [0, 0], normal: [0, 1]}]}

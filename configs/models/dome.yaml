@@ -8,3 +8,4 @@ bodies:
 gravity: g
 contacts:
   dome: {gap: sqrt(x^2 + y^2) - R, restitution: e}
+draw: {curves: [{at: [R*cos(s), R*sin(s)], from: 0, to: 2*pi, filled: true}]}

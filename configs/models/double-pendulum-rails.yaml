@@ -20,4 +20,9 @@ gravity: g
 constraints:
   rail_a: y - ka*x^2
   rail_b: y2 + h - kb*x2^2
-draw: {links: [[top, middle, tip]], trace: middle}
+draw:
+  links: [[top, middle, tip]]
+  curves:
+    - {at: [s, ka*s^2], from: -1.25*(l1 + l2), to: 1.25*(l1 + l2)}
+    - {at: [s, kb*s^2 - h], from: -(l1 + l2), to: l1 + l2}
+  trace: middle

@@ -42,3 +42,12 @@ contacts:
   wall3_corner1: {gap: l_box/2 + v1, restitution: e}
   wall3_corner2: {gap: l_box/2 + v2, restitution: e}
   wall3_corner3: {gap: l_box/2 + v3, restitution: e}
+draw:
+  polygons:
+    - body: box
+      points: [[l_box/2, l_box/2], [-l_box/2, l_box/2], [-l_box/2, -l_box/2], [l_box/2, -l_box/2]]
+  links:
+    - {body: jack, points: [[-l_jack/2, 0], [l_jack/2, 0]]}
+    - {body: jack, points: [[0, -l_jack/2], [0, l_jack/2]]}
+  trace: jack
+  follow: box

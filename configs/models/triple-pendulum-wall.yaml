@@ -20,4 +20,7 @@ bodies:
 gravity: g
 contacts:
   wall: {gap: x3, restitution: e}
-draw: {links: [[[0, 0], bob1, bob2, bob3]], trace: bob3}
+draw:
+  links: [[[0, 0], bob1, bob2, bob3]]
+  walls: [{through: [0, 0], normal: [1, 0]}]
+  trace: bob3
