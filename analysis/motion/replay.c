@@ -109,6 +109,29 @@ static pd_status make_tapes(pd_replay *replay, pd_error *error)
     return PD_OK;
 }
 
+/* Member by member, as the file holds them. */
+static pd_status find_followed_points(pd_replay *replay, pd_error *error)
+{
+    pd_result *result = replay->cast->gallery->result;
+    const size_t count = result->time->count;
+    replay->followed = pd_result_take(result, count, sizeof *replay->followed);
+    unsigned char *present = pd_result_take(result, count, sizeof *present);
+    if (!replay->followed || !present)
+        return pd_out_of_memory(error);
+    for (size_t actor = 0; actor < replay->cast->count; actor++)
+        for (size_t sample = 0; sample < count; sample++) {
+            const pd_pose pose = pd_pose_at(replay, actor, sample);
+            const double *point = pd_pose_element(&pose, replay->model->drawing.count, 0);
+            if (!isfinite(point[0]) || !isfinite(point[1]))
+                continue;
+            pd_point *mean = &replay->followed[sample];
+            present[sample]++;
+            mean->x += (point[0] - mean->x) / present[sample];
+            mean->y += (point[1] - mean->y) / present[sample];
+        }
+    return PD_OK;
+}
+
 pd_status pd_replay_open(pd_replay *replay, const pd_cast *cast, pd_error *error)
 {
     pd_result *result = cast->gallery->result;
@@ -120,7 +143,8 @@ pd_status pd_replay_open(pd_replay *replay, const pd_cast *cast, pd_error *error
                              error));
     PD_TRY(find_variables(replay, error));
     PD_TRY(find_quantities(replay, error));
-    return make_tapes(replay, error);
+    PD_TRY(make_tapes(replay, error));
+    return replay->model->drawing.follows ? find_followed_points(replay, error) : PD_OK;
 }
 
 void pd_replay_close(pd_replay *replay)
@@ -166,12 +190,5 @@ pd_point pd_traced_point(const pd_replay *replay, size_t actor, size_t sample)
 
 pd_point pd_followed_point(const pd_replay *replay, size_t sample)
 {
-    pd_fit mean = {0};
-    for (size_t actor = 0; replay->model->drawing.follows && actor < replay->cast->count; actor++) {
-        const pd_pose pose = pd_pose_at(replay, actor, sample);
-        const double *point = pd_pose_element(&pose, replay->model->drawing.count, 0);
-        if (isfinite(point[0]) && isfinite(point[1]))
-            pd_fit_add(&mean, point[0], point[1]);
-    }
-    return (pd_point){mean.x, mean.y};
+    return replay->followed ? replay->followed[sample] : (pd_point){0, 0};
 }

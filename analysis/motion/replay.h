@@ -8,12 +8,17 @@
 #include "model/tape.h"
 
 typedef struct {
+    double x, y;
+} pd_point;
+
+typedef struct {
     const pd_cast *cast;
     pd_model *model;
     pd_variable *coordinates[PD_MAX_COORDINATES];
     pd_variable *trace[2];             /* NULL if the model has none */
     double *quantities[PD_MOST_SHOWN]; /* of each of the cast */
     pd_tape **tapes;                   /* for each element, then for the followed point */
+    pd_point *followed;                /* for each sample; NULL if the view is fixed */
 } pd_replay;
 
 /* `replay` is to be closed even after a failure. */
@@ -32,10 +37,6 @@ pd_pose pd_pose_at(const pd_replay *replay, size_t actor, size_t sample);
 /* As model/drawing.h lays them out. `along` runs from 0 to 1 on a curve. They last until the next
  * call for the same element. */
 const double *pd_pose_element(const pd_pose *pose, size_t element, double along);
-
-typedef struct {
-    double x, y;
-} pd_point;
 
 /* NaN if the model has no trace. */
 pd_point pd_traced_point(const pd_replay *replay, size_t actor, size_t sample);

@@ -4,6 +4,7 @@ enum { CURVE_POINTS = 161, FADING_STEPS = 24, MOST_IN_TRAIL = 1200 };
 /* In points. */
 static const double LINK_WIDTH = 2.4, SCENERY_WIDTH = 1.6, TRACE_WIDTH = 1.3, FINE_WIDTH = 0.6;
 static const double LARGEST_BOB = 7, LEAST_BOB = 2.5, JOINT = 2.4, ARROW = 20, HATCH = 7;
+static const double TINT = 0.1; /* of a moving shape, when all the cast's overlap */
 static const pd_colour SCENERY_INK = 0x505050, SCENERY_FILL = 0xe6e6e6, GRID_INK = 0xe0e0e0;
 /* In panels. Cairo's fixed-point coordinates would overflow further out. */
 static const double FURTHEST = 100;
@@ -174,7 +175,8 @@ static void draw_outline(const stage *self, size_t index)
     visit_points(self, index, extend_path, NULL);
     if (element->kind == PD_POLYGON || element->kind == PD_REGION) {
         cairo_close_path(cairo_of(self));
-        pd_canvas_set_ink(self->panel->canvas, is_fixed ? SCENERY_FILL : ink, is_fixed ? 1 : 0.1);
+        pd_canvas_set_ink(self->panel->canvas, is_fixed ? SCENERY_FILL : ink,
+                          is_fixed ? 1 : TINT / (double)self->scene->replay->cast->count);
         cairo_fill_preserve(cairo_of(self));
     }
     stroke(self, ink, 1, is_fixed ? SCENERY_WIDTH : LINK_WIDTH);

@@ -54,6 +54,7 @@ static pd_contender contender_at(pd_variable *const *variables, size_t index)
     const double scale = pd_value(variables[TYPICAL_SCALE], 0);
     const size_t kind = pd_code(variables[KINDS], index);
     pd_contender contender = {
+        .verdict = kind < variables[KINDS]->code_count ? variables[KINDS]->code_names[kind] : "",
         .statuses = share_of(variables[STATUSES], index, 1),
         .steps = share_of(variables[STEPS], index, 1),
         .evaluations = share_of(variables[EVALUATIONS], index, 1),
@@ -125,7 +126,7 @@ static pd_status summarise_contender(pd_summary *summary, const pd_contender *co
     PD_TRY(
         add_spread(summary, "largest_relative_error", &contender->largest_errors, &errors, error));
     pd_summary_add_estimate(summary, "growth_exponent", contender->growth.exponent);
-    pd_summary_add_text(summary, "growth", pd_growth_name(contender->growth.kind));
+    pd_summary_add_text(summary, "growth", contender->verdict);
     pd_summary_close(summary);
 
     if (steps.count > 0)

@@ -17,7 +17,7 @@ enum { PD_ERROR_LEVELS = 5 }; /* of the quantiles */
 
 /* One integrator's share of a result. Errors are relative. */
 typedef struct {
-    const char *label, *description;
+    const char *label, *description, *verdict; /* the last as the variable `growth` names it */
     pd_slice statuses, steps, evaluations, final_errors, largest_errors; /* over the members */
     pd_slice means, deviations, largest, quantiles[PD_ERROR_LEVELS];     /* over time */
     pd_growth growth;
