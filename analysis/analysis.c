@@ -26,7 +26,8 @@ static const study studies[] = {
     {"escape-time", pd_draw_events, pd_summarise_events, &pd_escapes,
      "escape_time escape_time_error exit " EVENT_PICTURES},
     {"trajectory", pd_draw_trajectories, pd_summarise_trajectories, NULL,
-     "coordinates rates energy_error trace constraint_force constraint_residual impact_impulse "
+     "coordinates rates energy_error trace constraint_force constraint_residual contact_force "
+     "impact_impulse "
      "animation"},
     {"lyapunov", pd_draw_lyapunov, pd_summarise_lyapunov, NULL,
      "lyapunov lyapunov_history spectrum spectrum_history ftle ftle_history sali sali_history "
@@ -85,11 +86,10 @@ static pd_status expect_picture_setting(const char *setting, pd_error *error)
     const pd_label key = pd_label_print("%.*s", (int)strcspn(setting, ".="), setting);
     if (pd_keyword_is(key.text, "picture") || pd_keyword_is(key.text, "animation"))
         return PD_OK;
-    return pd_fail(
-        error, PD_BAD_INPUT,
-        "--set %s: only the picture and the animation can change without running the study again; "
-        "write picture.KEY=VALUE, such as picture.colormap=viridis",
-        setting);
+    return pd_fail(error, PD_BAD_INPUT,
+                   "--set %s: only the picture can change without running the study again; "
+                   "write picture.KEY=VALUE, such as picture.colormap=viridis, or animation=FORMAT",
+                   setting);
 }
 
 static pd_status read_options(pd_gallery *gallery, const char *const *settings,
