@@ -67,7 +67,8 @@ static pd_status create(const pd_device *device, const char *body, bool single, 
     pd_text source = {0};
     pd_source_expand("#include \"prelude.h\"", &source);
     pd_text_add(&source, body);
-    const pd_program program = {source.data, kernel_names, PD_COUNT(kernel_names), single, threads};
+    const pd_program program = {source.data, kernel_names, PD_COUNT(kernel_names), single,
+                                .threads = threads};
     const pd_status status = pd_backend_create(device, &program, backend, &error);
     pd_text_free(&source);
     return status;

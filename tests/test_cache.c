@@ -24,7 +24,7 @@ static outcome build(const char *request, int answer)
              "kernel void reply(global int *a, global int *b, global int *c, global int *phases,"
              "unsigned d, unsigned e, unsigned f, unsigned g) { *phases = %d; }",
              answer);
-    const pd_program program = {source, (const char *const[]){"reply"}, 1, false, 0};
+    const pd_program program = {source, (const char *const[]){"reply"}, .kernel_count = 1};
     pd_device device;
     pd_backend *backend = NULL;
     int32_t reply = 0;

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 #include "base/clock.h"
 #include "store/journal.h"
@@ -234,7 +235,7 @@ static void a_full_disk_is_told_and_loses_nothing(void **state)
 {
     (void)state;
     const char *line = RUN "-o full";
-    for (int limit = 100001; limit < 700000; limit += 250000) {
+    for (int limit = 100001; limit < 500000; limit += 150000) {
         const tool_exit ended =
             run_tool((invocation){.line = line, .launcher = text_of("prlimit --fsize=%d", limit)});
         assert_int_equal(ended.status, PD_FAILED);
@@ -243,6 +244,46 @@ static void a_full_disk_is_told_and_loses_nothing(void **state)
     }
     assert_contains(run_tool_well((invocation){.line = line}).out, "Resumed with ");
     assert_same_result("full", "plain");
+}
+
+/* ---- The format ---- */
+
+static uint64_t whole_at(const char *bytes, size_t size)
+{
+    uint64_t value = 0;
+    memcpy(&value, bytes, size);
+    return value;
+}
+
+/* Read as docs/cluster.md tells it, without the library's own structures. */
+static void working_files_have_the_documented_format(void **state)
+{
+    (void)state;
+    pd_text file = {0};
+    shell("\"$PENDULA\" " RUN "-o format --shard 0/50");
+    assert_ok(pd_file_read(folder_named("format/pendula-work/shard-0-of-50.tiles"), 1 << 20, &file,
+                           &error));
+    const uint64_t seed = whole_at(file.data + 248, 8);
+    assert_memory_equal(file.data, "pendula work\1\0\0\0", 16);
+    assert_memory_equal(file.data + 48, &(double){100}, 8);
+    assert_string_equal(file.data + 56, pd_version());
+    assert_int_equal(seed, XXH3_64bits(file.data, 248));
+
+    const series scale = read_variable(folder_named("plain"), "energy_scale");
+    size_t pieces = 0, at = 256;
+    for (; at < file.length; pieces++) {
+        const char *head = file.data + at, *rows = head + 48;
+        const uint64_t first = 3 * whole_at(head + 8, 8), bytes = whole_at(head + 24, 8);
+        assert_memory_equal(head, "tile\xff\xff\xff\xff", 8);
+        assert_int_equal(whole_at(head + 32, 8), XXH3_64bits_withSeed(rows, bytes, seed));
+        assert_int_equal(whole_at(head + 40, 8), XXH3_64bits_withSeed(head, 40, seed));
+        if (first < scale.count / 2) /* not a mirror image */
+            assert_memory_equal(rows + 24, &scale.at[first], 8);
+        at += 48 + bytes;
+    }
+    assert_int_equal(at, file.length);
+    assert_int_equal(pieces, 57);
+    pd_text_free(&file);
 }
 
 /* ---- Other studies and numerics ---- */
@@ -398,6 +439,7 @@ int main(void)
         cmocka_unit_test(a_damaged_piece_is_noticed_and_computed_again),
         cmocka_unit_test(damage_costs_only_the_piece_that_it_hits),
         cmocka_unit_test(a_full_disk_is_told_and_loses_nothing),
+        cmocka_unit_test(working_files_have_the_documented_format),
         cmocka_unit_test(work_of_other_numerics_is_never_mixed_in),
         cmocka_unit_test(single_precision_stays_on_its_device),
         cmocka_unit_test(the_same_command_resumes_even_if_it_overwrites),

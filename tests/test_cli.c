@@ -149,7 +149,7 @@ static void render_and_export_leave_the_result_alone(void **state)
     const char *result = listing("drawn/result.nc");
     assert_contains(succeed("render drawn --set picture.format=svg").out, "drawn/flip_time.svg");
     assert_contains(read_text(scratch_path("drawn/flip_time.svg").text), "<svg");
-    assert_bad("render drawn --set time=5", "only the picture and the animation can");
+    assert_bad("render drawn --set time=5", "only the picture can change");
 
     const char *table = succeed("export drawn flip_time").out;
     assert_int_equal(count_lines(table), 25);
@@ -353,6 +353,17 @@ static void a_signal_that_ends_the_compiler_too_is_a_stop(void **state)
     assert_int_equal(ended.status, PD_STOPPED);
 }
 
+static void a_signal_does_not_wait_for_the_compiler(void **state)
+{
+    (void)state;
+    const pd_path compiler =
+        scratch_file("slow-cc", "#!/bin/sh\nkill -USR1 $PPID\nexec sleep 9999\n");
+    assert_int_equal(chmod(compiler.text, 0700), 0);
+    const tool_exit ended = run_tool(
+        (invocation){.line = RUN "-o waiting", .launcher = "env PENDULA_CC=./slow-cc timeout 120"});
+    assert_int_equal(ended.status, PD_STOPPED);
+}
+
 static void two_runs_cannot_share_a_folder(void **state)
 {
     (void)state;
@@ -418,6 +429,7 @@ int main(void)
         cmocka_unit_test(a_full_disk_leaves_the_earlier_result),
         cmocka_unit_test(a_signal_leaves_the_earlier_result_or_none),
         cmocka_unit_test(a_signal_that_ends_the_compiler_too_is_a_stop),
+        cmocka_unit_test(a_signal_does_not_wait_for_the_compiler),
         cmocka_unit_test(two_runs_cannot_share_a_folder),
         cmocka_unit_test(a_terminal_gets_a_bar),
         cmocka_unit_test(a_log_gets_plain_occasional_lines),

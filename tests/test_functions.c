@@ -101,7 +101,8 @@ static rig rig_create(const precision *format, const char *device_name)
 
     pd_text source = {0};
     add_kernel(&source);
-    const pd_program program = {source.data, (const char *[]){"evaluate"}, 1, format->single, 0};
+    const pd_program program = {source.data, (const char *[]){"evaluate"}, 1,
+                                .single = format->single};
     pd_device device;
     assert_ok(pd_device_choose(device_name, !format->single, &(pd_listener){0}, &device, &error));
     assert_ok(pd_backend_create(&device, &program, &self.backend, &error));

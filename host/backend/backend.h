@@ -2,6 +2,8 @@
 #ifndef PD_BACKEND_BACKEND_H
 #define PD_BACKEND_BACKEND_H
 
+#include <stdatomic.h>
+
 #include "base/error.h"
 
 /* The device that `request` (auto, cpu, opencl or opencl:N) means for a study that does or does not
@@ -39,7 +41,8 @@ typedef struct {
     const char *const *kernel_names;
     size_t kernel_count;
     bool single;
-    unsigned threads; /* 0: as many as the device has */
+    unsigned threads;            /* 0: as many as the device has */
+    const atomic_bool *stopping; /* once set, the C compiler is ended; may be NULL */
 } pd_program;
 
 typedef struct {

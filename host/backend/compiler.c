@@ -114,6 +114,7 @@ void pd_compiler_identify_spare(unsigned vector_bytes, pd_text *recipe)
 typedef struct {
     const char *compiler, *library;
     unsigned vector_bytes;
+    const atomic_bool *stopping;
     pd_path source, log;
     pd_arena arena; /* for arguments and environments */
 } job;
@@ -182,11 +183,16 @@ static int spawn(const char **arguments, char **variables, const char *log, pid_
 }
 
 /* The child's wait status. A caller that ignores SIGCHLD has thrown it away, which reads as 0. */
-static int wait_for(pid_t child)
+static int wait_for(pid_t child, const atomic_bool *stopping)
 {
     int outcome = 0;
-    while (waitpid(child, &outcome, 0) < 0 && errno == EINTR)
-        continue;
+    for (pid_t ended = 0; ended == 0 || (ended < 0 && errno == EINTR);) {
+        if (stopping && *stopping)
+            kill(child, SIGTERM);
+        if (stopping)
+            usleep(5000);
+        ended = waitpid(child, &outcome, stopping ? WNOHANG : 0);
+    }
     return outcome;
 }
 
@@ -220,21 +226,23 @@ static pd_status run(job *build, const char *target, pd_error *error)
     if (problem)
         return pd_fail(error, PD_FAILED, "cannot start the compiler %s: %s", build->compiler,
                        strerror(problem));
-    const int outcome = wait_for(child);
+    const int outcome = wait_for(child, build->stopping);
     if (outcome != 0 || access(build->library, F_OK) != 0)
         return explain_failure(build, arguments, outcome, error);
     return PD_OK;
 }
 
-pd_status pd_compiler_build(const char *compiler, const pd_text *source, const char *library,
-                            unsigned spare_bytes, pd_error *error)
+pd_status pd_compiler_build(const char *compiler, pd_compilation what, const char *library,
+                            pd_error *error)
 {
+    const unsigned spare_bytes = what.spare_bytes;
     job build = {.compiler = compiler,
                  .library = library,
+                 .stopping = what.stopping,
                  .vector_bytes = spare_bytes ? spare_bytes : pd_processor_vector_bytes(),
                  .source = pd_path_beside(library, "kernels.c"),
                  .log = pd_path_beside(library, "log")};
-    PD_TRY(pd_file_write(build.source.text, source->data, source->length, error));
+    PD_TRY(pd_file_write(build.source.text, what.source->data, what.source->length, error));
     pd_status status = run(&build, spare_bytes ? spare_target(spare_bytes) : targets[0], error);
     for (size_t i = 1; !spare_bytes && i < PD_COUNT(targets) && status == PD_FAILED; i++)
         status = run(&build, targets[i], error);

@@ -2,6 +2,8 @@
 #ifndef PD_BACKEND_COMPILER_H
 #define PD_BACKEND_COMPILER_H
 
+#include <stdatomic.h>
+
 #include "base/files.h"
 
 /* PENDULA_CC, or else the first of cc, gcc and clang on the PATH. */
@@ -13,10 +15,15 @@ void pd_compiler_identify(const char *compiler, pd_text *recipe);
  * that is to be found without a compiler. */
 void pd_compiler_identify_spare(unsigned vector_bytes, pd_text *recipe);
 
-/* Builds `source` into `library`, and writes nothing outside the folder that is to hold it.
- * `spare_bytes` is 0 unless it is a spare.
+typedef struct {
+    const pd_text *source;
+    unsigned spare_bytes;        /* 0 unless it is for a spare */
+    const atomic_bool *stopping; /* may be NULL */
+} pd_compilation;
+
+/* Builds the source into `library`, and writes nothing outside the folder that is to hold it.
  * PD_STOPPED means that the compiler was interrupted, as by Ctrl-C. */
-pd_status pd_compiler_build(const char *compiler, const pd_text *source, const char *library,
-                            unsigned spare_bytes, pd_error *error);
+pd_status pd_compiler_build(const char *compiler, pd_compilation what, const char *library,
+                            pd_error *error);
 
 #endif

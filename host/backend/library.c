@@ -79,19 +79,19 @@ static int remove_found(const char *path, const struct stat *found, int kind, st
 }
 
 /* A spare is only stored: this processor may not be able to run it. */
-static pd_status compile(const char *compiler, const pd_text *source, unsigned spare_bytes,
-                         const pd_cache_entry *entry, void **handle, pd_error *error)
+static pd_status compile(const char *compiler, pd_compilation what, const pd_cache_entry *entry,
+                         void **handle, pd_error *error)
 {
     pd_path workshop;
     PD_TRY(create_workshop(entry, &workshop, error));
     const pd_path library = pd_path_join(workshop.text, "kernels.so");
-    pd_status status = pd_compiler_build(compiler, source, library.text, spare_bytes, error);
-    if (status == PD_OK && !spare_bytes)
+    pd_status status = pd_compiler_build(compiler, what, library.text, error);
+    if (status == PD_OK && !what.spare_bytes)
         status = store_and_load(library.text, entry, handle, error);
     else if (status == PD_OK && !store(library.text, entry, error))
         status = pd_fail(error, PD_FAILED, "cannot write %s", entry->binary.text);
     nftw(workshop.text, remove_found, 4, FTW_DEPTH | FTW_PHYS);
-    return pd_cache_keep_source(entry, source, status, error);
+    return pd_cache_keep_source(entry, what.source, status, error);
 }
 
 /* Frees the recipe. */
@@ -110,21 +110,23 @@ static pd_cache_entry locate_spare(const pd_text *source, unsigned vector_bytes)
     return locate(source, &recipe);
 }
 
-static pd_status open_native(const pd_text *source, void **handle, bool *compiled, pd_error *error)
+static pd_status open_native(pd_compilation what, void **handle, bool *compiled, pd_error *error)
 {
     pd_path compiler;
     PD_TRY(pd_compiler_find(&compiler, error));
     pd_text recipe = {0};
     pd_compiler_identify(compiler.text, &recipe);
-    const pd_cache_entry entry = locate(source, &recipe);
+    const pd_cache_entry entry = locate(what.source, &recipe);
     *handle = load_cached(&entry);
     *compiled = !*handle;
-    return *handle ? PD_OK : compile(compiler.text, source, 0, &entry, handle, error);
+    return *handle ? PD_OK : compile(compiler.text, what, &entry, handle, error);
 }
 
-pd_status pd_library_open(const pd_text *source, void **handle, bool *compiled, pd_error *error)
+pd_status pd_library_open(const pd_text *source, const atomic_bool *stopping, void **handle,
+                          bool *compiled, pd_error *error)
 {
-    const pd_status status = open_native(source, handle, compiled, error);
+    const pd_status status =
+        open_native((pd_compilation){source, .stopping = stopping}, handle, compiled, error);
     if (status == PD_OK || status == PD_STOPPED)
         return status;
     const pd_cache_entry spare = locate_spare(source, pd_processor_vector_bytes());
@@ -142,5 +144,6 @@ pd_status pd_library_stock(const pd_text *source, unsigned vector_bytes, bool *c
     pd_path compiler;
     PD_TRY(pd_compiler_find(&compiler, error));
     *compiled = true;
-    return compile(compiler.text, source, vector_bytes, &spare, NULL, error);
+    return compile(compiler.text, (pd_compilation){source, .spare_bytes = vector_bytes}, &spare,
+                   NULL, error);
 }

@@ -58,7 +58,8 @@ static pd_status start(pd_backend *backend, const pd_device *device, const pd_pr
     pd_text source = {0};
     pd_status status = specialise(backend, program, pd_processor_vector_bytes(), &source, error);
     if (status == PD_OK)
-        status = pd_library_open(&source, &self->library, &backend->shape.compiled, error);
+        status = pd_library_open(&source, program->stopping, &self->library,
+                                 &backend->shape.compiled, error);
     pd_text_free(&source);
     return status == PD_OK ? find_kernels(self, program, error) : status;
 }

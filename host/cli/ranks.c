@@ -57,11 +57,9 @@ void ranks_leave(void)
 
 #ifdef OPEN_MPI
 #define OUR_MPI "Open MPI"
-#define OUR_WIRING "PMIX_RANK"
 #define OUR_SRUN "srun --mpi=pmix"
 #else
 #define OUR_MPI "MPICH or its like"
-#define OUR_WIRING "PMI_RANK"
 #define OUR_SRUN "srun --mpi=pmi2"
 #endif
 
@@ -113,9 +111,10 @@ static pd_status refuse_singleton(long count, pd_error *error)
 
 static pd_status start_mpi(long count, const pd_team **team, pd_error *error)
 {
-    /* Without any wiring, Open MPI would abort with pages of its own. */
-    if (!pd_environment(OUR_WIRING) && !pd_environment("PMIX_RANK"))
+#ifdef OPEN_MPI /* under a bare srun, it would abort with pages of its own */
+    if (!pd_environment("PMIX_RANK") && !pd_environment("PMI_RANK"))
         return refuse_singleton(count, error);
+#endif
     int level = 0;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &level);
     is_started = true;

@@ -275,7 +275,8 @@ static pd_status run_pass(engine *e)
 {
     pd_seat *seat = e->seat;
     pd_pool *pool = &e->pool;
-    PD_TRY(pd_pool_init(pool, e->pass, &seat->device, seat->desk->threads, e->error));
+    PD_TRY(pd_pool_init(pool, e->pass, &seat->device, seat->desk->threads, &seat->desk->stopping,
+                        e->error));
     seat->compiled |= pool->shape.compiled;
     pd_tiles_init(&e->tiles, seat, pool->capacity, pool->program, pool->record_bytes);
     PD_TRY(make_recorder(e));

@@ -116,6 +116,10 @@ static bool is_whole(const findings *found)
 
 static void add_remedy(const findings *found, bool is_running, pd_text *text)
 {
+    if (found->work.foreign.length && found->tally.done == 0) {
+        pd_text_add(text, "use the release and the study that began this work");
+        return;
+    }
     if (found->work.foreign.length)
         pd_text_print(text, "remove from %s the files that do not belong, and ",
                       found->work.path.text);

@@ -34,18 +34,21 @@ static size_t number_size(const pd_pool *pool)
     return pool->pass->study->single ? sizeof(float) : sizeof(double);
 }
 
-static pd_program program_of(const pd_pass *pass, unsigned threads, pd_text *source)
+static pd_program program_of(const pd_pass *pass, pd_text *source)
 {
     static const char *const names[] = {"pd_load",    "pd_begin", "pd_advance", "pd_settle",
                                         "pd_collect", "pd_save",  "pd_restore"};
     pd_program_source(pass, source);
-    return (pd_program){source->data, names, PD_COUNT(names), pass->study->single, threads};
+    return (pd_program){source->data, names, PD_COUNT(names), .single = pass->study->single};
 }
 
-static pd_status build(pd_pool *pool, const pd_device *device, unsigned threads, pd_error *error)
+static pd_status build(pd_pool *pool, const pd_device *device, unsigned threads,
+                       const atomic_bool *stopping, pd_error *error)
 {
     pd_text source = {0};
-    const pd_program program = program_of(pool->pass, threads, &source);
+    pd_program program = program_of(pool->pass, &source);
+    program.threads = threads;
+    program.stopping = stopping;
     pool->program = XXH3_64bits(source.data, source.length);
     const pd_status status = source.failed
                                  ? pd_out_of_memory(error)
@@ -58,7 +61,7 @@ pd_status pd_pool_stock(const pd_pass *pass, const pd_device *device, bool *comp
                         pd_error *error)
 {
     pd_text source = {0};
-    const pd_program program = program_of(pass, 0, &source);
+    const pd_program program = program_of(pass, &source);
     const pd_status status = source.failed ? pd_out_of_memory(error)
                                            : pd_backend_stock(device, &program, compiled, error);
     pd_text_free(&source);
@@ -66,11 +69,11 @@ pd_status pd_pool_stock(const pd_pass *pass, const pd_device *device, bool *comp
 }
 
 pd_status pd_pool_init(pd_pool *pool, const pd_pass *pass, const pd_device *device,
-                       unsigned threads, pd_error *error)
+                       unsigned threads, const atomic_bool *stopping, pd_error *error)
 {
     const pd_study *study = pass->study;
     *pool = (pd_pool){.pass = pass, .budget = FIRST_BUDGET};
-    PD_TRY(build(pool, device, threads, error));
+    PD_TRY(build(pool, device, threads, stopping, error));
     const pd_backend_shape shape = pool->shape = pd_backend_describe(pool->backend);
     const size_t record = pd_record_size(pass), record_bytes = record * number_size(pool);
     const uint64_t wanted = (uint64_t)shape.workers * shape.lanes *

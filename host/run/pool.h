@@ -42,7 +42,7 @@ typedef struct {
 
 /* Builds the kernels. The pool is to be freed even after a failure. */
 pd_status pd_pool_init(pd_pool *pool, const pd_pass *pass, const pd_device *device,
-                       unsigned threads, pd_error *error);
+                       unsigned threads, const atomic_bool *stopping, pd_error *error);
 void pd_pool_free(pd_pool *pool);
 
 /* Lists the slots that are in `phase`, in order, and returns their count. */

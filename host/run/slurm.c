@@ -151,6 +151,8 @@ static void write_submit(const order *o, pd_text *text)
                   slurm->shards - 1);
     if (slurm->max_running)
         pd_text_print(text, "%%%u", slurm->max_running);
+    if (o->options->threads)
+        pd_text_print(text, " --cpus-per-task=%u", o->options->threads);
     if (slurm->gpus)
         pd_text_print(text, " --gres=gpu:%u", slurm->gpus);
     pd_text_print(text, " --signal=B:USR1@%lu \"${common[@]}\" shard.sh)\n%s", o->warning,

@@ -1,6 +1,5 @@
 #include "store/journal.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -32,9 +31,13 @@ static pd_status check_writing(pd_journal *journal, bool succeeded, pd_error *er
 {
     if (!succeeded && !journal->problem)
         journal->problem = errno ? errno : EIO;
-    return journal->problem ? pd_fail(error, PD_FAILED, "cannot write %s: %s", journal->path.text,
-                                      strerror(journal->problem))
-                            : PD_OK;
+    if (!journal->problem)
+        return PD_OK;
+    return pd_fail(error, PD_FAILED, "cannot write %s: %s%s", journal->path.text,
+                   strerror(journal->problem),
+                   pd_means_full(journal->problem)
+                       ? "; make room, and the same command goes on from what was saved"
+                       : "");
 }
 
 static pd_status put(pd_journal *journal, const void *from, size_t bytes, pd_error *error)

@@ -3,6 +3,8 @@
 #ifndef PD_STORE_JOURNAL_H
 #define PD_STORE_JOURNAL_H
 
+#include <errno.h>
+
 #include "store/stamp.h"
 
 #define PD_FINISHED UINT32_MAX
@@ -15,6 +17,11 @@ typedef struct {
 } pd_piece;
 
 /* ---- Writing ---- */
+
+static inline bool pd_means_full(int problem)
+{
+    return problem == ENOSPC || problem == EDQUOT || problem == EFBIG;
+}
 
 /* Starts as {0}. After a failure it refuses all else. */
 typedef struct {

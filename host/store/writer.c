@@ -196,11 +196,6 @@ static pd_status fill(pd_schema *s, pd_work *work, pd_losses *losses, pd_error *
     return status;
 }
 
-static bool means_full(int problem)
-{
-    return problem == ENOSPC || problem == EDQUOT || problem == EFBIG;
-}
-
 /* After a failed write HDF5 cannot close its file, and crashes when the process exits. So the room
  * is tried first. Returns 0, or the errno value that says why there is none. */
 static int try_room(const pd_study *study, const char *path)
@@ -212,7 +207,7 @@ static int try_room(const pd_study *study, const char *path)
     const int problem = fallocate(file, 0, 0, (off_t)pd_result_bytes(study) + SPARE) ? errno : 0;
     close(file);
     unlink(path);
-    return means_full(problem) ? problem : 0;
+    return pd_means_full(problem) ? problem : 0;
 }
 
 pd_status pd_write_result(pd_work *work, const char *path, pd_losses *losses, pd_error *error)
@@ -232,7 +227,7 @@ pd_status pd_write_result(pd_work *work, const char *path, pd_losses *losses, pd
     if (status == PD_OK && schema.problem)
         status = pd_fail(error, PD_FAILED, "cannot write the result in %s: %s",
                          pd_path_beside(path, "").text,
-                         means_full(errno) ? strerror(errno) : nc_strerror(schema.problem));
+                         pd_means_full(errno) ? strerror(errno) : nc_strerror(schema.problem));
     if (status == PD_OK)
         status = pd_complete_result(path, error);
     if (status != PD_OK)
