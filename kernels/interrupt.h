@@ -81,17 +81,17 @@ PD_INLINE void pd_back_up(const pd_motion *motion, pd_event *event)
     pd_blend(helps, &event->point, &side.point, PD_FIELDS(pd_point));
 }
 
-/* An impact may carry the margin of a switch, such as friction's, to its other side. */
-PD_INLINE void pd_renew_modes(mask struck, pd_motion *motion)
+/* An impact may carry the margin of a switch, such as friction's, to its other side. A margin that
+ * it left alone may be on either side by rounding, and keeps its mode. */
+PD_INLINE void pd_renew_modes(const pd_pose *pose, const pd_point *before, pd_motion *motion)
 {
-    pd_pose pose;
-    real values[PD_WATCHES];
-    pd_point_pose(&motion->from, &pose);
+    real was[PD_WATCHES], is[PD_WATCHES];
+    pd_model_watches(&motion->setting, pose, before->y + PD_COORDINATES, was);
     for (int pass = 0; pass < PD_SWITCHES; pass++) {
-        pd_model_watches(&motion->setting, &pose, motion->from.y + PD_COORDINATES, values);
-        for (int j = 0; j < PD_SWITCHES; j++) {
-            real *mode = &motion->setting.mode[j];
-            *mode = pd_select(struck & (*mode * values[PD_EVENTS + j] < 0), -*mode, *mode);
+        pd_model_watches(&motion->setting, pose, motion->from.y + PD_COORDINATES, is);
+        for (int j = PD_EVENTS; j < PD_EVENTS + PD_SWITCHES; j++) {
+            real *mode = &motion->setting.mode[j - PD_EVENTS];
+            *mode = pd_select((is[j] != was[j]) & (*mode * is[j] < 0), -*mode, *mode);
         }
     }
 }
@@ -114,6 +114,7 @@ PD_INLINE mask pd_resolve_contacts(pd_motion *motion, real struck, real released
                                    real *failure)
 {
     const pd_setting before = motion->setting;
+    const pd_point arrival = motion->from;
     pd_encounter encounter;
     pd_meet(motion, struck, &encounter);
     if (PD_SWITCHES > 0)
@@ -126,7 +127,7 @@ PD_INLINE mask pd_resolve_contacts(pd_motion *motion, real struck, real released
         new_impacts += pd_flag((encounter.impulse[r] > 0) & (before.held[r] == 0));
     }
     if (PD_SWITCHES > 0)
-        pd_renew_modes(hit, motion);
+        pd_renew_modes(&encounter.site.pose, &arrival, motion);
     pd_choose_held(&encounter, released, saltation, motion);
     pd_watch_contacts(&encounter, motion);
     PD_EACH_CONTACT (r)
