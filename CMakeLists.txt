@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.20)
-project(pendula VERSION 0.1.0 LANGUAGES C)
+project(pendula VERSION 0.1.0 LANGUAGES C
+  DESCRIPTION "Symplectic integration of ensembles of pendulums and other mechanisms")
 
 include(CTest)
 include(GNUInstallDirs)
@@ -15,6 +16,7 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # for libraries from modules or an environment
 
 find_package(OpenCL REQUIRED)
 find_package(OpenMP REQUIRED)
@@ -45,13 +47,23 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS host/*.c analysis/*.c)
 file(GLOB tool_sources CONFIGURE_DEPENDS host/cli/*.c)
 list(REMOVE_ITEM library_sources ${tool_sources})
 
+# The tool and the tests use the library's insides, so they link it statically.
 add_library(libpendula STATIC ${library_sources} embedded_files.c)
-set_target_properties(libpendula PROPERTIES OUTPUT_NAME pendula POSITION_INDEPENDENT_CODE ON)
+set_target_properties(libpendula PROPERTIES OUTPUT_NAME pendula POSITION_INDEPENDENT_CODE ON
+  C_VISIBILITY_PRESET hidden)
 target_include_directories(libpendula PUBLIC host/include PRIVATE host . ${RANDOM123_INCLUDE_DIR})
 target_compile_definitions(libpendula PRIVATE PD_VERSION="${PROJECT_VERSION}")
 target_compile_options(libpendula PRIVATE ${source_warnings})
-target_link_libraries(libpendula PUBLIC
+set(dependencies
   OpenCL::OpenCL OpenMP::OpenMP_C PNG::PNG PkgConfig::LIBRARIES Threads::Threads ${CMAKE_DL_LIBS} m)
+target_link_libraries(libpendula PUBLIC ${dependencies})
+
+# What is installed for other programs exports only what pendula.h declares.
+add_library(libpendula_shared SHARED $<TARGET_OBJECTS:libpendula>)
+set_target_properties(libpendula_shared PROPERTIES OUTPUT_NAME pendula EXPORT_NAME pendula
+  LINKER_LANGUAGE C VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+target_link_libraries(libpendula_shared PRIVATE ${dependencies})
 
 add_executable(pendula ${tool_sources})
 target_include_directories(pendula PRIVATE host)
@@ -64,9 +76,8 @@ if(PENDULA_MPI)
     target_link_libraries(pendula PRIVATE MPI::MPI_C)
   endif()
 endif()
-install(TARGETS pendula libpendula)
-install(FILES host/include/pendula.h TYPE INCLUDE)
 
+add_subdirectory(packaging)
 if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()

@@ -23,3 +23,8 @@ if(PENDULA_MPI AND MPI_C_FOUND)
   target_compile_definitions(test_mpi PRIVATE PD_MPIEXEC="${MPIEXEC_EXECUTABLE}")
   target_compile_definitions(test_slurm PRIVATE PD_HAS_MPI)
 endif()
+
+add_dependencies(test_install libpendula_shared manual)
+target_compile_definitions(test_install PRIVATE PD_BUILD_DIR="${PROJECT_BINARY_DIR}"
+  PD_CMAKE="${CMAKE_COMMAND}" PD_CC="${CMAKE_C_COMPILER}" PD_LIBDIR="${CMAKE_INSTALL_LIBDIR}"
+  PD_CFLAGS="$<$<BOOL:${PENDULA_SANITIZE}>:-fsanitize=address$<COMMA>undefined>")

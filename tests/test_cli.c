@@ -301,7 +301,7 @@ static pid_t start_on_terminal(const char *options, int *terminal, const char **
     const pid_t process = start_tool((invocation){.line = text_of(RUN_ENDLESS "%s", options),
                                                   .launcher = "env TERM=xterm",
                                                   .terminal = ptsname(*terminal)});
-    for (*shown = ""; !strstr(*shown, "50%") || !strchr(strstr(*shown, "50%"), 'K');) {
+    for (*shown = ""; !strstr(*shown, "50%") || !strchr(strstr(*shown, "50%"), '\r');) {
         char block[256];
         struct pollfd ready = {.fd = *terminal, .events = POLLIN};
         assert_int_equal(poll(&ready, 1, (int)(1000 * PATIENCE)), 1);
@@ -386,7 +386,7 @@ static void a_terminal_gets_a_bar(void **state)
     interrupt("-o bar", SIGTERM, &shown);
     assert_contains(shown, "\r[################................]  50%, ");
     assert_contains(shown, " members/s, ");
-    assert_int_equal(count_lines(shown), 0);
+    assert_null(strpbrk(shown, "\n\033"));
 }
 
 static void a_log_gets_plain_occasional_lines(void **state)

@@ -22,9 +22,9 @@ console console_create(bool quiet)
 
 void console_clear(console *self)
 {
-    if (self->bar_showing)
-        fputs("\r\033[K", stderr);
-    self->bar_showing = false;
+    if (self->bar_width)
+        fprintf(stderr, "\r%*s\r", self->bar_width, "");
+    self->bar_width = 0;
 }
 
 static void receive(void *context, pd_severity severity, const char *message)
@@ -76,7 +76,8 @@ static void describe(const pd_progress *progress, char *text, size_t size)
              duration(progress->seconds * (1 - done) / gained).text);
 }
 
-static void draw_bar(double fraction, const char *text)
+/* Spaces cover the last one, so that the terminal gets no escape sequences at all. */
+static void draw_bar(console *self, double fraction, const char *text)
 {
     enum { WIDEST_BAR = 40, ROOM_FOR_TEXT = 48 };
     struct winsize window;
@@ -86,10 +87,11 @@ static void draw_bar(double fraction, const char *text)
     char bar[WIDEST_BAR + 1] = "";
     for (int i = 0; i < width; i++)
         bar[i] = i + 0.5 < fraction * width ? '#' : '.';
-    if (width > 0)
-        fprintf(stderr, "\r[%s] %s\033[K", bar, text);
-    else
-        fprintf(stderr, "\r%.*s\033[K", columns - 1, text);
+    char line[192];
+    snprintf(line, sizeof line, width > 0 ? "[%s] %s" : "%s%s", bar, text);
+    self->bar_width = fprintf(stderr, "\r%-*.*s", self->bar_width < columns ? self->bar_width : 0,
+                              columns - 1, line) -
+                      1;
 }
 
 void console_show_progress(console *self, const pd_progress *progress)
@@ -99,8 +101,7 @@ void console_show_progress(console *self, const pd_progress *progress)
     char text[128];
     describe(progress, text, sizeof text);
     if (self->is_terminal) {
-        draw_bar(progress->fraction, text);
-        self->bar_showing = true;
+        draw_bar(self, progress->fraction, text);
     } else if (progress->seconds >= self->next_line) {
         fprintf(stderr, "pendula: %s\n", text + strspn(text, " "));
         self->next_line =

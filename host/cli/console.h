@@ -6,8 +6,8 @@
 
 typedef struct {
     bool quiet, is_terminal;
-    bool is_mute; /* another rank speaks for this one */
-    bool bar_showing;
+    bool is_mute;     /* another rank speaks for this one */
+    int bar_width;    /* 0 if none is showing */
     double next_line; /* when a log gets its next line */
 } console;
 

@@ -1,6 +1,7 @@
 /* pendula: ensembles of pendulums and other mechanisms, integrated with symplectic methods.
  *
- * The library never prints, exits or installs signal handlers. */
+ * The library never prints, exits or installs signal handlers. Make one call at a time: NetCDF,
+ * which it uses, is not safe in threads. library.md in the manual has a whole program. */
 #ifndef PENDULA_H
 #define PENDULA_H
 
@@ -9,6 +10,14 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+#ifdef __GNUC__
+#pragma GCC visibility push(default)
+#endif
+
+/* Such as "0.1.0". */
 const char *pd_version(void);
 
 /* ---- Errors and notes ---- */
@@ -66,6 +75,11 @@ typedef struct pd_study pd_study;
  * The caller frees the study, which serves one call at a time. */
 pd_status pd_study_load(const char *path, const char *const *settings, size_t setting_count,
                         const pd_listener *listener, pd_study **study, pd_error *error);
+/* Likewise from the `text` of a study file. `path` need not exist: it names the study in messages,
+ * and model and list files are sought beside it. */
+pd_status pd_study_parse(const char *path, const char *text, const char *const *settings,
+                         size_t setting_count, const pd_listener *listener, pd_study **study,
+                         pd_error *error);
 void pd_study_free(pd_study *study);
 
 /* Of the shard, if there is one. */
@@ -165,5 +179,26 @@ pd_status pd_render(const char *folder, const char *const *settings, size_t sett
 /* Writes `count` variables of a result, or all if that is 0, as CSV. */
 pd_status pd_export(const char *folder, const char *const *variables, size_t count, FILE *out,
                     pd_error *error);
+
+/* One variable of a result, whole and as doubles. The last dimension varies fastest. */
+typedef struct {
+    size_t rank;
+    const char *const *dimensions; /* their names */
+    const size_t *lengths;
+    size_t count; /* of values */
+    const double *values;
+} pd_array;
+
+/* The caller frees the array. */
+pd_status pd_array_read(const char *folder, const char *variable, pd_array **array,
+                        pd_error *error);
+void pd_array_free(pd_array *array);
+
+#ifdef __GNUC__
+#pragma GCC visibility pop
+#endif
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -163,10 +163,11 @@ pd_status pd_folder_check_room(const pd_folder *folder, double bytes, pd_place s
         return PD_OK;
     const double room = (double)disk.f_bavail * (double)disk.f_frsize;
     if (bytes > room)
-        return pd_refuse(error, size_place,
-                         "the run needs %s in %s, where %s is free; make room, make the ensemble smaller, or "
-                         "choose another folder with -o",
-                         pd_byte_count(bytes).text, folder->path.text, pd_byte_count(room).text);
+        return pd_refuse(
+            error, size_place,
+            "the run needs %s in %s, where %s is free; make room, make the ensemble smaller, or "
+            "choose another folder with -o",
+            pd_byte_count(bytes).text, folder->path.text, pd_byte_count(room).text);
     return PD_OK;
 }
 

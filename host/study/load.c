@@ -147,17 +147,18 @@ static pd_status refuse_study(const char *path, pd_error *error)
                    cause.message, name, name);
 }
 
-static pd_status read_document(pd_study *study, const char *const *settings, size_t setting_count,
-                               pd_error *error)
+static pd_status read_document(pd_study *study, const char *text, const char *const *settings,
+                               size_t setting_count, pd_error *error)
 {
     pd_text bytes = {0};
     pd_entry *root = NULL;
-    pd_status status = pd_file_read(study->path, PD_DOCUMENT_MAX_BYTES, &bytes, error);
+    pd_status status =
+        text ? PD_OK : pd_file_read(study->path, PD_DOCUMENT_MAX_BYTES, &bytes, error);
     if (status == PD_BAD_INPUT && bytes.length == 0)
         status = refuse_study(study->path, error);
     if (status == PD_OK)
-        status = pd_document_parse(&study->arena, study->path, pd_text_string(&bytes), bytes.length,
-                                   &root, error);
+        status = pd_document_parse(&study->arena, study->path, text ? text : pd_text_string(&bytes),
+                                   text ? strlen(text) : bytes.length, &root, error);
     pd_text_free(&bytes);
     for (size_t i = 0; i < setting_count && status == PD_OK; i++)
         status = pd_document_set(&study->arena, root, settings[i], error);
@@ -232,14 +233,16 @@ static pd_status read_study(pd_study *study, const pd_listener *listener, pd_err
     return pd_check_starts(study, error);
 }
 
-pd_status pd_study_load(const char *path, const char *const *settings, size_t setting_count,
-                        const pd_listener *listener, pd_study **study, pd_error *error)
+/* Without a text, it reads the file. */
+pd_status pd_study_parse(const char *path, const char *text, const char *const *settings,
+                         size_t setting_count, const pd_listener *listener, pd_study **study,
+                         pd_error *error)
 {
     pd_study *loaded = calloc(1, sizeof *loaded);
     if (loaded)
         loaded->path = pd_arena_copy(&loaded->arena, path, strlen(path));
     pd_status status = loaded && loaded->path
-                           ? read_document(loaded, settings, setting_count, error)
+                           ? read_document(loaded, text, settings, setting_count, error)
                            : pd_out_of_memory(error);
     if (status == PD_OK)
         status = read_study(loaded, listener, error);
@@ -249,6 +252,12 @@ pd_status pd_study_load(const char *path, const char *const *settings, size_t se
     }
     *study = loaded;
     return status;
+}
+
+pd_status pd_study_load(const char *path, const char *const *settings, size_t setting_count,
+                        const pd_listener *listener, pd_study **study, pd_error *error)
+{
+    return pd_study_parse(path, NULL, settings, setting_count, listener, study, error);
 }
 
 void pd_study_free(pd_study *study)
