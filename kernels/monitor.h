@@ -47,6 +47,16 @@ PD_INLINE real pd_relative_size(const pd_motion *motion, const real *change, sca
     return size;
 }
 
+/* The smallest of those units. */
+PD_INLINE real pd_least_unit(const pd_motion *motion)
+{
+    real unit = pd_splat(PD_WAVED ? PD_REAL(1.0) : PD_INFINITY);
+    PD_EACH (k, PD_COORDINATES)
+        if (!PD_IN(PD_PERIODIC, k))
+            unit = pd_min(motion->reach[k], unit);
+    return unit;
+}
+
 PD_INLINE real pd_coordinate_norm(const real *vector)
 {
     real norm = pd_abs(vector[0]);

@@ -167,6 +167,15 @@ static pd_status read_method(const pd_entry *section, const pd_model *model,
     return pd_read_positive(omega, &integrator->omega, error);
 }
 
+/* Constraints are held without any drift at their usual tolerance. */
+static bool wants_round_off(const pd_integrator *integrator, const pd_model *model)
+{
+    const precision *numbers = numbers_of(integrator);
+    return working_tolerance(integrator) < numbers->exact ||
+           (model->dynamics.limits.constraints > 0 &&
+            working_tolerance(integrator) <= numbers->usual_with_limits);
+}
+
 pd_status pd_integrator_read(const pd_entry *section, const pd_demands *demands,
                              pd_integrator *integrator, pd_error *error)
 {
@@ -181,8 +190,7 @@ pd_status pd_integrator_read(const pd_entry *section, const pd_demands *demands,
     PD_TRY(pd_read_positive(step, &integrator->step, error));
     PD_TRY(read_order(pd_field(section, "order"), integrator, error));
     integrator->sweeps = integrator->stages + 1;
-    if (step || demands->model->dynamics.limits.constraints > 0 ||
-        working_tolerance(integrator) < numbers_of(integrator)->exact)
+    if (step || wants_round_off(integrator, demands->model))
         pd_solve_to_round_off(integrator);
     if (!step) {
         tune(integrator, working_tolerance(integrator));

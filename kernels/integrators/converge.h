@@ -13,6 +13,7 @@
 typedef struct {
     real least[PD_STATES]; /* each variable's smallest change so far, other than none */
     real idle;             /* sweeps in a row that improved on none of them */
+    real enough;           /* a change of the coordinates that needs no further sweep, or 0 */
     real size;             /* of the coordinates */
     mask active;           /* the lanes that should sweep again */
     mask failed;           /* those whose change is still far above round-off */
@@ -22,7 +23,7 @@ PD_INLINE void pd_progress_init(const real *q, mask active, pd_progress_made *pr
 {
     PD_EACH (v, PD_STATES)
         progress->least[v] = pd_splat(PD_INFINITY);
-    progress->idle = pd_splat(PD_REAL(0.0));
+    progress->idle = progress->enough = pd_splat(PD_REAL(0.0));
     progress->size = pd_splat(PD_REAL(1.0));
     PD_EACH (k, PD_COORDINATES)
         progress->size += pd_abs(q[k]);
@@ -42,10 +43,12 @@ PD_INLINE void pd_note_sweep(pd_progress_made *progress, const real *change)
         if (v < PD_COORDINATES)
             of_coordinates = total;
     }
-    const mask unsettled = pd_not(of_coordinates <= PD_STALL_LIMIT * progress->size);
+    const mask suffices = PD_LIMITS > 0 ? of_coordinates < progress->enough : PD_NO_LANES;
+    const mask unsettled = pd_not(suffices | (of_coordinates <= PD_STALL_LIMIT * progress->size));
     progress->failed =
         (progress->active & unsettled) | (progress->failed & pd_not(progress->active));
-    progress->active &= (total > 0) & (total < PD_INFINITY) & ((progress->idle < 2) | unsettled);
+    progress->active &=
+        pd_not(suffices) & (total > 0) & (total < PD_INFINITY) & ((progress->idle < 2) | unsettled);
 }
 
 /* Half a sweep. Stage values follow from the slopes alone, so freezing those freezes a lane. */

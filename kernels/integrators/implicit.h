@@ -12,13 +12,13 @@
 PD_INLINE void pd_predicted_step(pd_motion *motion, int on_schedule)
 {
 #if PD_CONSTRAINTS
-    pd_predicted_bound_step(motion, PD_ALL_LANES);
+    pd_predicted_bound_step(motion, on_schedule, PD_ALL_LANES);
 #elif PD_CONTACTS
     const mask bound = pd_is_bound(&motion->setting);
     pd_motion held;
     if (pd_any(bound)) {
         held = *motion;
-        pd_predicted_bound_step(&held, bound);
+        pd_predicted_bound_step(&held, on_schedule, bound);
     }
     if (pd_any(pd_not(bound)))
         pd_predicted_free_step(motion, on_schedule);
@@ -41,16 +41,17 @@ PD_INLINE mask pd_solve_step(const pd_motion *motion, mask active, pd_stages *st
     const real step = side->fraction * motion->step;
 #if PD_LIMITS
     const mask bound = active & pd_is_bound(&motion->setting), unbound = active & pd_not(bound);
-    real sweeps = pd_splat(PD_REAL(0.0));
+    const real exactly = pd_splat(PD_REAL(0.0));
+    real sweeps = exactly;
     if (PD_CONSTRAINTS || !pd_any(unbound))
-        return pd_solve_bound_step(motion, step, bound, stages, &side->slopes, &side->point,
-                                   &sweeps);
+        return pd_solve_bound_step(motion, step, exactly, bound, stages, &side->slopes,
+                                   &side->point, &sweeps);
     mask failed = PD_NO_LANES;
     pd_side held = *side;
     pd_stages held_stages;
     if (pd_any(bound))
-        failed = pd_solve_bound_step(motion, step, bound, &held_stages, &held.slopes, &held.point,
-                                     &sweeps);
+        failed = pd_solve_bound_step(motion, step, exactly, bound, &held_stages, &held.slopes,
+                                     &held.point, &sweeps);
     failed |= pd_solve_free_step(motion, step, unbound, stages, &side->slopes, &side->point);
     if (pd_any(bound)) {
         pd_blend(bound, side, &held, PD_FIELDS(pd_side));

@@ -20,7 +20,8 @@
 typedef struct {
     pd_site site[PD_JOINTS];
     pd_binding binding[PD_JOINTS];
-    real gain; /* the inverse of the step */
+    real gain;   /* the inverse of the step */
+    real enough; /* a sweep that moves the stages less is the last; 0 to go on while any gains */
 } pd_joints;
 
 /* Z_j - q, for one coordinate's slopes. */
@@ -68,16 +69,19 @@ PD_OUTLINE void pd_correct_impulses(const pd_joints *joints, real off[PD_STAGES]
 {
     for (int j = 0; j < PD_STAGES; j++) {
         const pd_binding *binding = &joints->binding[j];
-        real excess[PD_LIMITS], correction[PD_LIMITS];
-        for (int i = 0; i < binding->count; i++) {
-            const int r = binding->row[i];
-            excess[r] = pd_joint_inverse[j][0] * off[0][r];
+        real correction[PD_LIMITS];
+        for (int i = 0; i < pd_rows_of(binding); i++) {
+            const int r = pd_limit_in(binding, i);
+            real excess = pd_joint_inverse[j][0] * off[0][r];
             PD_EACH (k, PD_STAGES - 1)
-                excess[r] = pd_fma(pd_joint_inverse[j][k + 1], off[k + 1][r], excess[r]);
+                excess = pd_fma(pd_joint_inverse[j][k + 1], off[k + 1][r], excess);
+            correction[i] = pd_demand(binding, i, excess);
         }
-        pd_cancel(binding, excess, correction);
-        PD_EACH_LIMIT (r)
-            x[j][r] = pd_fma(joints->gain, correction[r], x[j][r]);
+        pd_substitute(binding, correction);
+        for (int i = 0; i < pd_rows_of(binding); i++) {
+            real *impulse = &x[j][pd_limit_in(binding, i)];
+            *impulse = pd_fma(joints->gain, correction[i], *impulse);
+        }
     }
 }
 

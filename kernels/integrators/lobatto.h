@@ -1,4 +1,5 @@
-/* Solves the equations of joints.h, always as exactly as the arithmetic allows. */
+/* Solves the equations of joints.h. A step on a schedule stops sweeping at the tolerance, and
+ * its end is then put on the limits. Any other is solved as exactly as the arithmetic allows. */
 #ifndef PD_KERNELS_LOBATTO_H
 #define PD_KERNELS_LOBATTO_H
 
@@ -69,11 +70,13 @@ PD_INLINE void pd_bound_sweep(const pd_collocation *c, int rebinds, pd_joints *j
 }
 
 /* As pd_converge. */
-PD_INLINE mask pd_converge_bound(const pd_collocation *c, mask active, pd_joints *joints,
-                                 pd_iterate *iterate, pd_stages *stages, real *sweeps)
+PD_INLINE mask pd_converge_bound(const pd_motion *motion, const pd_collocation *c, mask active,
+                                 pd_joints *joints, pd_iterate *iterate, pd_stages *stages,
+                                 real *sweeps)
 {
     pd_progress_made progress;
     pd_progress_init(c->from->y, active, &progress);
+    progress.enough = joints->enough * pd_least_unit(motion);
     pd_place_joints(c, &iterate->slopes, 0, joints);
     pd_renew_pushes(joints, iterate);
     pd_renew_stages(c, iterate, stages);
@@ -102,6 +105,22 @@ PD_INLINE mask pd_converge_bound(const pd_collocation *c, mask active, pd_joints
     return progress.failed;
 }
 
+/* Moves a step's end onto the limits, which a sweep that stopped early has missed by a little. */
+PD_INLINE void pd_close_up(pd_joints *joints, pd_point *to)
+{
+    pd_site *end = &joints->site[PD_STAGES];
+    real off[PD_LIMITS], x[PD_LIMITS], push[PD_COORDINATES], move[PD_COORDINATES];
+    PD_EACH_LIMIT (r)
+        off[r] = end->limit[r].value;
+    pd_cancel(&joints->binding[PD_STAGES], off, x);
+    pd_push(end, x, push);
+    pd_yield(end, push, move);
+    PD_EACH (k, PD_COORDINATES)
+        pd_point_add(to, k, move[k], to);
+    pd_site_place(end->setting, to->y, to->y[PD_CLOCK], end);
+    pd_bind_joint(PD_STAGES, joints);
+}
+
 /* Adds the impulses to a step's end, finding the last, and the work of limits that move. */
 PD_INLINE void pd_add_impulses(const pd_collocation *c, pd_joints *joints, pd_iterate *iterate,
                                pd_point *to, real *p_before)
@@ -117,6 +136,8 @@ PD_INLINE void pd_add_impulses(const pd_collocation *c, pd_joints *joints, pd_it
     pd_site *end = &joints->site[PD_STAGES];
     pd_site_place(c->setting, to->y, to->y[PD_CLOCK], end);
     pd_bind_joint(PD_STAGES, joints);
+    if (PD_SWEEPS > 0)
+        pd_close_up(joints, to);
     pd_limit_rates(end, p_before, v, rate);
     pd_cancel(&joints->binding[PD_STAGES], rate, iterate->slopes.impulse[PD_STAGES]);
     pd_push(end, iterate->slopes.impulse[PD_STAGES], push);
@@ -133,8 +154,8 @@ PD_INLINE void pd_add_impulses(const pd_collocation *c, pd_joints *joints, pd_it
     pd_point_add(to, PD_WORK, work, to);
 }
 
-/* As pd_solve_free_step. */
-PD_OUTLINE mask pd_solve_bound_step(const pd_motion *motion, real step, mask active,
+/* As pd_solve_free_step. `enough` is relative, as in pd_relative_size. */
+PD_OUTLINE mask pd_solve_bound_step(const pd_motion *motion, real step, real enough, mask active,
                                     pd_stages *stages, pd_slopes *slopes, pd_point *to,
                                     real *sweeps)
 {
@@ -143,8 +164,9 @@ PD_OUTLINE mask pd_solve_bound_step(const pd_motion *motion, real step, mask act
     pd_iterate iterate;
     real p_before[PD_COORDINATES];
     joints.gain = pd_select(step > PD_LEAST_BOUND_STEP * motion->step, 1 / step, PD_REAL(0.0));
+    joints.enough = enough;
     iterate.slopes = *slopes;
-    mask failed = pd_converge_bound(&c, active, &joints, &iterate, stages, sweeps);
+    mask failed = pd_converge_bound(motion, &c, active, &joints, &iterate, stages, sweeps);
     pd_conclude(&c, stages, &iterate.slopes, to);
     pd_add_impulses(&c, &joints, &iterate, to, p_before);
 #if PD_VECTORS
@@ -155,7 +177,7 @@ PD_OUTLINE mask pd_solve_bound_step(const pd_motion *motion, real step, mask act
 }
 
 /* As pd_predicted_free_step. */
-PD_OUTLINE void pd_predicted_bound_step(pd_motion *motion, mask active)
+PD_OUTLINE void pd_predicted_bound_step(pd_motion *motion, int on_schedule, mask active)
 {
     const pd_collocation c = {&motion->setting, &motion->from, motion->step, 1};
     const pd_slopes before = motion->slopes;
@@ -177,8 +199,9 @@ PD_OUTLINE void pd_predicted_bound_step(pd_motion *motion, mask active)
     pd_stage_values(&c, &motion->slopes, 0, q);
 
     pd_stages stages;
-    const mask failed = pd_solve_bound_step(motion, motion->step, active, &stages, &motion->slopes,
-                                            &motion->to, &sweeps);
+    const real enough = on_schedule ? motion->residual_limit / 4 : pd_splat(PD_REAL(0.0));
+    const mask failed = pd_solve_bound_step(motion, motion->step, enough, active, &stages,
+                                            &motion->slopes, &motion->to, &sweeps);
     pd_note_convergence(motion, failed, sweeps);
     pd_note_roughness(motion, &stages, q[PD_LAST_STAGE]);
     pd_note_stages(motion, &stages);

@@ -73,6 +73,8 @@ PD_OUTLINE mask pd_carry_bound_vector(const pd_carrier *carrier, const real *sta
     pd_vector_iterate iterate = {0};
     pd_progress_made progress;
     pd_progress_init(start, active, &progress);
+    if (!PD_CONTACTS) /* with them, a vector that collapses must be told from one that does not */
+        progress.enough = carrier->joints->enough;
     PD_EACH_STATE (v)
         PD_EACH (i, PD_STAGES)
             iterate.stages[i][v] = start[v];

@@ -8,7 +8,7 @@
 
 /* Contacts may be redundant, like a table's legs. So S's diagonal is raised by this share, which
  * spreads their load, and one refinement takes its effect out again. */
-#define PD_SLACK (PD_SINGLE ? PD_REAL(0x1p-16) : PD_REAL(0x1p-36))
+#define PD_SLACK (!PD_CONTACTS ? 0 : PD_SINGLE ? PD_REAL(0x1p-16) : PD_REAL(0x1p-36))
 
 /* S = L D L', over the limits that any lane has chosen. In other lanes such a row is zero. */
 typedef struct {
@@ -16,12 +16,16 @@ typedef struct {
     real lower[PD_LIMITS][PD_LIMITS], inverse[PD_LIMITS], slack[PD_LIMITS];
 } pd_binding;
 
+/* Constraints are always chosen, which lets loops over them unroll. */
+#define pd_rows_of(binding) (PD_CONTACTS ? (binding)->count : PD_LIMITS)
+#define pd_limit_in(binding, i) (PD_CONTACTS ? (binding)->row[i] : (i))
+
 PD_OUTLINE void pd_bind(const pd_site *site, const real *chosen, pd_binding *binding)
 {
     binding->count = 0;
     PD_EACH_LIMIT (r) {
         const mask in = chosen[r] > 0;
-        if (!pd_any(in))
+        if (PD_CONTACTS && !pd_any(in))
             continue;
         const int i = binding->count++;
         real v[PD_COORDINATES], scaled[PD_LIMITS]; /* row i of L D */
@@ -31,7 +35,7 @@ PD_OUTLINE void pd_bind(const pd_site *site, const real *chosen, pd_binding *bin
         binding->slack[i] = pd_select(in, PD_SLACK * pivot, PD_REAL(0.0));
         pivot += binding->slack[i];
         for (int j = 0; j < i; j++) {
-            real entry = pd_along(&site->limit[binding->row[j]], v);
+            real entry = pd_along(&site->limit[pd_limit_in(binding, j)], v);
             for (int m = 0; m < j; m++)
                 entry = pd_fma(-scaled[m], binding->lower[j][m], entry);
             scaled[j] = pd_select(in & (binding->inverse[j] != 0), entry, PD_REAL(0.0));
@@ -44,30 +48,36 @@ PD_OUTLINE void pd_bind(const pd_site *site, const real *chosen, pd_binding *bin
 
 PD_INLINE void pd_substitute(const pd_binding *binding, real *x)
 {
-    for (int i = 0; i < binding->count; i++)
+    for (int i = 0; i < pd_rows_of(binding); i++)
         for (int j = 0; j < i; j++)
             x[i] = pd_fma(-binding->lower[i][j], x[j], x[i]);
-    for (int i = binding->count - 1; i >= 0; i--) {
+    for (int i = pd_rows_of(binding) - 1; i >= 0; i--) {
         x[i] *= binding->inverse[i];
-        for (int j = i + 1; j < binding->count; j++)
+        for (int j = i + 1; j < pd_rows_of(binding); j++)
             x[i] = pd_fma(-binding->lower[j][i], x[j], x[i]);
     }
+}
+
+/* The right-hand side for row i, which is 0 where its limit is not chosen. */
+PD_INLINE real pd_demand(const pd_binding *binding, int i, real excess)
+{
+    return PD_CONTACTS ? pd_select(binding->inverse[i] == 0, PD_REAL(0.0), -excess) : -excess;
 }
 
 /* The pushes that cancel `excess`: S x = -excess for the chosen limits, and x = 0 for the rest. */
 PD_OUTLINE void pd_cancel(const pd_binding *binding, const real *excess, real *x)
 {
     real first[PD_LIMITS], second[PD_LIMITS];
-    for (int i = 0; i < binding->count; i++)
-        first[i] = pd_select(binding->inverse[i] == 0, PD_REAL(0.0), -excess[binding->row[i]]);
+    for (int i = 0; i < pd_rows_of(binding); i++)
+        first[i] = pd_demand(binding, i, excess[pd_limit_in(binding, i)]);
     pd_substitute(binding, first);
-    for (int i = 0; i < binding->count; i++)
+    for (int i = 0; i < pd_rows_of(binding); i++)
         second[i] = binding->slack[i] * first[i];
     pd_substitute(binding, second);
     PD_EACH_LIMIT (r)
         x[r] = pd_splat(PD_REAL(0.0));
-    for (int i = 0; i < binding->count; i++)
-        x[binding->row[i]] = first[i] + second[i];
+    for (int i = 0; i < pd_rows_of(binding); i++)
+        x[pd_limit_in(binding, i)] = first[i] + second[i];
 }
 
 /* The flow with the held limits, and the force of each: G' times it is the generalised force. */

@@ -54,18 +54,21 @@ PD_INLINE real pd_size_along(const pd_limit *limit, const real *v)
     return sum;
 }
 
-/* G' x. A limit that does not push may have no gradient at all. */
-PD_OUTLINE void pd_push(const pd_site *site, const real *x, real *push)
+/* G' x. A contact that does not push may have no gradient at all. */
+PD_INLINE void pd_push(const pd_site *site, const real *x, real *push)
 {
+    real sum[PD_COORDINATES];
     PD_EACH (k, PD_COORDINATES)
-        push[k] = pd_splat(PD_REAL(0.0));
+        sum[k] = pd_splat(PD_REAL(0.0));
     PD_EACH_LIMIT (r) {
-        const mask pushes = x[r] != 0;
-        if (pd_any(pushes))
+        const mask pushes = r < PD_CONSTRAINTS ? PD_ALL_LANES : x[r] != 0;
+        if (r < PD_CONSTRAINTS || pd_any(pushes))
             PD_EACH (k, PD_COORDINATES)
-                push[k] =
-                    pd_select(pushes, pd_fma(site->limit[r].gradient[k], x[r], push[k]), push[k]);
+                sum[k] =
+                    pd_select(pushes, pd_fma(site->limit[r].gradient[k], x[r], sum[k]), sum[k]);
     }
+    PD_EACH (k, PD_COORDINATES)
+        push[k] = sum[k];
 }
 
 /* M^-1 p */
