@@ -24,7 +24,7 @@ PD_INLINE void pd_cross_flow(const pd_motion *motion, real span, pd_rows *one, p
 }
 
 /* The binding keeps the copies' mean, and turns their difference by `angle`. */
-PD_INLINE void pd_bind(real angle, pd_rows *first, pd_rows *second)
+PD_INLINE void pd_turn_copies(real angle, pd_rows *first, pd_rows *second)
 {
     real sine, cosine;
     pd_sincos_any(angle, &sine, &cosine);
@@ -61,7 +61,7 @@ PD_INLINE void pd_explicit_change(const pd_motion *motion, real step, pd_rows *c
         const real span = step * pd_parts[part], half_span = PD_REAL(0.5) * span;
         pd_cross_flow(motion, half_span, change, &twin, &change->work);
         pd_cross_flow(motion, half_span, &twin, change, &change->work);
-        pd_bind(2 * motion->binding * span, change, &twin);
+        pd_turn_copies(2 * motion->binding * span, change, &twin);
         pd_cross_flow(motion, half_span, &twin, change, &change->work);
         pd_cross_flow(motion, half_span, change, &twin, &change->work);
     }
