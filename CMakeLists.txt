@@ -24,7 +24,6 @@ find_package(PNG REQUIRED)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET cairo libxxhash netcdf yaml-0.1)
-find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 
 # Values that the host computes feed the kernels, so it too must not contract a*b + c.
 add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra)
@@ -51,7 +50,7 @@ list(REMOVE_ITEM library_sources ${tool_sources})
 add_library(libpendula STATIC ${library_sources} embedded_files.c)
 set_target_properties(libpendula PROPERTIES OUTPUT_NAME pendula POSITION_INDEPENDENT_CODE ON
   C_VISIBILITY_PRESET hidden)
-target_include_directories(libpendula PUBLIC host/include PRIVATE host . ${RANDOM123_INCLUDE_DIR})
+target_include_directories(libpendula PUBLIC host/include PRIVATE host .)
 target_compile_definitions(libpendula PRIVATE PD_VERSION="${PROJECT_VERSION}")
 target_compile_options(libpendula PRIVATE ${source_warnings})
 set(dependencies

@@ -14,6 +14,5 @@ dependencies:
   - libpng
   - ocl-icd
   - opencl-headers
-  - random123
   - xxhash
   - yaml

@@ -1,9 +1,10 @@
 #include "study/ensemble.h"
 
-#include <Random123/philox.h>
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
+
+#include "base/philox.h"
 
 static double apply(pd_operation function, double x)
 {
@@ -29,10 +30,9 @@ static double unit_interval(uint32_t high, uint32_t low)
 
 static double draw(const pd_ensemble *ensemble, const pd_varied *varied, uint64_t i)
 {
-    const philox4x32_ctr_t counter = {{(uint32_t)i, (uint32_t)(i >> 32), (uint32_t)varied->stream,
-                                       (uint32_t)(varied->stream >> 32)}};
-    const philox4x32_key_t key = {{(uint32_t)ensemble->seed, (uint32_t)(ensemble->seed >> 32)}};
-    const philox4x32_ctr_t random = philox4x32(counter, key);
+    const pd_philox_block counter = {{(uint32_t)i, (uint32_t)(i >> 32), (uint32_t)varied->stream,
+                                      (uint32_t)(varied->stream >> 32)}};
+    const pd_philox_block random = pd_philox(counter, ensemble->seed);
     const double u = unit_interval(random.v[0], random.v[1]);
     if (varied->spread == PD_UNIFORM)
         return within_range(varied, 2 * u - 1);
