@@ -78,7 +78,7 @@ static int remove_found(const char *path, const struct stat *found, int kind, st
     return 0;
 }
 
-/* A spare is only stored: this processor may not be able to run it. */
+/* A spare has no `handle`, and is only stored: this processor may not be able to run it. */
 static pd_status compile(const char *compiler, pd_compilation what, const pd_cache_entry *entry,
                          void **handle, pd_error *error)
 {
@@ -86,7 +86,7 @@ static pd_status compile(const char *compiler, pd_compilation what, const pd_cac
     PD_TRY(create_workshop(entry, &workshop, error));
     const pd_path library = pd_path_join(workshop.text, "kernels.so");
     pd_status status = pd_compiler_build(compiler, what, library.text, error);
-    if (status == PD_OK && !what.spare_bytes)
+    if (status == PD_OK && handle)
         status = store_and_load(library.text, entry, handle, error);
     else if (status == PD_OK && !store(library.text, entry, error))
         status = pd_fail(error, PD_FAILED, "cannot write %s", entry->binary.text);

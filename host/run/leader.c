@@ -79,7 +79,7 @@ static void report_progress(leader *l, bool saved)
     const pd_progress progress = {.members = (uint64_t)members,
                                   .members_done = (uint64_t)(l->fraction * members),
                                   .fraction = l->fraction,
-                                  .seconds = own.began ? pd_seconds() - own.began : 0,
+                                  .seconds = own.began > 0 ? pd_seconds() - own.began : 0,
                                   .resumed = l->outcome->resumed,
                                   .saved = saved};
     if (options->on_progress && !options->on_progress(options->progress_context, &progress))

@@ -14,7 +14,7 @@ size_t pd_rows_in_block(const pd_study *study)
 pd_tiling pd_tiling_of(const pd_study *study)
 {
     const uint64_t members = study->ensemble.count, even = (members - 1) / ENOUGH_TILES + 1;
-    const size_t block = pd_rows_in_block(study), size = even < block ? even : block;
+    const size_t block = pd_rows_in_block(study), size = even > 1 ? pd_least(even, block) : 1;
     const uint64_t count = (members - 1) / size + 1;
     uint64_t stride = count * 618034 / 1000000;
     while (pd_common_divisor(stride, count) != 1)

@@ -135,14 +135,14 @@ static pd_status put_blocks(pd_schema *s, pd_rows *rows, double *room, pd_losses
 {
     const pd_study *study = s->study;
     const size_t most = pd_rows_in_block(study), size = most * pd_row_size(study);
-    block_rows block = {.values = room, .concluded = room + size};
+    block_rows block = {.values = room, .concluded = room + size, .rows = {room + 2 * size}};
+    for (size_t pass = 1; pass < study->pass_count; pass++)
+        block.rows[pass] = block.rows[pass - 1] + size;
     for (; block.first < study->ensemble.count && !s->problem; block.first += most) {
         const uint64_t rest = study->ensemble.count - block.first;
         block.count = rest < most ? rest : most;
-        for (size_t pass = 0; pass < study->pass_count; pass++) {
-            block.rows[pass] = room + (2 + pass) * size;
+        for (size_t pass = 0; pass < study->pass_count; pass++)
             PD_TRY(pd_rows_get(rows, pass, block.first, block.count, block.rows[pass], error));
-        }
         conclude(study, &block, losses);
         for (const pd_column *column = s->columns; column < s->columns + s->column_count; column++)
             put_column(s, column, &block);
