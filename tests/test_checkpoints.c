@@ -64,7 +64,9 @@ static int run_in_legs(job given, const char *const *devices, size_t device_coun
             assert_ok(status);
             return legs;
         }
-        assert_in_range(count_paths("legs/pendula-work/*.state", NULL), 0, 4);
+        if (!strstr(given.study,
+                    CHAOTIC_MAP)) /* all fit in the pool, so old states are out of date */
+            assert_in_range(count_paths("legs/pendula-work/*.state", NULL), 0, 3);
     }
     fail_msg("the run makes no headway");
     return 0;
@@ -105,23 +107,51 @@ static void every_study_resumes(void **state)
         {"study: energy\nintegrators: {a: {step: 2^-3}, b: {step: 2^-4}}\n" GALAXY, 1e4},
         {"study: poincare\nsection: {surface: q1, count: 30000}\n" GALAXY, 4e4},
         {"study: trajectory\nsamples: 50\n" GALAXY, 1e5},
+        {"study: trajectory\nmodel: bouncing-ball\nparameters: {e: 1}\nsamples: 9\nimpacts: 50\n"
+         "picture: {dpi: 30}\n",
+         2000},
         {"verify: true\n" GENTLE, 3000},
     };
     for (size_t i = 0; i < PD_COUNT(cases); i++)
         assert_legs_change_nothing(cases[i].study, cases[i].time, (const char *[]){"cpu"}, 1);
 }
 
+static bool run_a_little(void *context, const pd_progress *progress)
+{
+    (void)context;
+    last_progress = *progress;
+    return progress->fraction < 0.05;
+}
+
+/* Leaves finished tiles and members in flight. Without vectors, even a fast machine takes a while.
+ */
+static void stop_part_way(const char *folder, unsigned threads)
+{
+    const job given = {.study = CHAOTIC_MAP,
+                       .threads = threads,
+                       .folder = folder_named(folder),
+                       .on_progress = run_a_little};
+    for (int tries = 0; tries < 20; tries++) {
+        shell("rm -rf %s", folder);
+        setenv("PENDULA_LANES", "1", 1);
+        const pd_status status = try_job(given).status;
+        unsetenv("PENDULA_LANES");
+        assert_int_equal(status, PD_STOPPED);
+        if (count_paths(text_of("%s/pendula-work/*.state", folder), NULL) == 1 &&
+            last_progress.fraction < 0.9)
+            return;
+    }
+    fail_msg("the run could not be stopped part way");
+}
+
 /* Tiles of several members are then open, with some finished, some in flight and some waiting. */
 static void a_map_resumes_in_a_smaller_pool(void **state)
 {
     (void)state;
-    job given = {.study = CHAOTIC_MAP, .threads = 8, .folder = folder_named("legs")};
-    shell("rm -rf legs");
-    given.on_progress = run_one_leg;
-    try_job(given);
-    given.threads = 1;
-    run_in_legs(given, (const char *[]){"scalar", "cpu"}, 2);
-    assert_same_result("legs", "plain");
+    stop_part_way("smaller", 2);
+    run_in_legs((job){.study = CHAOTIC_MAP, .threads = 1, .folder = folder_named("smaller")},
+                (const char *[]){"cpu", "scalar"}, 2);
+    assert_same_result("smaller", "plain");
 }
 
 /* ---- Kills ---- */
@@ -175,28 +205,11 @@ static void merges_that_are_killed_resume(void **state)
 
 /* ---- Damage ---- */
 
-/* Leaves finished tiles and members in flight. */
-static void stop_part_way(const char *folder)
-{
-    const job given = {.study = CHAOTIC_MAP,
-                       .threads = 1,
-                       .folder = folder_named(folder),
-                       .on_progress = run_one_leg};
-    for (int tries = 0; tries < 20; tries++) {
-        shell("rm -rf %s", folder);
-        if (try_job(given).status == PD_STOPPED && last_progress.fraction > 0.05 &&
-            count_paths(text_of("%s/pendula-work/*.state", folder), NULL) == 1 &&
-            last_progress.fraction < 0.9)
-            return;
-    }
-    fail_msg("the run could not be stopped part way");
-}
-
 static void a_damaged_piece_is_noticed_and_computed_again(void **state)
 {
     (void)state;
     uint64_t seed = 2;
-    stop_part_way("stopped");
+    stop_part_way("stopped", 1);
     for (int trial = 0; trial < 12; trial++) {
         const char *path = NULL;
         pd_text bytes = {0};
@@ -322,7 +335,7 @@ static void work_of_other_numerics_is_never_mixed_in(void **state)
 {
     (void)state;
     job given = {.study = CHAOTIC_MAP, .folder = folder_named("other")};
-    stop_part_way("other");
+    stop_part_way("other", 1);
     assert_refused(((job){.study = CHAOTIC_MAP, .settings = {"time=101"}, .folder = given.folder}),
                    "unfinished work for a time of 100, not 101");
     setenv("PENDULA_CFLAGS", "-ffast-math", 1);
@@ -356,7 +369,7 @@ static void single_precision_stays_on_its_device(void **state)
 static void the_same_command_resumes_even_if_it_overwrites(void **state)
 {
     (void)state;
-    stop_part_way("again");
+    stop_part_way("again", 1);
     shell("cp plain/result.nc again");
     const job given = {.study = CHAOTIC_MAP, .folder = folder_named("again"), .overwrite = true};
     assert_contains(run_job(given).report, "Resumed with ");

@@ -13,6 +13,11 @@
     "study: energy\nmodel: model.yaml\npicture: {dpi: 30}\nlist: list.csv\ntime: 50\n" \
     "integrators: {a: {step: 2^-3}, b: {step: 2^-4}}\n"
 
+/* All of it is integrated, so a device that gets any tile has kernels to launch. */
+#define STEEP_MAP                                                               \
+    "study: flip-time\nmodel: double-pendulum\ntime: 100\npicture: {dpi: 30}\n" \
+    "grid: {q1: {from: 1.6, to: 2, count: 70}, q2: {from: 0, to: 2, count: 70}}\n"
+
 static tool_exit expect(int status, const char *line, const char *part)
 {
     const tool_exit ended = try_shell("\"$PENDULA\" %s", line);
@@ -181,8 +186,11 @@ static finished_job try_devices(const char *devices, long failing)
     launches = 0;
     launch_that_fails = failing;
     first_queue = other_queue = NULL;
-    return try_job(
-        (job){.study = CHAOTIC_MAP, .device = devices, .folder = folder_named("shared")});
+    return try_job((job){.study = STEEP_MAP,
+                         .device = devices,
+                         .threads = 1,
+                         .folder = folder_named("shared"),
+                         .checkpoint_every = 0.01});
 }
 
 /* On a busy machine, one device may finish before another has asked for a tile. */
@@ -193,7 +201,7 @@ static finished_job share_among(const char *devices, long failing, bool has_shar
         assert_true(tries < 20);
         done = try_devices(devices, failing);
         assert_ok(done.status);
-        assert_same_result("shared", "plain");
+        assert_same_result("shared", "steep");
     }
     return done;
 }
@@ -219,15 +227,19 @@ static void devices_share_a_run(void **state)
 static void the_others_take_the_tiles_of_a_device_that_fails(void **state)
 {
     (void)state;
-    for (long failing = 1; failing < 30; failing += 11) {
-        const char *remarks = share_among("cpu,opencl", failing, has_launched).remarks;
-        assert_contains(remarks, "opencl:0 failed, and the others take its tiles");
+    static const struct {
+        const char *devices;
+        long failing;
+    } cases[] = {{"cpu,opencl", 1}, {"opencl,cpu", 3}, {"opencl:0,opencl:1", 30}};
+    for (size_t i = 0; i < PD_COUNT(cases); i++) {
+        const char *remarks = share_among(cases[i].devices, cases[i].failing, has_launched).remarks;
+        assert_contains(remarks, " failed, and the others take its tiles");
         assert_contains(remarks, "CL_OUT_OF_RESOURCES");
     }
     assert_int_equal(try_devices("opencl", 20).status, PD_FAILED);
     assert_contains(error.message, "CL_OUT_OF_RESOURCES");
-    run_job((job){.study = CHAOTIC_MAP, .folder = folder_named("shared")});
-    assert_same_result("shared", "plain");
+    run_job((job){.study = STEEP_MAP, .folder = folder_named("shared")});
+    assert_same_result("shared", "steep");
 }
 
 /* ---- Preparing for a cluster ---- */
@@ -281,6 +293,8 @@ static int run_plainly(void **state)
     setenv("POCL_DEVICES", "pthread pthread", 1);
     scratch_file("map.yaml", CHAOTIC_MAP);
     shell(RUN "-o plain");
+    scratch_file("steep.yaml", STEEP_MAP);
+    shell("\"$PENDULA\" run steep.yaml --device cpu -o steep");
     return 0;
 }
 

@@ -81,6 +81,8 @@ finished_job try_job(job given)
     options.threads = given.threads;
     options.overwrite = given.overwrite;
     options.shard = given.shard;
+    if (given.checkpoint_every > 0)
+        options.checkpoint_every = given.checkpoint_every;
     options.on_progress = given.on_progress;
     options.listener = (pd_listener){collect_remark, &remarks};
 

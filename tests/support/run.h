@@ -18,6 +18,7 @@ typedef struct {
     const char *folder;      /* NULL: a new one among the scratch files */
     bool overwrite, dry;
     pd_shard shard;
+    double checkpoint_every; /* 0: as usual */
     bool (*on_progress)(void *context, const pd_progress *progress);
 } job;
 
