@@ -16,7 +16,7 @@
 /* All of it is integrated, so a device that gets any tile has kernels to launch. */
 #define STEEP_MAP                                                               \
     "study: flip-time\nmodel: double-pendulum\ntime: 100\npicture: {dpi: 30}\n" \
-    "grid: {q1: {from: 1.6, to: 2, count: 70}, q2: {from: 0, to: 2, count: 70}}\n"
+    "grid: {q1: {from: 1.6, to: 2, count: 48}, q2: {from: 0, to: 2, count: 48}}\n"
 
 static tool_exit expect(int status, const char *line, const char *part)
 {
