@@ -1,6 +1,6 @@
 """Writes kernels/integrators/gauss_tables.h, the Gauss-Legendre methods of 1 to 8 stages.
 
-    python kernels/generators/gauss_tables.py > kernels/integrators/gauss_tables.h
+python kernels/generators/gauss_tables.py > kernels/integrators/gauss_tables.h
 """
 
 from collections.abc import Iterable

@@ -121,7 +121,9 @@ def size(bench: Bench) -> bool:
     costs = {side: bench.run(flip_map(side, 0.01)) for side in (2048, 4096, 8192)}
     each = {side: 1e9 * cost.seconds / side**2 for side, cost in costs.items()}
     for side, cost in costs.items():
-        print(f"        {side} x {side}: {cost.seconds:.1f} s, {each[side]:.0f} ns a cell, ", end="")
+        print(
+            f"        {side} x {side}: {cost.seconds:.1f} s, {each[side]:.0f} ns a cell, ", end=""
+        )
         print(f"{cost.megabytes:.0f} MB")
     peak, growth = costs[8192].megabytes, each[8192] / each[2048]
     is_small = judge(f"memory: {peak:.0f} MB at 8192 x 8192 (target: under 500)", peak < 500)

@@ -10,10 +10,11 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import product
-from math import exp, inf, pi
+from math import inf, pi
 
 import heyoka as hy
 import numpy as np
+from harness import Run, taylor_tolerance
 from pendulum import Q1, Q2, U1, U2, Array, Start
 
 G = Start().g
@@ -56,21 +57,13 @@ class Setup:
 
     @property
     def tolerance(self) -> float:
-        """The loosest that gives this order. heyoka uses a tolerance only to choose the order."""
-        return exp(-2 * (self.order - 1.99))
+        return taylor_tolerance(self.order)
 
     def __str__(self) -> str:
         return (
             f"{self.formulation.__name__}, tolerance {self.tolerance:.1e} (order {self.order}), "
             f"batch {self.batch}, {'one flip event' if self.joint_event else 'two flip events'}"
         )
-
-
-@dataclass(frozen=True)
-class Run:
-    flip_times: Array
-    seconds: float  # of CPU time
-    python_seconds: float = 0  # of those: setting up, and inside the callbacks
 
 
 class Rival:
