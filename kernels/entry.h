@@ -130,7 +130,8 @@ PD_KERNEL(pd_settle)
 
 /* The common work: up to `budget` steps for each member. A lane whose member stops takes the next
  * from the list. Once a list that was longer than the vector runs dry, all lanes stop together and
- * leave the rest to the next launch, so none idles. The exchange gets each member's time. */
+ * leave the rest to the next launch, so none idles. The exchange gets each member's time, and then
+ * the steps that each took. */
 PD_KERNEL(pd_advance)
 {
     const pd_pool pool = {records, capacity};
@@ -173,6 +174,7 @@ PD_KERNEL(pd_advance)
             pd_store_motion(pool, slots[entry[lane]], &motion, lane);
             phases[entry[lane]] = (int)PD_LANE(&phase, 0, lane);
             exchange[entry[lane]] = PD_LANE(&motion.to.y[PD_CLOCK], 0, lane);
+            exchange[count + entry[lane]] = PD_LANE(&leaving, 0, lane);
             PD_LANE(&taken, 0, lane) = next < end ? 0 : -PD_INFINITY;
             if (next < end) {
                 entry[lane] = next++;

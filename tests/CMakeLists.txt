@@ -19,6 +19,10 @@ foreach(source IN LISTS suites)
     ENVIRONMENT "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache")
 endforeach()
 
+add_executable(write_kernels gpu/write_kernels.c)
+target_include_directories(write_kernels PRIVATE ../host ..)
+target_link_libraries(write_kernels PRIVATE libpendula)
+
 if(PENDULA_MPI AND MPI_C_FOUND)
   target_compile_definitions(test_mpi PRIVATE PD_MPIEXEC="${MPIEXEC_EXECUTABLE}")
   target_compile_definitions(test_slurm PRIVATE PD_HAS_MPI)

@@ -2,12 +2,10 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <ftw.h>
 #include <string.h>
 
 #include "backend/cache.h"
 #include "backend/compiler.h"
-#include "backend/environment.h"
 #include "backend/processor.h"
 
 static void *load(const char *path)
@@ -53,44 +51,20 @@ static pd_status store_and_load(const char *library, const pd_cache_entry *entry
     return PD_OK;
 }
 
-static pd_status create_workshop(const pd_cache_entry *entry, pd_path *workshop, pd_error *error)
-{
-    const pd_path cache = pd_path_beside(entry->binary.text, ".");
-    const char *const parents[] = {pd_environment("TMPDIR"), "/tmp",
-                                   entry->usable ? cache.text : NULL};
-    for (size_t i = 0; i < PD_COUNT(parents); i++) {
-        if (!parents[i])
-            continue;
-        *workshop = pd_path_join(parents[i], "pendula-XXXXXX");
-        if (mkdtemp(workshop->text))
-            return PD_OK;
-    }
-    return pd_fail(error, PD_FAILED,
-                   "cannot create a folder to compile the kernels in: %s; set TMPDIR to a folder "
-                   "that you can write to",
-                   strerror(errno));
-}
-
-static int remove_found(const char *path, const struct stat *found, int kind, struct FTW *walk)
-{
-    (void)found, (void)kind, (void)walk;
-    (void)remove(path);
-    return 0;
-}
-
 /* A spare has no `handle`, and is only stored: this processor may not be able to run it. */
 static pd_status compile(const char *compiler, pd_compilation what, const pd_cache_entry *entry,
                          void **handle, pd_error *error)
 {
     pd_path workshop;
-    PD_TRY(create_workshop(entry, &workshop, error));
+    const pd_path cache = pd_path_beside(entry->binary.text, ".");
+    PD_TRY(pd_scratch_create(entry->usable ? cache.text : NULL, &workshop, error));
     const pd_path library = pd_path_join(workshop.text, "kernels.so");
     pd_status status = pd_compiler_build(compiler, what, library.text, error);
     if (status == PD_OK && handle)
         status = store_and_load(library.text, entry, handle, error);
     else if (status == PD_OK && !store(library.text, entry, error))
         status = pd_fail(error, PD_FAILED, "cannot write %s", entry->binary.text);
-    nftw(workshop.text, remove_found, 4, FTW_DEPTH | FTW_PHYS);
+    pd_scratch_remove(workshop.text);
     return pd_cache_keep_source(entry, what.source, status, error);
 }
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backend/environment.h"
 #include "backend/opencl_program.h"
 #include "backend/operations.h"
 
@@ -28,7 +29,7 @@ typedef struct {
 static void count_workers(opencl_backend *self, const pd_device *device, unsigned threads)
 {
     pd_backend_shape *shape = &self->base.shape;
-    shape->is_gpu = strcmp(device->type, "cpu") != 0;
+    shape->is_gpu = strcmp(device->type, "cpu") != 0 || pd_environment("PENDULA_AS_GPU");
     self->throttled = !shape->is_gpu && threads > 0 && threads < device->compute_units;
     if (shape->is_gpu)
         shape->workers = device->compute_units * GPU_ITEMS_PER_UNIT;

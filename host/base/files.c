@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -121,4 +123,32 @@ int pd_folder_create(const char *path, unsigned mode)
     if (stat(path, &found) != 0)
         return errno;
     return S_ISDIR(found.st_mode) ? 0 : ENOTDIR;
+}
+
+pd_status pd_scratch_create(const char *last_resort, pd_path *folder, pd_error *error)
+{
+    const char *const parents[] = {getenv("TMPDIR"), "/tmp", last_resort};
+    for (size_t i = 0; i < PD_COUNT(parents); i++) {
+        if (!parents[i] || !parents[i][0])
+            continue;
+        *folder = pd_path_join(parents[i], "pendula-XXXXXX");
+        if (mkdtemp(folder->text))
+            return PD_OK;
+    }
+    return pd_fail(error, PD_FAILED,
+                   "cannot create a temporary folder: %s; set TMPDIR to a folder that you can "
+                   "write to",
+                   strerror(errno));
+}
+
+static int remove_found(const char *path, const struct stat *found, int kind, struct FTW *walk)
+{
+    (void)found, (void)kind, (void)walk;
+    (void)remove(path);
+    return 0;
+}
+
+void pd_scratch_remove(const char *folder)
+{
+    nftw(folder, remove_found, 4, FTW_DEPTH | FTW_PHYS);
 }

@@ -27,4 +27,8 @@ pd_status pd_file_write(const char *path, const void *bytes, size_t count, pd_er
 /* Creates `path` and its missing parents. Returns 0 or an errno value. */
 int pd_folder_create(const char *path, unsigned mode);
 
+/* A new, private folder under TMPDIR, or else /tmp, or else `last_resort` unless that is NULL. */
+pd_status pd_scratch_create(const char *last_resort, pd_path *folder, pd_error *error);
+void pd_scratch_remove(const char *folder);
+
 #endif

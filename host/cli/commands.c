@@ -31,8 +31,7 @@ static bool on_progress(void *screen, const pd_progress *progress)
 typedef pd_status study_call(const arguments *given, const pd_study *study, pd_run_options *options,
                              char **report, pd_error *error);
 
-static pd_status with_study(const arguments *given, console screen, study_call *call,
-                            pd_error *error)
+static pd_run_options options_of(const arguments *given, console *screen)
 {
     pd_run_options options = pd_run_defaults();
     options.folder = given->given[OPTION_OUTPUT];
@@ -42,10 +41,16 @@ static pd_status with_study(const arguments *given, console screen, study_call *
     options.shard = given->shard;
     if (given->given[OPTION_CHECKPOINT])
         options.checkpoint_every = given->checkpoint_every;
-    options.listener = console_listener(&screen);
+    options.listener = console_listener(screen);
     options.on_progress = on_progress;
-    options.progress_context = &screen;
+    options.progress_context = screen;
+    return options;
+}
 
+static pd_status with_study(const arguments *given, console screen, study_call *call,
+                            pd_error *error)
+{
+    pd_run_options options = options_of(given, &screen);
     pd_study *study = NULL;
     PD_TRY(pd_study_load(given->operands[0], given->settings, given->setting_count,
                          &options.listener, &study, error));
@@ -111,6 +116,28 @@ static pd_status call_slurm(const arguments *given, const pd_study *study, pd_ru
 static pd_status slurm(const arguments *given, pd_error *error)
 {
     return with_study(given, console_create(given->given[OPTION_QUIET]), call_slurm, error);
+}
+
+/* ---- selftest, bench ---- */
+
+static pd_status selftest(const arguments *given, pd_error *error)
+{
+    console screen = console_create(false);
+    const pd_run_options options = options_of(given, &screen);
+    char *report = NULL;
+    bool passed = false;
+    PD_TRY(tell(pd_selftest(&options, given->given[OPTION_JSON], &passed, &report, error), &report,
+                false));
+    return passed ? PD_OK
+                  : pd_fail(error, PD_FAILED, "this device does not give the expected bits");
+}
+
+static pd_status bench(const arguments *given, pd_error *error)
+{
+    console screen = console_create(false);
+    const pd_run_options options = options_of(given, &screen);
+    char *report = NULL;
+    return tell(pd_bench(&options, given->given[OPTION_JSON], &report, error), &report, false);
 }
 
 /* ---- status, merge, render, export ---- */
@@ -252,5 +279,11 @@ const command commands[] = {
      "pendula models triple-pendulum > mine.yaml", models},
     {"devices", "", "List the devices that can run a study", 0, 0, TAKES(OPTION_JSON),
      "pendula devices --json", devices},
+    {"selftest", "", "Check that a device gives the same bits as all others", 0, 0,
+     TAKES(OPTION_DEVICE) | TAKES(OPTION_THREADS) | TAKES(OPTION_JSON),
+     "pendula selftest --device opencl", selftest},
+    {"bench", "", "Time a device, against its own arithmetic peak", 0, 0,
+     TAKES(OPTION_DEVICE) | TAKES(OPTION_THREADS) | TAKES(OPTION_JSON),
+     "pendula bench --device opencl", bench},
     {0},
 };

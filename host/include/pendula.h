@@ -143,6 +143,15 @@ pd_status pd_run(const pd_study *study, const pd_run_options *options, char **re
 pd_status pd_dry_run(const pd_study *study, const pd_run_options *options, char **report,
                      pd_error *error);
 
+/* ---- Trials of a device. They use the options' device, threads and listener. ---- */
+
+/* Checks its arithmetic, and whether chaotic runs of each study give this release's bits. */
+pd_status pd_selftest(const pd_run_options *options, bool as_json, bool *passed, char **report,
+                      pd_error *error);
+
+/* Times flip maps, and the device's peak of fused multiply-adds. */
+pd_status pd_bench(const pd_run_options *options, bool as_json, char **report, pd_error *error);
+
 /* ---- Clusters ---- */
 
 /* Builds the study's kernels into the cache, for machines that have no compiler. */

@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 
 #include "run/dealer.h"
+#include "run/pool.h"
 #include "store/earlier.h"
 
 typedef struct pd_desk pd_desk;
@@ -42,6 +43,7 @@ struct pd_desk {
     pd_seat *seats;
     size_t seat_count;
     atomic_bool stopping;
+    pd_step_count *tally; /* NULL, unless there is one seat and its steps are to be counted */
 
     pthread_mutex_t filing;  /* for the work, the earlier result and the model's graph */
     pthread_mutex_t dealing; /* for all below, and the seats' mail */

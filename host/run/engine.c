@@ -173,6 +173,8 @@ static pd_status advance(engine *e)
     pd_pool *pool = &e->pool;
     pd_pool_list(pool, PD_PHASE_RUNNING);
     PD_TRY(pd_pool_launch(pool, PD_ADVANCE, e->error));
+    if (e->seat->desk->tally)
+        PD_TRY(pd_pool_tally(pool, e->seat->desk->tally, e->error));
     if (e->study->sample_count == 0)
         return PD_OK;
     PD_TRY(pd_pool_read_times(pool, e->error));

@@ -215,6 +215,23 @@ pd_status pd_pool_read_times(pd_pool *pool, pd_error *error)
     return pool->count ? receive(pool, 1, error) : PD_OK;
 }
 
+pd_status pd_pool_tally(pd_pool *pool, pd_step_count *tally, pd_error *error)
+{
+    enum { WARP = 32 };
+    if (pool->count > 0)
+        PD_TRY(receive(pool, 2, error));
+    const double *taken = pool->exchange + pool->count;
+    for (uint32_t first = 0; first < pool->count; first += WARP) {
+        double longest = 0;
+        for (uint32_t i = first; i < first + WARP && i < pool->count; i++) {
+            tally->steps += taken[i];
+            longest = taken[i] > longest ? taken[i] : longest;
+        }
+        tally->lane_steps += pool->shape.is_gpu ? WARP * longest : 0;
+    }
+    return PD_OK;
+}
+
 pd_status pd_pool_save(pd_pool *pool, pd_error *error)
 {
     if (pool->count == 0)

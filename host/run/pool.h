@@ -16,6 +16,11 @@ typedef enum {
     PD_RESTORE
 } pd_kernel;
 
+/* The steps that were taken, and on a GPU those that groups of 32 lanes had time for. */
+typedef struct {
+    double steps, lane_steps;
+} pd_step_count;
+
 typedef struct {
     pd_arena arena;
     const pd_pass *pass;
@@ -53,6 +58,9 @@ pd_status pd_pool_launch(pd_pool *pool, pd_kernel kernel, pd_error *error);
 
 /* After PD_ADVANCE: fills the exchange with the time that each entry has reached. */
 pd_status pd_pool_read_times(pd_pool *pool, pd_error *error);
+
+/* After PD_ADVANCE: adds its steps. This too overwrites the exchange. */
+pd_status pd_pool_tally(pd_pool *pool, pd_step_count *tally, pd_error *error);
 
 /* Fills `records` from the list, of at most `record_batch` slots. */
 pd_status pd_pool_save(pd_pool *pool, pd_error *error);

@@ -1,6 +1,7 @@
 /* The library's calls that compute. */
 #include <math.h>
 
+#include "run/bare.h"
 #include "run/describe.h"
 #include "run/finish.h"
 #include "run/follower.h"
@@ -70,27 +71,47 @@ static void extend(const pd_job *job, pd_earlier *earlier, pd_text *report)
                 "the result for a shorter time is of other numerics, so all is computed again");
 }
 
-static pd_status integrate(pd_job *job, pd_text *report, pd_error *error)
+static pd_status integrate(pd_job *job, pd_step_count *tally, pd_outcome *outcome, pd_text *report,
+                           pd_error *error)
 {
+    if (job->other_work.message[0])
+        PD_TRY(pd_work_drop_foreign(&job->work, error));
+    PD_TRY(pd_work_begin(&job->work, error));
     pd_desk desk;
-    pd_outcome outcome = {0};
     pd_status status =
         pd_desk_init(&desk, &job->work, job->devices.at, job->devices.count, job->options, error);
+    desk.tally = tally;
     if (status == PD_OK && job->standing == PD_SHORTER_RESULT)
         extend(job, &desk.earlier, report);
     if (status == PD_OK)
-        status = pd_lead(&desk, job->options, &outcome, error);
+        status = pd_lead(&desk, job->options, outcome, error);
     pd_desk_free(&desk);
-    report_outcome(job, &outcome, report);
     return status;
 }
 
 static pd_status compute(pd_job *job, pd_text *report, pd_error *error)
 {
-    if (job->other_work.message[0])
-        PD_TRY(pd_work_drop_foreign(&job->work, error));
-    PD_TRY(pd_work_begin(&job->work, error));
-    return integrate(job, report, error);
+    pd_outcome outcome = {0};
+    const pd_status status = integrate(job, NULL, &outcome, report, error);
+    report_outcome(job, &outcome, report);
+    return status;
+}
+
+pd_status pd_run_bare(const pd_study *study, const pd_run_options *options, pd_step_count *tally,
+                      pd_outcome *outcome, pd_error *error)
+{
+    pd_job job;
+    pd_text unread = {0};
+    pd_status status = pd_job_open(&job, study, options, true, error);
+    if (status == PD_OK)
+        status = pd_job_claim(&job, error);
+    if (status == PD_OK)
+        status = integrate(&job, tally, outcome, &unread, error);
+    if (status == PD_OK)
+        status = pd_publish(&job.work, &job.folder, &options->listener, error);
+    pd_job_close(&job);
+    pd_text_free(&unread);
+    return status;
 }
 
 static pd_status run_shard(pd_job *job, pd_text *report, pd_error *error)

@@ -1,0 +1,18 @@
+/* A device's bare arithmetic: whether it is right, and how fast it is. */
+#ifndef PD_TRIALS_PROBE_H
+#define PD_TRIALS_PROBE_H
+
+#include "backend/backend.h"
+#include "kernels/probe_layout.h"
+
+enum { PD_PROBE_CASES = 4096 };
+
+/* Counts, for each result, the cases in which its doubles differ from the host's. */
+pd_status pd_probe_arithmetic(const pd_device *device, size_t wrong[PD_PROBE_SIZE],
+                              pd_error *error);
+
+/* Fused multiply-adds a second, counting each lane's. */
+pd_status pd_probe_peak(const pd_device *device, bool single, unsigned threads, double *rate,
+                        pd_error *error);
+
+#endif

@@ -1,0 +1,117 @@
+/* Whether a device gives this release's bits. */
+#include <inttypes.h>
+
+#include "run/report.h"
+#include "trials/probe.h"
+#include "trials/trial.h"
+
+#define PENDULUMS                                                                             \
+    "model: double-pendulum\ngrid: {q1: {from: 1.5, to: 3, count: 9}, q2: {from: -3, to: 3, " \
+    "count: 9}}\n"
+
+/* Each is chaotic enough to show one changed bit. The hashes are those of `--device cpu`. They show
+ * agreement, not truth, and change with the kernels. */
+static const struct {
+    const char *name, *study, *variable;
+    uint64_t hash;
+} runs[] = {
+    {"flip-time", "study: flip-time\ntime: 50\n" PENDULUMS, "flip_time", 0x6e8bca8e602b211f},
+    {"escape-time",
+     "study: escape-time\nmodel: henon-heiles\ntime: 500\nexits: {top: q2 > 2}\nsolve_for: p1\n"
+     "initial: {energy: 0.17}\ngrid: {q2: {from: -0.4, to: 0.4, count: 33}}",
+     "escape_time", 0xcc12648a86e0a97a},
+    {"lyapunov", "study: lyapunov\nindicators: [lyapunov, ftle, spectrum]\ntime: 30\n" PENDULUMS,
+     "spectrum", 0x630c8e3b71eccef5},
+    {"energy",
+     "study: energy\nmodel: double-pendulum-relative\nintegrator: {order: 12, step: 2^-7}\n"
+     "time: 30\ngrid: {q1: {from: 2, to: 3, count: 9}}",
+     "energy_error_history", 0x3c15851094f5b822},
+    {"poincare",
+     "study: poincare\nsection: {surface: q1, count: 10}\nintegrator: {tolerance: 1e-15}\n"
+     "time: 30\n" PENDULUMS,
+     "p2", 0x74e7507feddd3a6f},
+    {"trajectory",
+     "study: trajectory\nmodel: driven-pendulum\ntime: 300\nsamples: 5\n"
+     "grid: {theta: {from: 0, to: 1, count: 9}}",
+     "theta", 0x1597a28250ce2c17},
+    {"contacts",
+     "study: flip-time\nmodel: triple-pendulum-wall\ntime: 8\ninitial: {q1: 2.5, q3: 0}\n"
+     "grid: {q2: {from: -1.5, to: 0.5, count: 7}, e: {values: [0, 0.3, 1]}}",
+     "flip_time", 0xf00e4de8a48bccf1},
+};
+
+typedef struct {
+    pd_text text;
+    bool as_json;
+    size_t checks, failures;
+} record;
+
+/* `finding` is empty if the check passed. */
+static void note(record *r, const char *name, pd_text *finding)
+{
+    const bool passed = finding->length == 0 && !finding->failed;
+    if (r->as_json) {
+        pd_text_print(&r->text, "%s\n  {\"name\": \"%s\", \"passed\": %s, \"finding\": ",
+                      r->checks ? "," : ", \"checks\": [", name, passed ? "true" : "false");
+        pd_text_add_quoted(&r->text, pd_text_string(finding));
+        pd_text_add(&r->text, "}");
+    } else {
+        pd_text_print(&r->text, "  %-26s %s%s\n", name,
+                      passed ? "ok" : "FAILED: ", pd_text_string(finding));
+    }
+    r->checks++;
+    r->failures += !passed;
+    pd_text_free(finding);
+}
+
+static pd_status check_arithmetic(const pd_device *device, record *r, pd_error *error)
+{
+    static const char *const names[PD_PROBE_SIZE] = {
+        [PD_PROBE_SUM] = "addition", "multiplication", "division",        "square root",
+        "fused multiply-add",        "no contraction", "no reassociation"};
+    size_t wrong[PD_PROBE_SIZE] = {0};
+    PD_TRY(pd_probe_arithmetic(device, wrong, error));
+    for (int i = PD_PROBE_SUM; i < PD_PROBE_SIZE; i++) {
+        pd_text finding = {0};
+        if (wrong[i])
+            pd_text_print(&finding, "%zu of %d results differ", wrong[i], PD_PROBE_CASES);
+        note(r, names[i], &finding);
+    }
+    return PD_OK;
+}
+
+/* A run that cannot be made is a finding too, and the others go on. */
+static void check_runs(const pd_device *device, unsigned threads, record *r)
+{
+    for (size_t i = 0; i < PD_COUNT(runs); i++) {
+        pd_trial trial;
+        pd_error error;
+        pd_text finding = {0};
+        if (pd_run_trial(runs[i].study, runs[i].variable, device, threads, &trial, &error) != PD_OK)
+            pd_text_add(&finding, error.message);
+        else if (trial.hash != runs[i].hash)
+            pd_text_print(&finding, "the hash is 0x%016" PRIx64 ", not 0x%016" PRIx64, trial.hash,
+                          runs[i].hash);
+        note(r, runs[i].name, &finding);
+    }
+}
+
+pd_status pd_selftest(const pd_run_options *options, bool as_json, bool *passed, char **report,
+                      pd_error *error)
+{
+    pd_device device;
+    record r = {.as_json = as_json};
+    pd_status status = pd_device_choose(options->device, true, &options->listener, &device, error);
+    if (status == PD_OK) {
+        pd_introduce_device(&device, as_json, &r.text);
+        status = check_arithmetic(&device, &r, error);
+    }
+    if (status == PD_OK)
+        check_runs(&device, options->threads, &r);
+    *passed = status == PD_OK && r.failures == 0;
+    if (as_json)
+        pd_text_print(&r.text, "\n], \"passed\": %s}\n", *passed ? "true" : "false");
+    else
+        pd_text_print(&r.text, "%zu of %zu checks passed.\n", r.checks - r.failures, r.checks);
+    return pd_hand_over(status, &r.text, report, error);
+}

@@ -1,0 +1,20 @@
+/* A study that is run only to examine a device, in a folder that is then removed. */
+#ifndef PD_TRIALS_TRIAL_H
+#define PD_TRIALS_TRIAL_H
+
+#include "run/bare.h"
+
+typedef struct {
+    uint64_t hash;       /* of the variable that was asked for, and of the energy errors */
+    uint64_t integrated; /* members that took any step */
+    double seconds, operations_per_step;
+    pd_step_count tally;
+} pd_trial;
+
+pd_status pd_run_trial(const char *text, const char *variable, const pd_device *device,
+                       unsigned threads, pd_trial *trial, pd_error *error);
+
+/* The start of a report: as a line, or as the first keys of a JSON object. */
+void pd_introduce_device(const pd_device *device, bool as_json, pd_text *text);
+
+#endif
