@@ -2,7 +2,8 @@
 # Builds every shipped kernel for NVIDIA's sm_90 and AMD's gfx90a, with no GPU, and prints the
 # registers and spills of pd_advance. Needs `./quickstart test`, libclc-14, and for NVIDIA's counts
 # ptxas on the PATH (conda-forge's cuda-nvcc-tools has it).
-#   --quick   optimises only the default flip kernel, and merely compiles the others
+#   --quick   optimises only the default flip kernel, and takes the others only as far as each
+#             target's intermediate code
 set -euo pipefail
 cd "$(dirname "$(readlink -f "$0")")/../.."
 work=build/gpu
@@ -17,7 +18,7 @@ compile() {
 
 report() {
     local name=${1%.cl} level=-O3 nvidia='- -'
-    [[ $quick && $name != */flip-map && $name != */flip-map.single ]] && level=-O0
+    [[ $quick && $name != */flip-map && $name != */flip-map.single ]] && level=-emit-llvm
     # Clang 14 does not know sm_90, but ptxas assembles sm_86's code for it.
     compile "$1" nvptx64--nvidiacl nvptx64--nvidiacl "$name.ptx" -march=sm_86 $level
     compile "$1" amdgcn--amdhsa amdgcn--amdhsa "$name.s" -mcpu=gfx90a -nogpulib $level
