@@ -19,6 +19,11 @@ foreach(source IN LISTS suites)
     ENVIRONMENT "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache")
 endforeach()
 
+add_test(NAME manual
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/manual.sh $<TARGET_FILE:pendula> ${PROJECT_SOURCE_DIR}/docs)
+set_tests_properties(manual PROPERTIES TIMEOUT 600
+  ENVIRONMENT "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache")
+
 add_executable(write_kernels gpu/write_kernels.c)
 target_include_directories(write_kernels PRIVATE ../host ..)
 target_link_libraries(write_kernels PRIVATE libpendula)
