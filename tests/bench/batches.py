@@ -9,7 +9,7 @@ from pendulum import Array, Equations, Extended
 
 
 class Batches:
-    """Starts and ends are columns. Their number is a multiple of 32."""
+    """Starts and ends are columns. Their number is a multiple of the batch."""
 
     def __init__(self, equations: Equations, order: int, vectors: int, **options: object) -> None:
         self.size, self.order = vectors * hy.recommended_simd_size(), order

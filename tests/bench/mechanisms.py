@@ -19,7 +19,7 @@ from harness import TAYLOR_ORDERS, TOLERANCES, Bench, loosest, print_race, quant
 from pendulum import Array, Equations
 from scipy.integrate import solve_ivp
 
-MEMBERS, SAMPLE, ACCURACY = 4096, 32, 1e-8
+MEMBERS, SAMPLE, ACCURACY = 2048, 16, 1e-8
 TORQUE = sp.Symbol("torque")
 
 

@@ -40,8 +40,8 @@ def rk4_step(y: State, h: float) -> State:
     k2 = fast_slope(fast_moved(y, h / 2, k1))
     k3 = fast_slope(fast_moved(y, h / 2, k2))
     k4 = fast_slope(fast_moved(y, h, k3))
-    end: State = fast_moved(y, h / 6, fast_moved(fast_moved(k1, 1.0, k4), 2.0, k2))
-    end = fast_moved(end, h / 3, k3)
+    total = fast_moved(fast_moved(k1, 1.0, k4), 2.0, fast_moved(k2, 1.0, k3))
+    end: State = fast_moved(y, h / 6, total)
     return end
 
 

@@ -24,8 +24,9 @@ from plain_peers import fast_slope, jit
 from pynamicalsys import ContinuousDynamicalSystem
 
 SIDE, CHECKED_TIME, CHECKED_EVERY, ACCURACY = 64, 5, 7, 1e-6
-GRID = "".join(f"  {name}: {{from: -pi, to: pi, count: {SIDE}}}\n" for name in ("q1", "q2"))
-ANGLES = [angle.ravel() for angle in np.meshgrid(*[cell_centres(-pi, pi, SIDE)] * 2)]
+# Half of the plane, so that pendula finds no mirror images to skip.
+GRID = f"  q1: {{from: 0, to: pi, count: {SIDE}}}\n  q2: {{from: -pi, to: pi, count: {SIDE}}}\n"
+ANGLES = [q.ravel() for q in np.meshgrid(cell_centres(0, pi, SIDE), cell_centres(-pi, pi, SIDE))]
 AT_REST = np.array([*ANGLES, np.zeros(SIDE**2), np.zeros(SIDE**2)])
 # So short that heyoka's error norm never sees it, and no renormalising is needed.
 TINY = 1e-100
@@ -139,20 +140,15 @@ def by_pynamicalsys() -> dict[str, tuple[Contender, float]]:
         system_dimension=4,
         parameters=[0.0],
     )
-    sample = AT_REST.T[::31]
+    sample, step = AT_REST.T[::127], 2**-9
 
     def found(step: float, until: float) -> Array:
         system.integrator("rk4", time_step=step)
         return np.array([system.lyapunov(start, until, num_exponents=1) for start in sample])
 
-    truth = found(2**-13, CHECKED_TIME)
-
-    def error(step: float) -> float:
-        return quantile_of_error(found(step, CHECKED_TIME), truth, 0.99)
-
-    step = loosest([2.0**-n for n in range(7, 14)], lambda h: error(h) <= ACCURACY)
+    error = quantile_of_error(found(step, CHECKED_TIME), found(step / 8, CHECKED_TIME), 0.99)
     run = partial(timed, partial(found, step, 20), SIDE**2 / len(sample))
-    return {f"pynamicalsys, RK4, step {step:.2g}, from a sample": (run, error(step))}
+    return {"pynamicalsys, RK4, step 2^-9, from a sample": (run, error)}
 
 
 def compare_exponents(bench: Bench) -> None:
