@@ -57,6 +57,16 @@ static void the_spectrum_pairs_up_and_is_the_same_on_opencl(void **state)
     assert_same_bits(read_variable(other, "ftle"), read_variable(folder, "ftle"));
 }
 
+/* A list is never mirrored. */
+static void a_mirrored_cell_is_what_its_own_run_gives(void **state)
+{
+    (void)state;
+    const job grid = {.study = EVERYTHING "time: 20\ngrid: {q1: {from: -4, to: 4, count: 2}}"},
+              list = {.study = EVERYTHING "time: 20\nlist: [{q1: -2}, {q1: 2}]"};
+    assert_same_bits(read_variable(run_job(grid).folder, "spectrum"),
+                     read_variable(run_job(list).folder, "spectrum"));
+}
+
 /* Rows `first` up to `end` of the table, as far as their time is 2000. */
 static void check_long_runs(const char *study, size_t first, size_t end)
 {
@@ -180,6 +190,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(finite_time_exponents_match_the_table),
         cmocka_unit_test(the_spectrum_pairs_up_and_is_the_same_on_opencl),
+        cmocka_unit_test(a_mirrored_cell_is_what_its_own_run_gives),
         cmocka_unit_test(long_runs_lie_within_the_tables_scatter),
         cmocka_unit_test(indicators_tell_the_published_henon_heiles_orbits_apart),
         cmocka_unit_test(megno_tends_to_two_on_regular_orbits),

@@ -88,7 +88,7 @@ static void simplify(pd_graph *graph, pd_mechanics *mechanics)
 static void solve(pd_graph *graph, int n, matrix m, const pd_node *b, pd_node *pivot, pd_node *x)
 {
     matrix lower;
-    vector inverse;
+    vector inverse = {PD_ZERO};
     for (int i = 0; i < n; i++) {
         vector scaled; /* row i of L D */
         for (int j = 0; j < i; j++) {

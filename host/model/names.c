@@ -200,7 +200,7 @@ pd_status pd_read_names(pd_model *model, const pd_entry *root, pd_error *error)
         !reserve(&model->arena, &model->in_motion, count + (lets ? lets->count : 0)))
         return pd_out_of_memory(error);
 
-    for (int i = 0; i < model->parameter_count; i++) {
+    for (size_t i = 0; parameters && i < parameters->count; i++) {
         const pd_entry *entry = parameters->children[i];
         add_quantity(model, entry->key, (pd_quantity){.kind = PD_QUANTITY, .given = entry});
         PD_TRY(declare(model, entry->key, entry->key_place, model->at_start.nodes[i], error));

@@ -66,7 +66,7 @@ static void shortest_move(const pd_equations *e, const pd_residuals *at, const d
                           double damping, double *move)
 {
     pd_matrix product;
-    double weight[N];
+    double weight[N] = {0};
     gram(e, at, product);
     for (int r = 0; r < e->equations; r++) {
         const double steepness = length(e->variables, at->gradient[r]);
@@ -101,7 +101,7 @@ static void descend(const pd_equations *e, point *p)
         if (!(before > 0) ||
             (damping > LEAST_DAMPING && miss_at(e, p, 4 * DBL_EPSILON).equation < 0))
             return;
-        double move[N];
+        double move[N] = {0};
         point next;
         shortest_move(e, &p->at, p->at.value, damping, move);
         move_by(e, p, -1, move, &next);
@@ -117,7 +117,7 @@ static void descend(const pd_equations *e, point *p)
 /* The part of the way back to the guess that keeps to the equations. Returns its length. */
 static double way_back(const pd_equations *e, const point *p, const double *guess, double *way)
 {
-    double leaving[N] = {0}, across[N];
+    double leaving[N] = {0}, across[N] = {0};
     for (int k = 0; k < e->variables; k++) {
         way[k] = guess[k] - p->x[k];
         for (int r = 0; r < e->equations; r++)
@@ -133,7 +133,7 @@ static double way_back(const pd_equations *e, const point *p, const double *gues
  * the way back decides. */
 static void slide(const pd_equations *e, const double *guess, point *p)
 {
-    double way[N], share = 1, left = way_back(e, p, guess, way);
+    double way[N] = {0}, share = 1, left = way_back(e, p, guess, way);
     for (int i = 0; i < MOST_ITERATIONS && share > 1e-3; i++) {
         const double before = distance(e, p->x, guess);
         if (!(left > 1e-13 * before))
@@ -222,7 +222,7 @@ int pd_first_dependent(const pd_equations *equations, const double *x)
 {
     pd_equations e = *equations;
     pd_residuals at;
-    pd_matrix product;
+    pd_matrix product = {{0}};
     double unused[N] = {0};
     e.movable = ~0U;
     e.evaluate(e.context, x, &at);

@@ -59,7 +59,7 @@ static pd_status read_arms(pd_study *study, const pd_listener *listener, pd_erro
     const char *names[PD_MAX_ARMS];
     for (size_t i = 0; i < model->arm_count; i++)
         names[i] = model->arms[i].name;
-    bool counted[PD_MAX_ARMS];
+    bool counted[PD_MAX_ARMS] = {false};
     PD_TRY(choose_arms(study, names, counted, error));
 
     /* Kinetic energy is never negative, so an energy that cannot grow bounds the potential. */

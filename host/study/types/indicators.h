@@ -14,8 +14,8 @@ typedef struct {
 
 typedef struct {
     const char *name, *description;
-    bool is_rate;   /* per unit of time */
     size_t vectors; /* that it needs; 0 for all */
+    bool is_rate;   /* per unit of time */
     bool needs_triangle;
     const char *numbered;   /* the dimension of its values, if it has one for each vector... */
     size_t first;           /* ...from this one on, counted from 1 */

@@ -6,6 +6,7 @@
 
 #include "input/fields.h"
 #include "model/constant.h"
+#include "model/symmetry.h"
 #include "model/walk.h"
 #include "study/types/indicators.h"
 #include "study/types/samples.h"
@@ -198,7 +199,7 @@ static pd_status plan_variables(pd_study *study, pd_error *error)
                                      pd_sample_at(study, study->sample_count - 1) + at,
                                      .inner = {info->numbered,
                                                info->is_rate ? "rank of the exponent" : "vectors",
-                                               info->first, value_count(own, own->chosen[i])}};
+                                               info->first, .count = value_count(own, own->chosen[i])}};
         pd_plan_variable(study, variable);
         pd_text_add_word(&names, info->name);
         if (!study->sample_dimension)
@@ -247,6 +248,10 @@ static pd_status read_lyapunov(pd_study *study, const pd_listener *listener, pd_
     PD_TRY(read_rule(study, error));
     PD_TRY(plan_vectors(study, error));
     PD_TRY(read_samples(study, error));
+    /* An odd flow has the same Jacobian along opposite orbits. The rule may tell them apart. */
+    study->mirrors = study->ensemble.axis_count > 0 && study->definitions.solved < 0 &&
+                     !pd_depends(&study->model->graph, study->formula, PD_ON(PD_QUANTITY)) &&
+                     pd_is_mirror_symmetric(&study->model->graph, &study->model->dynamics, NULL, 0);
     return plan_variables(study, error);
 }
 
