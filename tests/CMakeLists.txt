@@ -23,3 +23,13 @@ if(PENDULA_MPI AND MPI_C_FOUND)
   target_compile_definitions(test_mpi PRIVATE PD_MPIEXEC="${MPIEXEC_EXECUTABLE}")
   target_compile_definitions(test_slurm PRIVATE PD_HAS_MPI)
 endif()
+
+# Only fuzz/run.sh builds these, with Clang.
+file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/fuzz_*.c)
+foreach(source IN LISTS fuzzers)
+  get_filename_component(fuzzer ${source} NAME_WE)
+  add_executable(${fuzzer} EXCLUDE_FROM_ALL ${source})
+  target_include_directories(${fuzzer} PRIVATE ../host ..)
+  target_link_libraries(${fuzzer} PRIVATE libpendula)
+  target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer LINKER:--wrap=pd_file_read)
+endforeach()

@@ -1,0 +1,164 @@
+/* The input is a recipe for a run's working files. Random bytes would never pass a checksum, so its
+ * steps both add sealed pieces of any contents and damage the files afterwards. */
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "fuzz.h"
+#include "run/tiles.h"
+#include "store/rows.h"
+
+enum { PROGRAM = 0, RECORD_BYTES = 8 }; /* of the kernels that saved states must match */
+
+static pd_study *study;
+static char folder[] = "/tmp/pendula-fuzz-XXXXXX";
+static pd_error error;
+
+/* What lies past the end of the recipe reads as zeros. */
+static void take(span *recipe, void *to, size_t bytes)
+{
+    const size_t given = bytes < recipe->length ? bytes : recipe->length;
+    memset(to, 0, bytes);
+    memcpy(to, recipe->bytes, given);
+    *recipe = (span){recipe->bytes + given, recipe->length - given};
+}
+
+static uint8_t take_byte(span *recipe)
+{
+    uint8_t byte;
+    take(recipe, &byte, 1);
+    return byte;
+}
+
+static void add_piece(const pd_work *work, const char *path, span *recipe)
+{
+    pd_piece piece = {.tile = take_byte(recipe)};
+    piece.version = (uint32_t)(int8_t)take_byte(recipe);
+    take(recipe, &piece.done, sizeof piece.done);
+    char contents[UINT8_MAX];
+    const size_t bytes = take_byte(recipe);
+    take(recipe, contents, bytes);
+    pd_journal journal;
+    insist(pd_journal_open(&journal, path, &work->stamp, &error) == PD_OK);
+    insist(pd_journal_add(&journal, &piece, contents, bytes, &error) == PD_OK);
+    insist(pd_journal_close(&journal, &error) == PD_OK);
+}
+
+static void damage(const char *path, bool cuts, span *recipe)
+{
+    const int file = open(path, O_WRONLY | O_CREAT, 0600);
+    uint16_t offset;
+    char bytes[UINT8_MAX];
+    take(recipe, &offset, sizeof offset);
+    const size_t count = cuts ? 0 : take_byte(recipe);
+    take(recipe, bytes, count);
+    insist(cuts ? ftruncate(file, offset) == 0 : pwrite(file, bytes, count, offset) >= 0);
+    close(file);
+}
+
+static void stamp_otherwise(const pd_work *work, const char *path, span *recipe)
+{
+    pd_stamp stamp = work->stamp;
+    const uint8_t at = take_byte(recipe);
+    ((uint8_t *)&stamp)[at] = take_byte(recipe);
+    pd_stamp_take_device(&stamp, &(pd_stamp[]){stamp}[0]); /* which seals it again */
+    pd_journal journal;
+    insist(pd_journal_open(&journal, path, &stamp, &error) == PD_OK);
+    insist(pd_journal_close(&journal, &error) == PD_OK);
+}
+
+static void write_files(const pd_work *work, span recipe)
+{
+    static const char *const names[] = {"run" PD_TILES_ENDING, "run.a" PD_STATE_ENDING,
+                                        "shard-1-of-2" PD_TILES_ENDING, "rank-3" PD_TILES_ENDING};
+    insist(pd_folder_create(work->path.text, 0700) == 0);
+    while (recipe.length > 0) {
+        const uint8_t step = take_byte(&recipe), action = step % 4;
+        const pd_path path = pd_path_join(work->path.text, names[step / 4 % PD_COUNT(names)]);
+        if (action == 0)
+            add_piece(work, path.text, &recipe);
+        else if (action == 1)
+            stamp_otherwise(work, path.text, &recipe);
+        else
+            damage(path.text, action == 2, &recipe);
+    }
+}
+
+/* As a device does, but for the kernels. */
+static void resume_tile(pd_work *work, uint64_t tile)
+{
+    pd_desk desk = {work, .filing = PTHREAD_MUTEX_INITIALIZER};
+    pd_seat seat = {&desk, .deal = {.count = 1, .grants = {pd_work_grant(work, tile)}}};
+    pd_tiles tiles;
+    pd_tiles_init(&tiles, &seat, 1, PROGRAM, RECORD_BYTES);
+    while (pd_tiles_can_issue(&tiles, 0)) {
+        pd_ticket ticket;
+        char record[RECORD_BYTES];
+        insist(pd_tiles_issue(&tiles, &ticket, &error) == PD_OK);
+        if (ticket.flight)
+            memcpy(record, ticket.flight + 1, sizeof record);
+    }
+    pd_tiles_free(&tiles);
+}
+
+static void read_rows(pd_work *work)
+{
+    pd_rows rows = {work};
+    double *to = calloc(work->tiling.members * work->tiling.row_size, sizeof *to);
+    insist(to);
+    if (pd_rows_get(&rows, 0, 0, work->tiling.members, to, &error) != PD_OK)
+        insist(strstr(error.message, "is damaged"));
+    free(to);
+    pd_rows_free(&rows);
+}
+
+static void read_files(pd_work *work)
+{
+    pd_error whose;
+    double bytes;
+    insist(pd_work_assess(work, &whose, &bytes, &error) == PD_OK);
+    insist(pd_work_survey(work, &error) == PD_OK);
+    const pd_tally found = pd_work_tally(work, (pd_shard){0});
+
+    /* Tidying loses no work. */
+    insist(pd_work_tidy(work, &error) == PD_OK && pd_work_survey(work, &error) == PD_OK);
+    const pd_tally kept = pd_work_tally(work, (pd_shard){0});
+    insist(kept.finished == found.finished && kept.done == found.done);
+
+    for (uint64_t tile = 0; tile < work->tiling.count; tile++) {
+        const pd_grant grant = pd_work_grant(work, tile);
+        bool is_there = false;
+        if (grant.piece.version)
+            insist(pd_work_read(work, &grant, &is_there, &error) == PD_OK && is_there);
+        if (!pd_work_is_finished(work, tile))
+            resume_tile(work, tile);
+    }
+    if (kept.finished == kept.tiles)
+        read_rows(work);
+}
+
+static void remove_folder(void)
+{
+    rmdir(folder);
+}
+
+static void set_up(void)
+{
+    static const char text[] = "{study: flip-time, model: double-pendulum, time: 1, "
+                               "grid: {q1: {values: [-3, 3]}}}";
+    study_file = (span){text, strlen(text)};
+    insist(pd_study_load(STUDY_PATH, NULL, 0, NULL, &study, &error) == PD_OK);
+    insist(mkdtemp(folder) && atexit(remove_folder) == 0);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    if (!study)
+        set_up();
+    pd_work work;
+    insist(pd_work_init(&work, study, folder, (pd_shard){0}, NULL, &error) == PD_OK);
+    write_files(&work, (span){(const char *)data, size});
+    read_files(&work);
+    pd_work_clear(&work, true);
+    pd_work_free(&work);
+    return 0;
+}
