@@ -38,6 +38,14 @@ static void degrees_and_typeset_symbols_are_understood(void **state)
                              {"1 + 90 deg", 1 + M_PI / 2},
                              {"(x*90) deg", M_PI},
                              {"2·π", 2 * M_PI},
+                             {"1.5e−3 – 1E–2", 1.5e-3 - 1e-2},
+                             {"90º + 90˚", M_PI},
+                             {"180 DEG/Pi", 1},
+                             {"(45/2) deg", M_PI / 8},
+                             {"1 - 2", -1},
+                             {"1-2", -1},
+                             {"x -2", 0},
+                             {"if(x > 1 AND y > 5 Or z < 0, 1, 0)", 1},
                              {"−x × y", -6},
                              {"x\xc2\xa0+ 1", 3},
                              {"if(x ≤ 2, 1, 0)", 1},
@@ -102,7 +110,15 @@ static void each_mistake_is_named_at_its_column(void **state)
         {"k(x + 1)", 0, "k*(...)"},
         {"2x", 1, "operator is missing"},
         {"2 (x)", 2, "operator is missing"},
-        {"0x10", 1, "operator is missing"},
+        {"2π", 1, "operator is missing"},
+        {"0x10", 1, "unexpected 'x10'"},
+        {"2.5 s", 4, "without units"},
+        {"1e−", 1, "unexpected 'e'"},
+        {"1e2e−3", 3, "unexpected 'e'"},
+        {"45/2 deg", 5, "(A/B) deg"},
+        {"1 -2 −3", 0, "several numbers"},
+        {"pi -pi", 0, "several numbers"},
+        {"1 000", 0, "several numbers"},
         {"sin x", 0, "needs parentheses"},
         {"sin(x, y)", 0, "takes 1 argument"},
         {"1 + atan2(x)", 4, "takes 2 arguments"},
@@ -161,7 +177,7 @@ static void limits_are_generous_and_enforced_quickly(void **state)
     check_refusal(nested("-", "", 100000), "nests more than 200 deep");
     check_refusal(nested("x^", "", 100000), "nests more than 200 deep");
     check_refusal(nested("sin(", ")", 100000), "nests more than 200 deep");
-    check_refusal(text_of("if(%s", nested("(", ")", 10000)), "nests more than 200 deep");
+    check_refusal(text_of("if(%s", nested("(", ")", 100000)), "nests more than 200 deep");
     check_refusal(nested("", "+x", PD_MAX_EXPRESSION_BYTES / 2), "1 MiB");
     assert_true(pd_seconds() - started < 10);
 }

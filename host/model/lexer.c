@@ -13,7 +13,8 @@ static const spelling spellings[] = {
     {"**", "^", PD_TOKEN_SYMBOL}, {"<=", "<=", PD_TOKEN_SYMBOL}, {">=", ">=", PD_TOKEN_SYMBOL},
     {"−", "-", PD_TOKEN_SYMBOL},  {"×", "*", PD_TOKEN_SYMBOL},   {"·", "*", PD_TOKEN_SYMBOL},
     {"≤", "<=", PD_TOKEN_SYMBOL}, {"≥", ">=", PD_TOKEN_SYMBOL},  {"π", "pi", PD_TOKEN_NAME},
-    {"°", "deg", PD_TOKEN_NAME},
+    {"°", "deg", PD_TOKEN_NAME},  {"–", "-", PD_TOKEN_SYMBOL}, /* an en dash */
+    {"º", "deg", PD_TOKEN_NAME},  {"˚", "deg", PD_TOKEN_NAME}, /* what keyboards offer for ° */
 };
 
 static const char digits[] = "0123456789";
@@ -42,6 +43,28 @@ static pd_token cut(pd_token_kind kind, const char *start, size_t length)
     return token;
 }
 
+static const spelling *spelling_at(const char *at)
+{
+    for (const spelling *other = spellings; other < spellings + PD_COUNT(spellings); other++)
+        if (strncmp(at, other->written, strlen(other->written)) == 0)
+            return other;
+    return NULL;
+}
+
+/* strtod stops at the e of 1e−9, whose minus is typeset. */
+static pd_token with_typeset_exponent(pd_token mantissa)
+{
+    const spelling *sign = among(*mantissa.end, "eE") ? spelling_at(mantissa.end + 1) : NULL;
+    if (!sign || strcmp(sign->usual, "-") != 0)
+        return mantissa;
+    const char *power = mantissa.end + 1 + strlen(sign->written), *rest = NULL;
+    pd_token token = {PD_TOKEN_NUMBER, mantissa.start, .end = power + strspn(power, digits)};
+    const int length = snprintf(token.text, sizeof token.text, "%se-%.*s", mantissa.text,
+                                (int)(token.end - power), power);
+    token.value = pd_read_number(token.text, &rest);
+    return rest - token.text == length ? token : mantissa;
+}
+
 static pd_token number(const char *at)
 {
     /* strtod would also take 0x10, which is no number here. */
@@ -51,7 +74,7 @@ static pd_token number(const char *at)
     const double value = pd_read_number(at, &end);
     pd_token token = cut(PD_TOKEN_NUMBER, at, (size_t)(end - at));
     token.value = value;
-    return token;
+    return with_typeset_exponent(token);
 }
 
 pd_token pd_next_token(const char *at)
@@ -62,13 +85,12 @@ pd_token pd_next_token(const char *at)
     if (among(at[0], digits) || (at[0] == '.' && among(at[1], digits)))
         return number(at);
 
-    for (const spelling *other = spellings; other < spellings + PD_COUNT(spellings); other++) {
-        if (strncmp(at, other->written, strlen(other->written)) == 0) {
-            pd_token token = cut(other->kind, other->usual, strlen(other->usual));
-            token.start = at;
-            token.end = at + strlen(other->written);
-            return token;
-        }
+    const spelling *other = spelling_at(at);
+    if (other) {
+        pd_token token = cut(other->kind, other->usual, strlen(other->usual));
+        token.start = at;
+        token.end = at + strlen(other->written);
+        return token;
     }
 
     size_t length = 1;

@@ -3,7 +3,7 @@
  *   condition  = both {"or" both}              both = comparison {"and" comparison}
  *   comparison = sum {("<" | ">" | "<=" | ">=") sum}  |  "(" condition ")"
  *   sum        = product {("+" | "-") product}        product = signed {("*" | "/") signed}
- *   signed     = ("+" | "-") signed  |  atom ["^" signed] ["deg"]
+ *   signed     = ("+" | "-") signed  |  atom ["^" signed] ["deg"]     (no "deg" in a divisor)
  *   atom       = number | name | name "(" arguments ")" | "(" sum ")"
  *
  * After the first error the parser sees only the end of the text, and so unwinds by itself. */
@@ -12,8 +12,8 @@
 #include <float.h>
 #include <math.h>
 #include <string.h>
-#include <strings.h>
 
+#include "input/encoding.h"
 #include "input/fields.h"
 #include "model/lexer.h"
 
@@ -60,9 +60,11 @@ static pd_node stop(parser *p)
     ((p)->failed ? PD_ZERO      \
                  : (pd_error_set_at((p)->error, place_of(p, token), __VA_ARGS__), stop(p)))
 
+/* Words such as pi, deg and `and` may have any letter case. */
 static bool is(const pd_token *token, const char *text)
 {
-    return strcmp(token->text, text) == 0;
+    return token->kind == PD_TOKEN_NAME && pd_is_letter(*text) ? pd_keyword_is(token->text, text)
+                                                               : strcmp(token->text, text) == 0;
 }
 
 static void advance(parser *p)
@@ -92,10 +94,14 @@ static pd_node unexpected(parser *p, const char *expected)
     if (token->kind == PD_TOKEN_END)
         return complain(p, token, "'%.80s' ends too soon; %s should follow", p->text, expected);
     if (is(token, ",") && in_number)
-        return complain(p, token, "'%.80s' has a decimal comma; write a point, as in 1.5", p->text);
-    if (is(token, ".") && strncasecmp(token->end, "nan", 3) == 0)
+        return complain(p, token,
+                        "'%.80s' has a comma in a number; write a decimal comma as a point, "
+                        "as in 1.5, and no mark between thousands",
+                        p->text);
+    const pd_token next = pd_next_token(token->end);
+    if (is(token, ".") && is(&next, "nan"))
         return complain(p, token, "NaN is not allowed; give a finite number");
-    if (is(token, ".") && strncasecmp(token->end, "inf", 3) == 0)
+    if (is(token, ".") && is(&next, "inf"))
         return complain(p, token, "infinity is not allowed; give a finite number");
     if (is(token, "="))
         return complain(p, token,
@@ -171,11 +177,11 @@ static pd_node look_up(parser *p, const pd_token *name)
                         "'%s' is used before it is defined; each 'let' may use only earlier ones, "
                         "so move it up, or break the cycle",
                         name->text);
-    if (strcasecmp(name->text, "pi") == 0)
+    if (is(name, "pi"))
         return pd_literal(p->graph, M_PI);
     if (function_named(name->text) != PD_NUMBER)
         return complain(p, name, "%s needs parentheses, as in %s(x)", name->text, name->text);
-    if (strcasecmp(name->text, "nan") == 0 || strcasecmp(name->text, "inf") == 0)
+    if (is(name, "nan") || is(name, "inf"))
         return complain(p, name, "%s is not allowed; give a finite number", name->text);
     if (scope->count == 0)
         return complain(p, name, "'%s' is not a number; write one such as 1.5, 1e-9 or 2*pi/3",
@@ -211,32 +217,52 @@ static pd_node check_finite(parser *p, const pd_token *token, pd_node node)
                     p->text);
 }
 
-static pd_node parse_signed(parser *p, bool in_exponent)
+static pd_node parse_signed(parser *p, bool leaves_unit)
 {
     if (!descend(p))
         return PD_ZERO;
     const pd_token first = p->token;
     pd_node node;
     if (accept(p, "-")) {
-        node = pd_neg(p->graph, parse_signed(p, in_exponent));
+        node = pd_neg(p->graph, parse_signed(p, leaves_unit));
     } else if (accept(p, "+")) {
-        node = parse_signed(p, in_exponent);
+        node = parse_signed(p, leaves_unit);
     } else {
         node = parse_atom(p);
         if (accept(p, "^"))
             node = pd_apply(p->graph, PD_POW, node, parse_signed(p, true), PD_ZERO);
-        if (!in_exponent && accept(p, "deg")) /* dividing first keeps 90 and 180 exact */
+        if (!leaves_unit && accept(p, "deg")) /* dividing first keeps 90 and 180 exact */
             node = pd_scale(p->graph, M_PI, pd_div(p->graph, node, pd_literal(p->graph, 180)));
     }
     p->depth--;
     return check_finite(p, &first, node);
 }
 
+/* Whatever follows a product could only have been meant as a factor or a unit. */
+static pd_node refuse_juxtaposed(parser *p)
+{
+    const pd_token *next = &p->token;
+    const bool may_be_unit = next->kind == PD_TOKEN_NAME && !is(next, "pi") &&
+                             !pd_is_builtin(next->text) && pd_scope_find(p->scope, next->text) < 0;
+    if (may_be_unit)
+        return complain(p, next,
+                        "unexpected '%s' after a value in '%.80s'; write numbers without units, "
+                        "except for deg, and products with *",
+                        next->text, p->text);
+    return complain(p, next, "an operator is missing before '%s' in '%.80s'; to multiply, write *",
+                    next->text, p->text);
+}
+
 static pd_node parse_product(parser *p)
 {
     pd_node node = parse_signed(p, false);
     for (pd_token sign = p->token; accept(p, "*") || accept(p, "/"); sign = p->token) {
-        const pd_node other = parse_signed(p, false);
+        const pd_node other = parse_signed(p, is(&sign, "/"));
+        if (is(&sign, "/") && is(&p->token, "deg"))
+            return complain(p, &p->token,
+                            "in '%.80s', deg could belong to the fraction or to its divisor; write "
+                            "(A/B) deg or A/(B deg)",
+                            p->text);
         if (is(&sign, "/") && other == PD_ZERO)
             return complain(p, &sign, "'%.80s' divides by zero", p->text);
         node = pd_apply(p->graph, is(&sign, "*") ? PD_MUL : PD_DIV, node, other, PD_ZERO);
@@ -244,10 +270,7 @@ static pd_node parse_product(parser *p)
     }
     const pd_token *next = &p->token;
     if ((next->kind == PD_TOKEN_NAME && !is(next, "and") && !is(next, "or")) || is(next, "("))
-        return complain(p, next,
-                        "an operator is missing before '%s' in '%.80s'; to multiply, "
-                        "write *",
-                        next->text, p->text);
+        return refuse_juxtaposed(p);
     return node;
 }
 
@@ -272,9 +295,10 @@ static bool opens_condition(const parser *p)
 {
     if (!is(&p->token, "("))
         return false;
-    pd_token token = pd_next_token(p->token.end);
-    for (int open = 1; open > 0 && token.kind != PD_TOKEN_END; token = pd_next_token(token.end))
-        open += is(&token, "(") - is(&token, ")");
+    const char *at = p->token.end; /* not by tokens, since each level of nesting looks anew */
+    for (int open = 1; open > 0 && *at; at++)
+        open += (*at == '(') - (*at == ')');
+    const pd_token token = pd_next_token(at);
     return token.kind == PD_TOKEN_END || is(&token, "and") || is(&token, "or") || is(&token, ",") ||
            is(&token, ")");
 }
@@ -335,12 +359,34 @@ static condition parse_condition(parser *p)
     return any;
 }
 
+/* Such as "1 -2 3" from a list without commas, which must not pass for a sum. */
+static bool is_row_of_numbers(pd_token token)
+{
+    int count = 0;
+    for (const char *end = NULL; token.kind != PD_TOKEN_END; count++) {
+        const pd_token first = token;
+        const bool has_sign = is(&first, "-") || is(&first, "+");
+        token = has_sign ? pd_next_token(first.end) : first;
+        if (first.start == end || (has_sign && token.start != first.end) ||
+            (token.kind != PD_TOKEN_NUMBER && !is(&token, "pi")))
+            return false;
+        end = token.end;
+        token = pd_next_token(end);
+    }
+    return count > 1;
+}
+
 static pd_status parse(parser p, bool is_condition, pd_node *node)
 {
     if (strlen(p.text) > PD_MAX_EXPRESSION_BYTES)
         return pd_refuse(p.error, p.place, "the expression is longer than the limit of %d MiB",
                          PD_MAX_EXPRESSION_BYTES >> 20);
     p.token = pd_next_token(p.text);
+    if (is_row_of_numbers(p.token))
+        complain(&p, &p.token,
+                 "'%.80s' looks like several numbers; put commas between the items of a list, "
+                 "no space in a number, and an operator between two spaces",
+                 p.text);
     *node = is_condition ? strict_margin(&p, parse_condition(&p)) : parse_sum(&p);
     if (p.token.kind != PD_TOKEN_END)
         unexpected(&p, "an operator or the end");
@@ -373,7 +419,8 @@ int pd_scope_find(const pd_scope *scope, const char *name)
 bool pd_is_name(const char *text)
 {
     const pd_token token = pd_next_token(text);
-    return token.kind == PD_TOKEN_NAME && is(&token, text) && strlen(text) <= PD_MAX_NAME_BYTES;
+    return token.kind == PD_TOKEN_NAME && strcmp(token.text, text) == 0 &&
+           strlen(text) <= PD_MAX_NAME_BYTES;
 }
 
 bool pd_is_builtin(const char *name)
