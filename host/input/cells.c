@@ -197,6 +197,14 @@ bool pd_cell_is_numeral(pd_cell_reader *reader, pd_cell cell, pd_numeral *numera
     return true;
 }
 
+static bool has_inner_sign(const char *text)
+{
+    for (; *text; text++)
+        if ((pd_is_digit(*text) || *text == '.') && sign_length(text + 1))
+            return true;
+    return false;
+}
+
 /* Why `text`, which is no plain number, should not be tried as an expression; or NULL. */
 static const char *objection(const char *text)
 {
@@ -222,6 +230,11 @@ static const char *objection(const char *text)
     if (!text[strspn(text, "0123456789/-")] &&
         ((slashes == 2 && !dashes) || (dashes == 2 && !slashes)))
         return "looks like a date; write the number, or put spaces around its operators";
+    /* 2024-03, the range 1-2, or Fortran's 1.0-100 and fields that have run together */
+    if (pd_is_digit(*unsigned_text) && !text[strspn(text, "0123456789.+-eEdD")] &&
+        has_inner_sign(unsigned_text))
+        return "is not one number; write it with an e before any exponent, or put spaces around "
+               "its operators";
     return NULL;
 }
 

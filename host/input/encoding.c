@@ -62,13 +62,19 @@ static bool is_readable(uint32_t code)
            code != 0xFFFF && code <= 0x10FFFF;
 }
 
+/* No-break, thin, ideographic and the like. */
+static bool is_typeset_space(uint32_t code)
+{
+    return code == 0xA0 || (code >= 0x2000 && code <= 0x200A) || code == 0x202F || code == 0x3000;
+}
+
 static void add_character(pd_text *text, uint32_t code)
 {
     static const unsigned char lead[] = {0, 0xC0, 0xE0, 0xF0};
-    const uint32_t zero_width_space = 0x200B, no_break_space = 0xA0, narrow_no_break = 0x202F;
+    const uint32_t zero_width_space = 0x200B;
     if (code == BYTE_ORDER_MARK || code == zero_width_space)
         return;
-    if (code == no_break_space || code == narrow_no_break)
+    if (is_typeset_space(code))
         code = ' ';
     if (!is_readable(code))
         code = UNREADABLE;

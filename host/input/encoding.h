@@ -9,7 +9,7 @@
 #define PD_UNREADABLE "\xEF\xBF\xBD"
 
 /* Appends a file in UTF-8 or UTF-16 as UTF-8, with "\n" for every kind of line end and ordinary
- * spaces for no-break ones, and without byte order marks or Markdown's fences. Refuses what is not
+ * spaces for typeset ones, and without byte order marks or Markdown's fences. Refuses what is not
  * text. */
 pd_status pd_decode(const char *source, const char *bytes, size_t length, pd_text *text,
                     pd_error *error);

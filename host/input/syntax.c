@@ -260,7 +260,9 @@ static bool could_be_fraction(const pd_flow *flow, const char *start)
     const char *whole = flow->last_end;
     while (whole > flow->last && pd_is_digit(whole[-1]))
         whole--;
-    if (whole == flow->last_end || !pd_is_digit(*start) || start[strspn(start, DIGITS)] == '.')
+    const size_t digits = strspn(start, DIGITS);
+    const bool ends_thousands = digits == 3 && (flow->keyed || *start == '0'); /* as in 1,000.5 */
+    if (whole == flow->last_end || digits == 0 || (start[digits] == '.' && !ends_thousands))
         return false;
     return whole == flow->last || !(pd_is_letter(whole[-1]) || whole[-1] == '.');
 }
@@ -271,9 +273,15 @@ static pd_status refuse_decimal_comma(const pd_flow *flow, pd_error *error)
     const char *fraction = flow->doubt + before + 1;
     const pd_excerpt left = pd_excerpt_of(flow->doubt, before);
     const pd_excerpt right = pd_excerpt_of(fraction, strcspn(fraction, ",]}\n"));
+    if (fraction[strspn(fraction, DIGITS)] == '.')
+        return pd_refuse(error, flow->doubt_place,
+                         "'%s,%s' has a comma between thousands; write %s%s", left.text, right.text,
+                         left.text, right.text);
+    const bool may_be_grouped = strspn(fraction, DIGITS) == 3 && strcmp(left.text, "0") != 0;
     return pd_refuse(error, flow->doubt_place,
-                     "'%s,%s' looks like a number with a decimal comma; write %s.%s%s", left.text,
+                     "'%s,%s' looks like a number with a decimal comma; write %s.%s%s%s", left.text,
                      right.text, left.text, right.text,
+                     may_be_grouped ? ", or no mark between thousands" : "",
                      flow->keyed ? "" : ", or put a space after the comma if these are two items");
 }
 
