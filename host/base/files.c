@@ -59,19 +59,21 @@ pd_status pd_file_read(const char *path, size_t limit, pd_text *contents, pd_err
     FILE *file = fopen(path, "rbe");
     if (!file)
         return pd_fail(error, PD_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
+    struct stat found;
+    const bool is_too_large = fstat(fileno(file), &found) == 0 && (size_t)found.st_size > limit;
     char block[1 << 14];
-    size_t total = 0, count = sizeof block;
-    while (count == sizeof block && total <= limit) {
+    size_t total = 0, count = 0;
+    do { /* a pipe tells its size only so */
         count = fread(block, 1, sizeof block, file);
         pd_text_add_bytes(contents, block, count);
         total += count;
-    }
+    } while (count == sizeof block && total <= limit && !is_too_large);
     const int problem = ferror(file) ? errno : 0;
     fclose(file);
 
     if (problem)
         return pd_fail(error, PD_BAD_INPUT, "cannot read %s: %s", path, strerror(problem));
-    if (total > limit)
+    if (total > limit || is_too_large)
         return pd_fail(error, PD_BAD_INPUT, "%s is larger than the limit of %zu MiB", path,
                        limit >> 20);
     return contents->failed ? pd_out_of_memory(error) : PD_OK;

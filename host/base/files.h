@@ -18,7 +18,8 @@ pd_path pd_path_stem(const char *path);
 pd_path pd_path_partial(const char *path);
 bool pd_path_is_partial(const char *path);
 
-/* Appends the file to `contents`. A missing file or one over `limit` bytes is PD_BAD_INPUT. */
+/* Appends the file to `contents`. A missing file is PD_BAD_INPUT, and so is one over `limit` bytes,
+ * of which the first 16 KiB are appended. */
 pd_status pd_file_read(const char *path, size_t limit, pd_text *contents, pd_error *error);
 /* Flushes `partial` to disk and renames it to `path`; on failure it is removed. */
 pd_status pd_file_publish(const char *partial, const char *path, pd_error *error);

@@ -216,8 +216,9 @@ static pd_status read_list_file(reader *r, const pd_entry *list, const char *stu
     const pd_path path = pd_path_beside(study_path, list->text);
     pd_text *bytes = &r->ensemble->list_file;
     if (pd_file_read(path.text, PD_TABLE_MAX_BYTES, bytes, r->error) != PD_OK)
-        return pd_refuse(r->error, list->place, "%s; give a CSV file's path from the study file",
-                         r->error->message);
+        return pd_refuse(r->error, list->place, "%s; %s", r->error->message,
+                         bytes->length ? "split it over several studies"
+                                       : "give a CSV file's path from the study file");
     const pd_table_rules rules = {r->model->at_start.names, r->model->at_start.count,
                                   pd_constant_evaluate, listener};
     pd_table table;

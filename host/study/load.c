@@ -114,7 +114,7 @@ static pd_status read_model_file(pd_study *study, const pd_entry *entry, pd_erro
 
     pd_text bytes = {0};
     pd_status status = pd_file_read(path.text, PD_DOCUMENT_MAX_BYTES, &bytes, error);
-    if (status == PD_BAD_INPUT)
+    if (status == PD_BAD_INPUT && bytes.length == 0)
         status = refuse_model(entry, error);
     else if (status == PD_OK)
         status =
