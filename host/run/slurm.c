@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "input/fields.h"
 #include "run/job.h"
 #include "run/report.h"
 #include "run/shell.h"
@@ -57,7 +58,7 @@ static pd_status choose_warning(const char *limit, unsigned long *warning, pd_er
 {
     static const unsigned long units[] = {86400, 3600, 60, 1};
     *warning = USUAL_WARNING;
-    if (!limit || strcasecmp(limit, "unlimited") == 0 || strcasecmp(limit, "infinite") == 0)
+    if (!limit || pd_keyword_is(limit, "unlimited") || pd_keyword_is(limit, "infinite"))
         return PD_OK;
     size_t unit = strchr(limit, '-') ? 0 : strchr(limit, ':') != strrchr(limit, ':') ? 1 : 2;
     unsigned long seconds = 0;
