@@ -1,7 +1,6 @@
 #include "analysis/data/result.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <math.h>
 #include <netcdf.h>
 #include <stdlib.h>
@@ -9,6 +8,7 @@
 #include <sys/stat.h>
 
 #include "analysis/data/box.h"
+#include "analysis/data/netcdf_path.h"
 #include "analysis/data/utf8.h"
 
 enum { FORMAT_VERSION = 1, NOT_OPEN = -1 };
@@ -294,14 +294,12 @@ bool pd_variable_is_initial(const pd_variable *variable)
 static pd_status open_file(pd_result *result, pd_path path, int mode, pd_error *error)
 {
     *result = (pd_result){.path = path, .file = NOT_OPEN, .is_writable = mode == NC_WRITE};
-    /* NetCDF would take a relative path that looks like a URL for one. */
-    char absolute[PATH_MAX];
     struct stat found;
-    if (!realpath(result->path.text, absolute) || stat(absolute, &found) != 0)
+    if (stat(path.text, &found) != 0)
         return pd_fail(error, PD_BAD_INPUT, "cannot read %s: %s; give the folder of a finished run",
                        result->path.text, strerror(errno));
     int file = NOT_OPEN;
-    const int code = S_ISREG(found.st_mode) ? nc_open(absolute, mode, &file) : NC_ENOTNC;
+    const int code = S_ISREG(found.st_mode) ? pd_netcdf_open(path.text, mode, &file) : NC_ENOTNC;
     if (code > 0) /* an errno value */
         return pd_fail(error, PD_BAD_INPUT, "cannot read %s: %s", result->path.text,
                        strerror(code));

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "analysis/analysis.h"
+#include "analysis/data/netcdf_path.h"
 #include "store/rows.h"
 #include "store/schema.h"
 #include "study/types/samples.h"
@@ -218,7 +219,7 @@ pd_status pd_write_result(pd_work *work, const char *path, pd_losses *losses, pd
     pd_status status = PD_OK;
     errno = 0;
     if (!schema.problem)
-        schema.problem = nc_create(path, NC_NETCDF4 | NC_NOCLOBBER, &schema.file);
+        schema.problem = pd_netcdf_create(path, NC_NETCDF4 | NC_NOCLOBBER, &schema.file);
     if (!schema.problem) {
         status = fill(&schema, work, losses, error);
         pd_schema_note(&schema, nc_close(schema.file));
