@@ -363,11 +363,11 @@ static condition parse_condition(parser *p)
 static bool is_row_of_numbers(pd_token token)
 {
     int count = 0;
-    for (const char *end = NULL; token.kind != PD_TOKEN_END; count++) {
+    for (const char *end = token.start; token.kind != PD_TOKEN_END; count++) {
         const pd_token first = token;
         const bool has_sign = is(&first, "-") || is(&first, "+");
         token = has_sign ? pd_next_token(first.end) : first;
-        if (first.start == end || (has_sign && token.start != first.end) ||
+        if ((count > 0 && first.start == end) || (has_sign && token.start != first.end) ||
             (token.kind != PD_TOKEN_NUMBER && !is(&token, "pi")))
             return false;
         end = token.end;

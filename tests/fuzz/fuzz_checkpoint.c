@@ -102,7 +102,7 @@ static void resume_tile(pd_work *work, uint64_t tile)
 
 static void read_rows(pd_work *work)
 {
-    pd_rows rows = {work};
+    pd_rows rows = {.work = work};
     double *to = calloc(work->tiling.members * work->tiling.row_size, sizeof *to);
     insist(to);
     if (pd_rows_get(&rows, 0, 0, work->tiling.members, to, &error) != PD_OK)

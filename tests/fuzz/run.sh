@@ -21,8 +21,9 @@ seed_study() {
     done
     model=$(<configs/models/dome.yaml)
     while IFS= read -r line; do
+        i=$((i + 1))
         printf '%b\ntime: 1\nmodel: m.yaml\n\f%s\n\fm;R\n1,5;2\n\fparameters.e=0.5' "$line" "$model" \
-            >"$1/keys-$((i++))"
+            >"$1/keys-$i"
     done <<'END'
 study: escape-time\nexits: {out: x > 2 and y < 1}\nlist: l.csv\nverify: true
 study: lyapunov\nindicators: [spectrum, gali]\nsamples: 3\nlist: [&a {m: 1}, *a, {<<: *a}]
@@ -35,7 +36,8 @@ seed_expression() {
     local i=0 line
     sed -nE 's/^ *[a-z_0-9]+: "?([^{[#"]+)"?.*/\1/p' configs/*.yaml configs/models/*.yaml |
         while IFS= read -r line; do
-            printf %s "$line" >"$1/$((i++))"
+            i=$((i + 1))
+            printf %s "$line" >"$1/$i"
         done
     printf %s 'if(0 < t <= 2 or (q1 ≥ m and q2 > −1), atan2(q1, π)**-2, min(15°, 1e-3))' >"$1/all"
 }
@@ -63,10 +65,13 @@ seed_checkpoint() {
 
 CC=clang cmake -S . -B build/fuzz -G Ninja --log-level=WARNING -DPENDULA_SANITIZE=ON \
     -DPENDULA_MPI=OFF -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS='-O1 -g1 -fsanitize=fuzzer-no-link'
+# The words that the readers know.
+grep -rhoE '"[a-z_-]{2,20}"' host/{input,model,study} analysis/picture_options.c | sort -u \
+    >build/fuzz/words
 for target in "${targets[@]}"; do
     cmake --build build/fuzz --target "fuzz_$target"
     mkdir -p "build/fuzz/corpus/$target"
     "seed_$target" "build/fuzz/corpus/$target"
     "build/fuzz/tests/fuzz_$target" "build/fuzz/corpus/$target" -max_total_time="$seconds" \
-        -max_len=4096 -timeout=10 -print_final_stats=1 -artifact_prefix="build/fuzz/$target-"
+        -dict=build/fuzz/words -max_len=4096 -timeout=10 -artifact_prefix="build/fuzz/$target-"
 done
