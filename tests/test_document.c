@@ -227,6 +227,25 @@ static const char *random_text(uint64_t *seed, pd_text *text)
     return text->data;
 }
 
+static void keys_and_anchors_are_limited(void **state)
+{
+    (void)state;
+    pd_text keys = {0}, anchors = {0};
+    pd_text_add(&anchors, "list:\n");
+    for (int i = 0; i < PD_DOCUMENT_MAX_NAMES; i++) {
+        pd_text_print(&keys, "k%d: 1\n", i);
+        pd_text_print(&anchors, "- &a%d 1\n", i);
+    }
+    assert_int_equal(parse(keys.data)->count, PD_DOCUMENT_MAX_NAMES);
+    assert_int_equal(parse(anchors.data)->children[0]->count, PD_DOCUMENT_MAX_NAMES);
+    pd_text_add(&keys, "last: 1\n");
+    pd_text_add(&anchors, "- &last 1\n");
+    assert_refused(keys.data, ":16385:", "more than 16384 keys");
+    assert_refused(anchors.data, ":16386:", "more than 16384 anchors");
+    pd_text_free(&keys);
+    pd_text_free(&anchors);
+}
+
 static void any_text_survives_printing(void **state)
 {
     (void)state;
@@ -321,6 +340,7 @@ int main(void)
         cmocka_unit_test(tight_commas_alone_are_no_slip),
         cmocka_unit_test(depth_is_limited_through_aliases_too),
         cmocka_unit_test(alias_bombs_are_refused),
+        cmocka_unit_test(keys_and_anchors_are_limited),
         cmocka_unit_test(any_text_survives_printing),
         cmocka_unit_test(settings_replace_add_and_remove),
         cmocka_unit_test(a_setting_is_the_place_of_what_it_makes),

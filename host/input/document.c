@@ -27,6 +27,7 @@ typedef struct {
     pd_cursor cursor;
     pd_text scratch;
     void *anchors;
+    size_t anchor_count;
     size_t entries, bytes; /* so far, with aliases expanded */
 } yaml_reader;
 
@@ -96,6 +97,15 @@ static pd_status count_entry(yaml_reader *reader, const pd_entry *entry, int dep
                          "%d MiB; put a long list in a CSV file",
                          PD_DOCUMENT_MAX_ENTRIES, PD_DOCUMENT_MAX_BYTES >> 20);
     return PD_OK;
+}
+
+static pd_status check_name_count(const yaml_reader *reader, size_t count, const char *names)
+{
+    if (count <= PD_DOCUMENT_MAX_NAMES)
+        return PD_OK;
+    return pd_refuse(reader->error, event_place(reader),
+                     "there are more than %d %s; put a long list in a CSV file",
+                     PD_DOCUMENT_MAX_NAMES, names);
 }
 
 static pd_status copy_entry(yaml_reader *reader, const pd_entry *original, int depth,
@@ -202,6 +212,7 @@ static pd_status add_pair(yaml_reader *reader, pd_entry *mapping, void **keys, p
 {
     binding *key = find_binding(keys, value->key);
     if (!key) {
+        PD_TRY(check_name_count(reader, mapping->count + 1, "keys in one mapping"));
         key = add_binding(reader->arena, keys, value->key);
         if (!key)
             return pd_out_of_memory(reader->error);
@@ -308,6 +319,7 @@ static pd_status read_entry(yaml_reader *reader, position where, pd_entry **entr
     PD_TRY(check_tag(reader, (const char *)head.tag));
     binding *anchor = NULL;
     if (head.anchor) {
+        PD_TRY(check_name_count(reader, ++reader->anchor_count, "anchors"));
         const char *name = (const char *)head.anchor;
         anchor = add_binding(reader->arena, &reader->anchors,
                              pd_arena_copy(reader->arena, name, strlen(name)));

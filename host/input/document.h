@@ -21,6 +21,8 @@ struct pd_entry {
 enum { PD_DOCUMENT_MAX_BYTES = 16 << 20, PD_DOCUMENT_MAX_DEPTH = 64 };
 /* An alias counts as a copy of what it stands for, against these limits and those above. */
 enum { PD_DOCUMENT_MAX_ENTRIES = 1 << 20, PD_DOCUMENT_MAX_KEY_BYTES = 256 };
+/* Of the keys in one mapping, and of the anchors. Looking up many more would delay a refusal. */
+enum { PD_DOCUMENT_MAX_NAMES = 1 << 14 };
 
 /* Parses one document whose top level is a mapping. `source` names it in messages. All of the tree,
  * a copy of `source` included, lives in `arena`. */

@@ -376,36 +376,36 @@ static bool is_row_of_numbers(pd_token token)
     return count > 1;
 }
 
-static pd_status parse(parser p, bool is_condition, pd_node *node)
+static pd_status parse(parser *p, bool is_condition, pd_node *node)
 {
-    if (strlen(p.text) > PD_MAX_EXPRESSION_BYTES)
-        return pd_refuse(p.error, p.place, "the expression is longer than the limit of %d MiB",
+    if (strlen(p->text) > PD_MAX_EXPRESSION_BYTES)
+        return pd_refuse(p->error, p->place, "the expression is longer than the limit of %d MiB",
                          PD_MAX_EXPRESSION_BYTES >> 20);
-    p.token = pd_next_token(p.text);
-    if (is_row_of_numbers(p.token))
-        complain(&p, &p.token,
+    p->token = pd_next_token(p->text);
+    if (is_row_of_numbers(p->token))
+        complain(p, &p->token,
                  "'%.80s' looks like several numbers; put commas between the items of a list, "
                  "no space in a number, and an operator between two spaces",
-                 p.text);
-    *node = is_condition ? strict_margin(&p, parse_condition(&p)) : parse_sum(&p);
-    if (p.token.kind != PD_TOKEN_END)
-        unexpected(&p, "an operator or the end");
-    if (p.graph->failed)
-        return pd_refuse(p.error, p.place, "the expressions need more than %d operations in all",
+                 p->text);
+    *node = is_condition ? strict_margin(p, parse_condition(p)) : parse_sum(p);
+    if (p->token.kind != PD_TOKEN_END)
+        unexpected(p, "an operator or the end");
+    if (p->graph->failed)
+        return pd_refuse(p->error, p->place, "the expressions need more than %d operations in all",
                          PD_MAX_NODES);
-    return p.failed ? PD_BAD_INPUT : PD_OK;
+    return p->failed ? PD_BAD_INPUT : PD_OK;
 }
 
 pd_status pd_parse_expression(pd_graph *graph, const pd_scope *scope, const char *text,
                               pd_place place, pd_node *node, pd_error *error)
 {
-    return parse((parser){graph, scope, text, place, .error = error}, false, node);
+    return parse(&(parser){graph, scope, text, place, .error = error}, false, node);
 }
 
 pd_status pd_parse_condition(pd_graph *graph, const pd_scope *scope, const char *text,
                              pd_place place, pd_node *margin, pd_error *error)
 {
-    return parse((parser){graph, scope, text, place, .error = error}, true, margin);
+    return parse(&(parser){graph, scope, text, place, .error = error}, true, margin);
 }
 
 int pd_scope_find(const pd_scope *scope, const char *name)
