@@ -370,7 +370,8 @@ pd_status pd_work_tidy(pd_work *work, pd_error *error)
     for (uint64_t tile = 0; tile < work->tiling.count; tile++)
         if (work->tiles[tile].version)
             work->files[work->tiles[tile].file].is_needed = true;
-    for (pd_work_file *file = work->files; file < work->files + work->file_count; file++) {
+    for (size_t i = 0; i < work->file_count; i++) {
+        pd_work_file *file = &work->files[i];
         const pd_path path = inside(work, file->name.text);
         if (!is_ours(work, file->name.text) || file->is_foreign)
             continue;
