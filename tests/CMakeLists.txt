@@ -19,10 +19,24 @@ foreach(source IN LISTS suites)
     ENVIRONMENT "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache")
 endforeach()
 
+add_test(NAME manual
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/manual.sh $<TARGET_FILE:pendula> ${PROJECT_SOURCE_DIR}/docs)
+set_tests_properties(manual PROPERTIES TIMEOUT 600
+  ENVIRONMENT "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache")
+
+add_executable(write_kernels gpu/write_kernels.c)
+target_include_directories(write_kernels PRIVATE ../host ..)
+target_link_libraries(write_kernels PRIVATE libpendula)
+
 if(PENDULA_MPI AND MPI_C_FOUND)
   target_compile_definitions(test_mpi PRIVATE PD_MPIEXEC="${MPIEXEC_EXECUTABLE}")
   target_compile_definitions(test_slurm PRIVATE PD_HAS_MPI)
 endif()
+
+add_dependencies(test_install libpendula_shared manual)
+target_compile_definitions(test_install PRIVATE PD_BUILD_DIR="${PROJECT_BINARY_DIR}"
+  PD_CMAKE="${CMAKE_COMMAND}" PD_CC="${CMAKE_C_COMPILER}" PD_LIBDIR="${CMAKE_INSTALL_LIBDIR}"
+  PD_CFLAGS="$<$<BOOL:${PENDULA_SANITIZE}>:-fsanitize=address$<COMMA>undefined>")
 
 # Only fuzz/run.sh builds these, with Clang.
 file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/fuzz_*.c)
