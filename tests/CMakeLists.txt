@@ -37,3 +37,13 @@ add_dependencies(test_install libpendula_shared manual)
 target_compile_definitions(test_install PRIVATE PD_BUILD_DIR="${PROJECT_BINARY_DIR}"
   PD_CMAKE="${CMAKE_COMMAND}" PD_CC="${CMAKE_C_COMPILER}" PD_LIBDIR="${CMAKE_INSTALL_LIBDIR}"
   PD_CFLAGS="$<$<BOOL:${PENDULA_SANITIZE}>:-fsanitize=address$<COMMA>undefined>")
+
+# Only fuzz/run.sh builds these, with Clang.
+file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/fuzz_*.c)
+foreach(source IN LISTS fuzzers)
+  get_filename_component(fuzzer ${source} NAME_WE)
+  add_executable(${fuzzer} EXCLUDE_FROM_ALL ${source})
+  target_include_directories(${fuzzer} PRIVATE ../host ..)
+  target_link_libraries(${fuzzer} PRIVATE libpendula)
+  target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer LINKER:--wrap=pd_file_read)
+endforeach()

@@ -66,6 +66,7 @@ static void other_ways_of_saving_give_the_same_tree(void **state)
         "time: 1\rarms: [x, y]\r",
         "# caf\xE9 \x85 \xE2\x80\xA8 time: 2 \f\ntime: 1 # \xB0\narms: [x, y]",
         "time:\t1\n\t\n\t# comment\narms:\n\xC2\xA0\xC2\xA0- x\n  - y",
+        "time:\u20091\narms:\u3000[x, y]",
         "---\ntime: !!float 1\narms: [x, y,]\n---\n",
         "```yaml\ntime: 1\narms: [x, y]\n```\n",
         "\t{\n\t// note\n\t\"time\":1,\n\t\"arms\": [\n\t\t\"x\",\n\t\t\"y\"\n\t]\n}\n\t",
@@ -128,6 +129,9 @@ static void slips_are_told_what_to_type(void **state)
         {"q: {from: 0,5, to: 1}", ":1:", "write 0.5"},
         {"q: {from: 0, to: -1,5*pi}", ":1:", "write -1.5*pi"},
         {"q: [0,5, 1]", ":1:", "write 0.5, or put a space"},
+        {"q: {count: 1,024}", ":1:", "write 1.024, or no mark between thousands"},
+        {"q: {m: 1,200.5}", ":1:", "write 1200.5"},
+        {"q: [1,000.5]", ":1:", "write 1000.5"},
         {"q: [0,05]", ":1:", "write 0.05"},
         {"at: [atan2(y, x), 1]", ":1:6:", "\"atan2(y, x)\""},
         {"f: {q: if(t<2,10,0) + 1 }", ":1:8:", "\"if(t<2,10,0) + 1\""},
@@ -221,6 +225,25 @@ static const char *random_text(uint64_t *seed, pd_text *text)
     for (int count = (int)random_between(seed, 0, 6); count > 0; count--)
         pd_text_add(text, pieces[(size_t)random_between(seed, 0, (double)choices)]);
     return text->data;
+}
+
+static void keys_and_anchors_are_limited(void **state)
+{
+    (void)state;
+    pd_text keys = {0}, anchors = {0};
+    pd_text_add(&anchors, "list:\n");
+    for (int i = 0; i < PD_DOCUMENT_MAX_NAMES; i++) {
+        pd_text_print(&keys, "k%d: 1\n", i);
+        pd_text_print(&anchors, "- &a%d 1\n", i);
+    }
+    assert_int_equal(parse(keys.data)->count, PD_DOCUMENT_MAX_NAMES);
+    assert_int_equal(parse(anchors.data)->children[0]->count, PD_DOCUMENT_MAX_NAMES);
+    pd_text_add(&keys, "last: 1\n");
+    pd_text_add(&anchors, "- &last 1\n");
+    assert_refused(keys.data, ":16385:", "more than 16384 keys");
+    assert_refused(anchors.data, ":16386:", "more than 16384 anchors");
+    pd_text_free(&keys);
+    pd_text_free(&anchors);
 }
 
 static void any_text_survives_printing(void **state)
@@ -317,6 +340,7 @@ int main(void)
         cmocka_unit_test(tight_commas_alone_are_no_slip),
         cmocka_unit_test(depth_is_limited_through_aliases_too),
         cmocka_unit_test(alias_bombs_are_refused),
+        cmocka_unit_test(keys_and_anchors_are_limited),
         cmocka_unit_test(any_text_survives_printing),
         cmocka_unit_test(settings_replace_add_and_remove),
         cmocka_unit_test(a_setting_is_the_place_of_what_it_makes),
