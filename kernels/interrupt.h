@@ -102,8 +102,7 @@ PD_INLINE mask pd_is_buried(const pd_encounter *encounter, const pd_motion *moti
     mask buried = PD_NO_LANES;
     PD_EACH_CONTACT (r)
         buried |= encounter->site.limit[r].value <
-                  motion->watch[PD_WATCH_OF_LIMIT(r)].low -
-                      PD_POLISH_NOISE / PD_EPSILON * encounter->gap_noise[r];
+                  motion->watch[PD_WATCH_OF_LIMIT(r)].low - PD_HELD_TOUCH * encounter->gap_noise[r];
     return buried;
 }
 

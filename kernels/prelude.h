@@ -115,8 +115,10 @@ typedef union {
 
 #if defined(__clang__) || defined(__OPENCL_C_VERSION__)
 #define PD_UNROLL _Pragma("unroll")
+#define PD_ROLLED _Pragma("unroll 1")
 #else
 #define PD_UNROLL _Pragma("GCC unroll 128")
+#define PD_ROLLED _Pragma("GCC unroll 1")
 #endif
 /* An unrolled loop, so that the arrays it indexes can live in registers. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): `index` is being declared */

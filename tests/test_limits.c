@@ -131,6 +131,8 @@ static void mistakes_are_named(void **state)
         {"constraints: {one: x, two: y, three: x + y}", "'three' is redundant"},
         {"constraints: {one: x_dot}", "depends on a rate"},
         {"constraints: {one: t - 1}", "no coordinate"},
+        {"contacts: {one: {gap: y >= 0}}", "no condition"},
+        {"constraints: {one: x = y}", "as a - b"},
         {"contacts: {one: {restitution: 1}}", "needs a 'gap'"},
         {"contacts: {one: {gap: x, restitution: -0.1}}", "from 0"},
         {"contacts: {one: {gap: x, restitution: y}}", "only parameters"}};
@@ -139,6 +141,8 @@ static void mistakes_are_named(void **state)
             text_of("coordinates: [x, y]\nlagrangian: x_dot^2 + y_dot^2\n%s", in_model[i][0]);
         assert_refused(study_of("trajectory", model, "time: 1"), "model.yaml:3", in_model[i][1]);
     }
+    assert_refused(study_of("flip-time", ROD "arms: {rod: 'atan2(x, -y)'}", "time: 1"),
+                   "model.yaml:9", "never passes over the top");
 }
 
 /* ---- Contacts ---- */
@@ -249,6 +253,17 @@ static void a_kink_in_a_lasting_contact_is_an_impact(void **state)
     assert_near(time.at[1], 4, 1e-13);
 }
 
+static void a_bead_falls_off_a_step(void **state)
+{
+    (void)state;
+    const char *folder =
+        exact_motion("coordinates: [x, y]\nbodies: {bead: {mass: 1, at: [x, y]}}\ngravity: 2\n"
+                     "contacts: {stair: {gap: 'y + if(x < 0, 0, 1)', restitution: 0}}",
+                     "initial: {x: -1, x_dot: 1}\ntime: 3");
+    assert_near(first_of(folder, "release_time"), 1, 1e-14);
+    assert_near(first_of(folder, "impact_time"), 2, 1e-14);
+}
+
 static void a_full_list_is_reported(void **state)
 {
     (void)state;
@@ -276,6 +291,7 @@ int main(void)
         cmocka_unit_test(a_pile_settles_and_carries_its_weight),
         cmocka_unit_test(a_shaking_table_throws_a_ball),
         cmocka_unit_test(a_kink_in_a_lasting_contact_is_an_impact),
+        cmocka_unit_test(a_bead_falls_off_a_step),
         cmocka_unit_test(a_full_list_is_reported),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -199,6 +199,26 @@ static void a_graze_inside_one_step_is_an_impact(void **state)
     assert_true(time.count == 2 && isnan(time.at[1]));
 }
 
+static void a_pin_far_smaller_than_a_step_is_hit(void **state)
+{
+    (void)state;
+    static const char far[] =
+        "parameters: {g: 0, e: 1, R: 1e-6}\ntime: 20\ninitial: {y: 0, x_dot: 1}\n"
+        "random: {count: 50, x: {from: -11, to: -9}}\n";
+    const char *folder = exact_motion("dome", far);
+    const series start = read_variable(folder, "initial_x"),
+                 time = read_variable(folder, "impact_time");
+    assert_int_equal(time.count, 50);
+    for (size_t i = 0; i < time.count; i++)
+        assert_near(time.at[i], -start.at[i] - 1e-6, 1e-13);
+
+    const job target = study_of(
+        "escape-time", "dome", text_of("%sexits: {near: sqrt(x^2 + (y - 1e-3)^2) < 1.25e-3}", far));
+    const series reached = read_variable(run_job(target).folder, "escape_time");
+    for (size_t i = 0; i < reached.count; i++)
+        assert_near(reached.at[i], -start.at[i] - 0.75e-3, 1e-12);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -213,6 +233,7 @@ int main(void)
         cmocka_unit_test(the_ball_comes_to_rest_when_its_impacts_accumulate),
         cmocka_unit_test(the_dome_lets_go_when_it_would_pull),
         cmocka_unit_test(a_graze_inside_one_step_is_an_impact),
+        cmocka_unit_test(a_pin_far_smaller_than_a_step_is_hit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

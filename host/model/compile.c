@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "model/cones.h"
 #include "model/derive.h"
 #include "model/emit.h"
 #include "model/limit_functions.h"
@@ -148,6 +149,9 @@ static bool gather_roots(pd_model *model, const pd_code_request *request, const 
             pd_depends(p->graph, dynamics->switches.margin[j], PD_OF_STATE) ? PD_ZERO : PD_ONE;
     put(roots_of(p, WATCHES) + request->event_count + switches,
         dynamics->limits.value + dynamics->limits.constraints, contacts);
+    for (pd_node *watch = roots_of(p, WATCHES) + request->event_count;
+         watch < roots_of(p, WATCHES + 1); watch++)
+        *watch = pd_without_cones(p->graph, *watch);
     if (limits > 0)
         pd_derive_yield(p->graph, dynamics, roots_of(p, YIELD));
     pd_derive_limits(p->graph, dynamics, roots_of(p, LIMITS));

@@ -1,5 +1,7 @@
 #include "model/limits.h"
 
+#include <string.h>
+
 #include "input/fields.h"
 #include "model/derive.h"
 #include "model/forms.h"
@@ -17,6 +19,10 @@ static pd_status add_limit(pd_model *model, const pd_entry *named, const pd_entr
     pd_node *node = &limits->value[limits->count];
     model->limits[limits->count++] = named;
     PD_TRY(pd_check_label(named->key, named->key_place, error));
+    if (value->kind == PD_SCALAR && strpbrk(value->text, "<>") && !strstr(value->text, "if"))
+        return pd_refuse(error, value->place,
+                         "a gap or a constraint is an expression, and no condition; for 'a >= b' "
+                         "write a contact with the gap 'a - b'");
     PD_TRY(pd_read_smooth(model, value, PD_PLACED, &mechanics->switches, node, error));
     if (!pd_depends(&model->graph, *node, PD_ON(PD_COORDINATE)))
         return pd_refuse(error, value->place,

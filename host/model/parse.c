@@ -106,7 +106,7 @@ static pd_node unexpected(parser *p, const char *expected)
     if (is(token, "="))
         return complain(p, token,
                         "unexpected '=' in '%.80s'; write only the right-hand side of a formula, "
-                        "and compare with <, >, <= or >=",
+                        "write a constraint a = b as a - b, and compare with <, >, <= or >=",
                         p->text);
     return complain(p, token, "unexpected '%s' in '%.80s'; expected %s", token->text, p->text,
                     expected);

@@ -6,6 +6,7 @@
 #include "base/files.h"
 #include "input/encoding.h"
 #include "input/fields.h"
+#include "model/cones.h"
 #include "model/constant.h"
 #include "study/shipped.h"
 #include "study/type.h"
@@ -170,7 +171,9 @@ static pd_status compile(pd_study *study, pd_pass *pass, pd_error *error)
 {
     pd_node events[PD_COUNT(study->events)];
     for (size_t j = 0; j < study->event_count; j++)
-        events[j] = study->events[j].value;
+        events[j] = study->events[j].kind == PD_ARM
+                        ? study->events[j].value
+                        : pd_without_cones(&study->model->graph, study->events[j].value);
     const pd_code_request request = {.may_transform = pd_collocates(&pass->integrator) &&
                                                       pass->integrator.step == 0,
                                      .carries_vectors = study->vectors.count > 0,

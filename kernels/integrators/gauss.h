@@ -15,24 +15,36 @@ PD_INLINE void pd_note_stages(pd_motion *motion, const pd_stages *stages)
         pd_note_watches(motion, i + 1, &stages->pose[i], stages->p[i]);
 }
 
+PD_INLINE void pd_nudge_stages(const pd_collocation *c, real q[PD_STAGES][PD_COORDINATES],
+                               int degree, pd_stages *stages)
+{
+    PD_EACH_STAGE (i) {
+        pd_pose_nudge(&stages->pose[i], q[i], degree);
+        pd_pose_shape(c->setting, &stages->pose[i]);
+    }
+}
+
 /* The same few sweeps in every lane, with no decisions. Each correction is some 30 times smaller
  * than the last, so ever cheaper rotations serve. Returns the size of the last correction. */
 PD_INLINE real pd_sweep_on_schedule(const pd_collocation *c, pd_motion *motion, pd_stages *stages)
 {
     real correction[PD_COORDINATES];
-    PD_UNROLL_SMALL
-    for (int sweep = 1; sweep < PD_SWEEPS; sweep++) {
+    PD_ROLLED /* unrolled, the step would outgrow a processor's cache of decoded instructions */
+    for (int sweep = 1; sweep <= PD_SWEEPS; sweep++) {
         real q[PD_STAGES][PD_COORDINATES];
         pd_sweep(c, stages, &motion->slopes);
+        if (sweep == PD_SWEEPS)
+            break;
+        PD_EACH (k, PD_COORDINATES)
+            correction[k] = pd_total(motion->slopes.of[k]);
         pd_stage_values(c, &motion->slopes, 0, q);
-        PD_EACH_STAGE (i) {
-            pd_pose_nudge(&stages->pose[i], q[i], sweep == 1 ? 4 : sweep == 2 ? 2 : 1);
-            pd_pose_shape(c->setting, &stages->pose[i]);
-        }
+        if (sweep == 1)
+            pd_nudge_stages(c, q, 4, stages);
+        else if (sweep == 2)
+            pd_nudge_stages(c, q, 2, stages);
+        else
+            pd_nudge_stages(c, q, 1, stages);
     }
-    PD_EACH (k, PD_COORDINATES)
-        correction[k] = pd_total(motion->slopes.of[k]);
-    pd_sweep(c, stages, &motion->slopes);
     PD_EACH (k, PD_COORDINATES)
         correction[k] -= pd_total(motion->slopes.of[k]);
     return pd_relative_size(motion, correction, PD_CORRECTION_NOISE);

@@ -8,6 +8,9 @@
 
 #if PD_VECTORS
 
+/* Chaos magnifies the state's errors, but not those of a lone vector's growth. */
+#define PD_VECTOR_SWEEPS (PD_VECTORS == 1 && PD_SWEEPS > 5 ? PD_SWEEPS - 2 : PD_SWEEPS)
+
 typedef real pd_vector_slopes[PD_STATES][PD_STAGES];
 typedef real pd_vector_stages[PD_STAGES][PD_STATES];
 
@@ -51,8 +54,8 @@ PD_INLINE void pd_vector_on_schedule(const pd_jacobian *weighted, const real *st
             PD_EACH (j, PD_STAGES)
                 stages[i][v] = pd_fma(pd_predictor[i][j], slopes[v][j], stages[i][v]);
         }
-    PD_UNROLL_SMALL
-    for (int sweep = 0; sweep < PD_SWEEPS; sweep++) {
+    PD_ROLLED
+    for (int sweep = 0; sweep < PD_VECTOR_SWEEPS; sweep++) {
         pd_sweep_vector(weighted, start, PD_COORDINATES, PD_ALL_LANES, slopes, stages);
         pd_sweep_vector(weighted, start, 0, PD_ALL_LANES, slopes, stages);
     }

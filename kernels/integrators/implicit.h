@@ -41,16 +41,15 @@ PD_INLINE mask pd_solve_step(const pd_motion *motion, mask active, pd_stages *st
     const real step = side->fraction * motion->step;
 #if PD_LIMITS
     const mask bound = active & pd_is_bound(&motion->setting), unbound = active & pd_not(bound);
-    const real exactly = pd_splat(PD_REAL(0.0));
-    real sweeps = exactly;
+    real sweeps = pd_splat(PD_REAL(0.0));
     if (PD_CONSTRAINTS || !pd_any(unbound))
-        return pd_solve_bound_step(motion, step, exactly, bound, stages, &side->slopes,
-                                   &side->point, &sweeps);
+        return pd_solve_bound_step(motion, step, 0, bound, stages, &side->slopes, &side->point,
+                                   &sweeps);
     mask failed = PD_NO_LANES;
     pd_side held = *side;
     pd_stages held_stages;
     if (pd_any(bound))
-        failed = pd_solve_bound_step(motion, step, exactly, bound, &held_stages, &held.slopes,
+        failed = pd_solve_bound_step(motion, step, 0, bound, &held_stages, &held.slopes,
                                      &held.point, &sweeps);
     failed |= pd_solve_free_step(motion, step, unbound, stages, &side->slopes, &side->point);
     if (pd_any(bound)) {

@@ -22,6 +22,7 @@ typedef struct {
     pd_binding binding[PD_JOINTS];
     real gain;   /* the inverse of the step */
     real enough; /* a sweep that moves the stages less is the last; 0 to go on while any gains */
+    int is_scheduled;
 } pd_joints;
 
 /* Z_j - q, for one coordinate's slopes. */
@@ -44,14 +45,17 @@ PD_INLINE real pd_pushed_at_stage(int i, int k, real push[PD_STAGES][PD_COORDINA
 
 /* Those from `first` on. The joint 0 is the step's start, and never moves. */
 PD_OUTLINE void pd_place_joints(const pd_collocation *c, const pd_slopes *slopes, int first,
-                                pd_joints *joints)
+                                int nudges, pd_joints *joints)
 {
     for (int j = first; j < PD_JOINTS; j++) {
         real q[PD_COORDINATES];
         PD_EACH (k, PD_COORDINATES)
             q[k] = c->from->y[k] + (c->from->carry[k] + pd_way_to_joint(j, slopes->of[k]));
         const real elapsed = pd_fma(c->step, pd_joint_nodes[j], c->from->carry[PD_CLOCK]);
-        pd_site_place(c->setting, q, c->from->y[PD_CLOCK] + elapsed, &joints->site[j]);
+        if (nudges)
+            pd_site_nudge(q, &joints->site[j]);
+        else
+            pd_site_place(c->setting, q, c->from->y[PD_CLOCK] + elapsed, &joints->site[j]);
     }
 }
 

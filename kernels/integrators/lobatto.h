@@ -13,7 +13,12 @@
  * as guessed. */
 #define PD_LEAST_BOUND_STEP (PD_SINGLE ? PD_REAL(0x1p-12) : PD_REAL(0x1p-26))
 
-/* All that a sweep leaves to the next. Freezing it freezes a lane. */
+/* Of the residual's limit. The impulses answer a change with a far larger one of the momenta. */
+#define PD_LAST_CHANGE PD_REAL(0x1p-15)
+/* Later sweeps of a step on a schedule move the poses so little that turning them will do. */
+#define PD_LAST_PLACING 1
+
+/* All that a sweep leaves to the next. */
 typedef struct {
     pd_slopes slopes;
     real push[PD_STAGES][PD_COORDINATES];
@@ -44,21 +49,30 @@ PD_OUTLINE void pd_renew_rates(const pd_collocation *c, const pd_joints *joints,
     pd_evaluate(c, stages, 0, &iterate->slopes);
 }
 
-PD_OUTLINE void pd_renew_stages(const pd_collocation *c, pd_iterate *iterate, pd_stages *stages)
+/* Moves the stages to the slopes' coordinates, and sums how far each coordinate went. */
+PD_OUTLINE void pd_renew_poses(const pd_collocation *c, const pd_slopes *slopes, int nudges,
+                               pd_stages *stages, real *change)
 {
     real q[PD_STAGES][PD_COORDINATES];
-    pd_renew_momenta(c, iterate, stages);
-    pd_stage_values(c, &iterate->slopes, 0, q);
-    pd_place_stages(c, q, stages);
+    pd_stage_values(c, slopes, 0, q);
+    PD_EACH_COORDINATE (k) {
+        change[k] = pd_splat(PD_REAL(0.0));
+        PD_EACH (i, PD_STAGES)
+            change[k] += pd_abs(q[i][k] - stages->pose[i].q[k]);
+    }
+    if (nudges)
+        pd_nudge_stages(c, q, 4, stages);
+    else
+        pd_place_stages(c, q, stages);
 }
 
-PD_INLINE void pd_bound_sweep(const pd_collocation *c, int rebinds, pd_joints *joints,
+PD_INLINE void pd_bound_sweep(const pd_collocation *c, int rebinds, int nudges, pd_joints *joints,
                               pd_iterate *iterate, pd_stages *stages)
 {
     real off[PD_STAGES][PD_LIMITS];
     pd_evaluate(c, stages, PD_COORDINATES, &iterate->slopes);
     pd_renew_rates(c, joints, iterate, stages);
-    pd_place_joints(c, &iterate->slopes, 1, joints);
+    pd_place_joints(c, &iterate->slopes, 1, nudges, joints);
     for (int j = 0; j < PD_STAGES; j++) {
         if (rebinds)
             pd_bind_joint(j, joints);
@@ -69,40 +83,44 @@ PD_INLINE void pd_bound_sweep(const pd_collocation *c, int rebinds, pd_joints *j
     pd_renew_rates(c, joints, iterate, stages);
 }
 
-/* As pd_converge. */
+/* As pd_converge. A lane that is done keeps its iterate aside, while the sweeps go on. */
 PD_INLINE mask pd_converge_bound(const pd_motion *motion, const pd_collocation *c, mask active,
                                  pd_joints *joints, pd_iterate *iterate, pd_stages *stages,
                                  real *sweeps)
 {
     pd_progress_made progress;
+    real q[PD_STAGES][PD_COORDINATES], change[PD_STATES];
     pd_progress_init(c->from->y, active, &progress);
     progress.enough = joints->enough * pd_least_unit(motion);
-    pd_place_joints(c, &iterate->slopes, 0, joints);
+    pd_place_joints(c, &iterate->slopes, 0, 0, joints);
     pd_renew_pushes(joints, iterate);
-    pd_renew_stages(c, iterate, stages);
+    pd_renew_momenta(c, iterate, stages);
+    pd_stage_values(c, &iterate->slopes, 0, q);
+    pd_place_stages(c, q, stages);
+    pd_iterate moving = *iterate;
     for (int sweep = 0; sweep < PD_MOST_SWEEPS && pd_any(progress.active); sweep++) {
-        real before[PD_STAGES][PD_STATES], change[PD_STATES];
+        const int nudges = joints->is_scheduled && sweep > PD_LAST_PLACING;
+        const mask was_active = progress.active;
+        real before[PD_STAGES][PD_COORDINATES];
         PD_EACH_COORDINATE (k)
-            PD_EACH (i, PD_STAGES) {
-                before[i][k] = stages->pose[i].q[k];
-                before[i][PD_COORDINATES + k] = stages->p[i][k];
-            }
-        pd_iterate fresh = *iterate;
-        pd_bound_sweep(c, sweep == 0 || sweep == 2, joints, &fresh, stages);
-        pd_blend(progress.active, iterate, &fresh, PD_FIELDS(pd_iterate));
-        pd_renew_stages(c, iterate, stages);
+            PD_EACH (i, PD_STAGES)
+                before[i][k] = stages->p[i][k];
+        pd_bound_sweep(c, sweep == 0 || sweep == 2, nudges, joints, &moving, stages);
+        pd_renew_poses(c, &moving.slopes, nudges, stages, change);
         PD_EACH_COORDINATE (k) {
-            const int v = PD_COORDINATES + k;
-            change[k] = change[v] = pd_splat(PD_REAL(0.0));
-            PD_EACH (i, PD_STAGES) {
-                change[k] += pd_abs(stages->pose[i].q[k] - before[i][k]);
-                change[v] += pd_abs(stages->p[i][k] - before[i][v]);
-            }
+            change[PD_COORDINATES + k] = pd_splat(PD_REAL(0.0));
+            PD_EACH (i, PD_STAGES)
+                change[PD_COORDINATES + k] += pd_abs(stages->p[i][k] - before[i][k]);
         }
-        *sweeps += pd_flag(progress.active);
+        *sweeps += pd_flag(was_active);
         pd_note_sweep(&progress, change);
+        const mask done = was_active & pd_not(progress.active);
+        if (pd_any(done))
+            pd_blend(done, iterate, &moving, PD_FIELDS(pd_iterate));
     }
-    return progress.failed;
+    pd_renew_momenta(c, iterate, stages);
+    pd_renew_poses(c, &iterate->slopes, 0, stages, change);
+    return progress.failed | progress.active;
 }
 
 /* Moves a step's end onto the limits, which a sweep that stopped early has missed by a little. */
@@ -132,7 +150,7 @@ PD_INLINE void pd_add_impulses(const pd_collocation *c, pd_joints *joints, pd_it
         p_before[k] = to->y[PD_COORDINATES + k];
     }
     if (PD_WORKED || PD_VECTORS)
-        pd_place_joints(c, &iterate->slopes, 1, joints);
+        pd_place_joints(c, &iterate->slopes, 1, 0, joints);
     pd_site *end = &joints->site[PD_STAGES];
     pd_site_place(c->setting, to->y, to->y[PD_CLOCK], end);
     pd_bind_joint(PD_STAGES, joints);
@@ -154,9 +172,9 @@ PD_INLINE void pd_add_impulses(const pd_collocation *c, pd_joints *joints, pd_it
     pd_point_add(to, PD_WORK, work, to);
 }
 
-/* As pd_solve_free_step. `enough` is relative, as in pd_relative_size. */
-PD_OUTLINE mask pd_solve_bound_step(const pd_motion *motion, real step, real enough, mask active,
-                                    pd_stages *stages, pd_slopes *slopes, pd_point *to,
+/* As pd_solve_free_step. */
+PD_OUTLINE mask pd_solve_bound_step(const pd_motion *motion, real step, int on_schedule,
+                                    mask active, pd_stages *stages, pd_slopes *slopes, pd_point *to,
                                     real *sweeps)
 {
     const pd_collocation c = {&motion->setting, &motion->from, step, 1};
@@ -164,7 +182,8 @@ PD_OUTLINE mask pd_solve_bound_step(const pd_motion *motion, real step, real eno
     pd_iterate iterate;
     real p_before[PD_COORDINATES];
     joints.gain = pd_select(step > PD_LEAST_BOUND_STEP * motion->step, 1 / step, PD_REAL(0.0));
-    joints.enough = enough;
+    joints.is_scheduled = on_schedule;
+    joints.enough = motion->residual_limit * (on_schedule ? PD_LAST_CHANGE : 0);
     iterate.slopes = *slopes;
     mask failed = pd_converge_bound(motion, &c, active, &joints, &iterate, stages, sweeps);
     pd_conclude(&c, stages, &iterate.slopes, to);
@@ -199,8 +218,7 @@ PD_OUTLINE void pd_predicted_bound_step(pd_motion *motion, int on_schedule, mask
     pd_stage_values(&c, &motion->slopes, 0, q);
 
     pd_stages stages;
-    const real enough = on_schedule ? motion->residual_limit / 4 : pd_splat(PD_REAL(0.0));
-    const mask failed = pd_solve_bound_step(motion, motion->step, enough, active, &stages,
+    const mask failed = pd_solve_bound_step(motion, motion->step, on_schedule, active, &stages,
                                             &motion->slopes, &motion->to, &sweeps);
     pd_note_convergence(motion, failed, sweeps);
     pd_note_roughness(motion, &stages, q[PD_LAST_STAGE]);

@@ -17,6 +17,8 @@
 /* In units of a gap's rounding: how near it touches, and the least rebound that can be followed. */
 #define PD_TOUCH 8
 #define PD_LEAST_REBOUND 64
+/* A held gap is further from 0 only if a switch has moved its wall. */
+#define PD_HELD_TOUCH (PD_SINGLE ? PD_REAL(0x1p10) : PD_REAL(0x1p24))
 /* A shorter flight, as a part of the step, is not followed either. */
 #define PD_SHORTEST_FLIGHT (PD_SINGLE ? PD_REAL(0x1p-12) : PD_REAL(0x1p-30))
 
@@ -42,7 +44,7 @@ PD_INLINE void pd_note_rates(const pd_point *point, pd_encounter *encounter)
     }
 }
 
-/* At motion->from. The limit `struck` counts as touching, and so do those that are held. */
+/* At motion->from. The limit `struck` counts as touching. */
 PD_OUTLINE void pd_meet(const pd_motion *motion, real struck, pd_encounter *encounter)
 {
     const pd_point *point = &motion->from;
@@ -59,8 +61,9 @@ PD_OUTLINE void pd_meet(const pd_motion *motion, real struck, pd_encounter *enco
         const real of_last_step = motion->step * encounter->rate_noise[r] / PD_RATE_ROUNDINGS;
         encounter->gap_noise[r] = pd_fma(PD_EPSILON, size, PD_FAINTEST) + of_last_step;
         encounter->restitution[r] = traits[r - PD_CONSTRAINTS][1];
-        encounter->touching[r] = pd_flag((limit->value <= PD_TOUCH * encounter->gap_noise[r]) |
-                                         (struck == (scalar)r) | (motion->setting.held[r] > 0));
+        const real reach = pd_select(motion->setting.held[r] > 0, PD_HELD_TOUCH, (scalar)PD_TOUCH);
+        encounter->touching[r] =
+            pd_flag((limit->value <= reach * encounter->gap_noise[r]) | (struck == (scalar)r));
     }
     encounter->jammed = encounter->not_smooth = PD_NO_LANES;
 }

@@ -30,6 +30,13 @@ PD_OUTLINE void pd_site_place(const pd_setting *setting, const real *q, real t, 
     pd_model_limits(setting, &site->pose, q, (real *)site->limit);
 }
 
+/* Likewise, to a q that is very near. */
+PD_INLINE void pd_site_nudge(const real *q, pd_site *site)
+{
+    pd_pose_nudge(&site->pose, q, 4);
+    pd_model_limits(site->setting, &site->pose, q, (real *)site->limit);
+}
+
 PD_INLINE void pd_site_at(const pd_setting *setting, const real *q, real t, pd_site *site)
 {
     pd_site_place(setting, q, t, site);

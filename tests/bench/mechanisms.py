@@ -81,7 +81,7 @@ def four_bar() -> Mechanism:
 
     return Mechanism(
         "four-bars to t = 10",
-        f"model: four-bar\ntime: 10\nrandom: {{count: {MEMBERS}, q1: {{from: 0.2, to: 0.6}}}}",
+        "model: four-bar\ntime: 10\nrandom: {count: COUNT, q1: {from: 0.2, to: 0.6}}",
         [(2, 10), (10, 0)],
         chain,
         free - pushed * (gradient.dot(free) + bend) / gradient.dot(pushed),
@@ -101,7 +101,7 @@ def wall_pendulum() -> Mechanism:
     return Mechanism(
         "wall pendulums to t = 5",
         "model: triple-pendulum-wall\ntime: 5\nimpacts: 32\n"
-        f"random: {{count: {MEMBERS}, q1: {{from: 0.8, to: 1.2}}}}",
+        "random: {count: COUNT, q1: {from: 0.8, to: 1.2}}",
         [(5, 0)],
         chain,
         chain.response(chain.force),
@@ -167,17 +167,17 @@ class MechanismBatches(Batches):
 def compare_one(bench: Bench, mechanism: Mechanism) -> None:
     """Accuracy is the median error of the first angle at the end, against heyoka at round-off."""
 
-    def ours(keys: str, threads: int = 1) -> Any:
+    def ours(keys: str, threads: int = 1, count: int = MEMBERS) -> Any:
         study = f"study: trajectory\nsamples: 2\n{mechanism.study}\n{keys}\n"
-        return partial(bench.pendula, study, "q1", "cpu", threads)
+        return partial(bench.pendula, study.replace("COUNT", str(count)), "q1", "cpu", threads)
 
-    first_q1 = ours("")().values[:, 0]
+    first_q1 = ours(with_tolerance(1e-6))().values[:SAMPLE, 0]
     starts, until = mechanism.starts(bench), mechanism.legs[-1][0]
     truth = MechanismBatches(mechanism, 20, 1).ends(starts[:, :SAMPLE], until)[0]
 
     def error(values: Array) -> float:
-        if values.shape == (MEMBERS, 2):
-            values = values[:, 1] + (starts[0] - first_q1)
+        if values.shape[-1] == 2:
+            values = values[:SAMPLE, 1] + (starts[0, :SAMPLE] - first_q1)
         return quantile_of_error(np.atleast_2d(values)[0, :SAMPLE], truth, 0.5)
 
     def by_heyoka(order: int) -> Array:
@@ -188,7 +188,7 @@ def compare_one(bench: Bench, mechanism: Mechanism) -> None:
     order = loosest(TAYLOR_ORDERS[4:], lambda n: error(by_heyoka(n)) <= ACCURACY)
     rival = fastest(partial(MechanismBatches, mechanism, order), starts, until)
     tolerance = loosest(
-        TOLERANCES[4:], lambda t: error(ours(with_tolerance(t))().values) <= ACCURACY
+        TOLERANCES[4:], lambda t: error(ours(with_tolerance(t), count=SAMPLE)().values) <= ACCURACY
     )
     ourselves = f"pendula, tolerance {tolerance}"
     runs = bench.race(
@@ -198,12 +198,11 @@ def compare_one(bench: Bench, mechanism: Mechanism) -> None:
             ),
             str(rival): partial(timed, partial(rival.ends, starts, until)),
             ourselves: ours(with_tolerance(tolerance)),
-            "pendula, default": ours(""),
-            "pendula, default, two threads": ours("", 2),
+            f"{ourselves}, two threads": ours(with_tolerance(tolerance), 2),
         }
     )
     print_race(f"{MEMBERS} {mechanism.title}", runs, lambda name: error(runs[name].values))
-    one, two = (runs[f"pendula, default{more}"].wall_seconds for more in ("", ", two threads"))
+    one, two = (runs[ourselves + more].wall_seconds for more in ("", ", two threads"))
     print(f"Two threads are {one / two:.2f} times as fast as one, by the clock.")
 
 

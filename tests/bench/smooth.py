@@ -168,7 +168,7 @@ def compare_exponents(bench: Bench) -> None:
 
 def compare_energies(bench: Bench) -> None:
     """The regular case of Antoñana et al., in absolute angles."""
-    members, until = 128, 1e4
+    members, until = 32, 1e4
 
     def ours(integrator: str) -> Contender:
         study = (
@@ -194,7 +194,7 @@ def compare_energies(bench: Bench) -> None:
     careful = fastest(
         partial(Batches, motion(), 20, high_accuracy=True, fast_math=False), starts, 100
     )
-    settings = ("{tolerance: 1e-15}", "{tolerance: 1e-13}", "{order: 12, step: 2^-6}")
+    settings = ["{tolerance: 1e-15}", *(f"{{order: 16, step: 1/{n}}}" for n in (16, 12, 10))]
     runs = Bench(bench.binary, 1).race(
         {
             str(quick): theirs(quick),

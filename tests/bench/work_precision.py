@@ -15,17 +15,20 @@ def compare(bench: Bench) -> None:
             f"order {order}": partial(
                 Rival(Setup(formulation, order, Setup.batch * 2), TIME).run, job.q1, job.q2
             )
-            for order in (8, 10, 12, 14, 17, 20)
+            for order in (8, 11, 14, 17, 20)
         }
         for formulation in (stretched_tensions, stretched_hamilton)
     }
+    powers = (6, 7, 8, 9, 10, 12, 15)
+    for power in powers:  # fills the cache
+        bench.pendula(standard_study(with_tolerance(10.0**-power), until=0.01), "status")
     curves["pendula"] = {
         f"tolerance 1e-{power}": partial(
             bench.pendula, standard_study(with_tolerance(10.0**-power)), "flip_time"
         )
-        for power in (6, 7, 8, 9, 10, 11, 12, 13, 15)
+        for power in powers
     }
-    runs = Bench(bench.binary, 1).race(
+    runs = Bench(bench.binary, 0).race(
         {f"{curve}, {point}": run for curve in curves for point, run in curves[curve].items()}
     )
     print_race("Work against precision", runs, lambda name: job.error(runs[name].values))

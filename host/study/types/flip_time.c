@@ -6,6 +6,7 @@
 #include "input/fields.h"
 #include "model/harmonics.h"
 #include "model/symmetry.h"
+#include "model/walk.h"
 #include "study/types/events.h"
 
 static pd_status choose_arms(const pd_study *study, const char *const *names, bool *counted,
@@ -32,6 +33,26 @@ static pd_status choose_arms(const pd_study *study, const char *const *names, bo
         counted[found] = true;
     }
     return PD_OK;
+}
+
+/* An inverse function jumps or turns back at the top, so it would never show a flip. */
+static pd_status check_unbounded(pd_graph *graph, const pd_named *arm, pd_error *error)
+{
+    const pd_node size = pd_is(graph, arm->node, PD_NEG) ? pd_neg(graph, arm->node) : arm->node;
+    bool is_bounded =
+        pd_is(graph, size, PD_ASIN) || pd_is(graph, size, PD_ACOS) || pd_is(graph, size, PD_ATAN);
+    pd_walk walk = pd_walk_from(graph, &size, 1);
+    for (pd_node i = 0; i < walk.count; i++)
+        is_bounded |=
+            pd_is(graph, walk.order[i], PD_ATAN2) && pd_depends(graph, walk.order[i], PD_MOVING);
+    pd_walk_free(&walk);
+    if (!is_bounded)
+        return PD_OK;
+    return pd_refuse(
+        error, arm->place,
+        "the arm '%s' comes from an inverse function, which never passes over the top; "
+        "make its angle a coordinate, or use 'study: escape-time' with an exit there",
+        arm->name);
 }
 
 static pd_status note_counted_arms(pd_study *study, pd_error *error)
@@ -68,6 +89,7 @@ static pd_status read_arms(pd_study *study, const pd_listener *listener, pd_erro
     for (size_t i = 0; i < model->arm_count; i++) {
         if (!counted[i])
             continue;
+        PD_TRY(check_unbounded(&model->graph, &model->arms[i], error));
         const pd_node angle = angles[study->event_count] = model->arms[i].node;
         study->events[study->event_count++] = (pd_event_plan){
             model->arms[i].name, (int)i + 1, PD_ARM, angle,

@@ -195,11 +195,11 @@ static pd_status plan_variables(pd_study *study, pd_error *error)
     bool is_whole = per_time;
     for (size_t i = 0, at = 0; i < own->chosen_count; at += value_count(own, own->chosen[i++])) {
         const pd_indicator *info = &pd_indicators[own->chosen[i]];
-        pd_variable_plan variable = {info->name, info->description, info->is_rate ? per_time : NULL,
-                                     pd_sample_at(study, study->sample_count - 1) + at,
-                                     .inner = {info->numbered,
-                                               info->is_rate ? "rank of the exponent" : "vectors",
-                                               info->first, .count = value_count(own, own->chosen[i])}};
+        pd_variable_plan variable = {
+            info->name, info->description, info->is_rate ? per_time : NULL,
+            pd_sample_at(study, study->sample_count - 1) + at,
+            .inner = {info->numbered, info->is_rate ? "rank of the exponent" : "vectors",
+                      info->first, .count = value_count(own, own->chosen[i])}};
         pd_plan_variable(study, variable);
         pd_text_add_word(&names, info->name);
         if (!study->sample_dimension)
