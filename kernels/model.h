@@ -138,7 +138,20 @@ PD_INLINE void pd_pose_shape(const pd_setting *setting, pd_pose *pose)
     pd_model_shape(setting, pose, pose->q, pose->shape);
 }
 
-/* Turns a sine and cosine by a small angle, with Taylor polynomials of degree 1, 2 or 4. */
+/* The coefficients of the cosine's even powers and the sine's odd ones. */
+PD_TABLE scalar pd_taylor[] = {1,
+                               1,
+                               PD_REAL(-1.0) / 2,
+                               PD_REAL(-1.0) / 6,
+                               PD_REAL(1.0) / 24,
+                               PD_REAL(1.0) / 120,
+                               PD_REAL(-1.0) / 720,
+                               PD_REAL(-1.0) / 5040,
+                               PD_REAL(1.0) / 40320,
+                               PD_REAL(1.0) / 362880,
+                               PD_REAL(-1.0) / 3628800};
+
+/* Turns a sine and cosine by a small angle, with Taylor polynomials of degree 1, 2, 4 or 10. */
 PD_INLINE void pd_rotate(real *sine, real *cosine, real angle, int degree)
 {
     const real s = *sine, c = *cosine;
@@ -151,9 +164,15 @@ PD_INLINE void pd_rotate(real *sine, real *cosine, real angle, int degree)
         *cosine = pd_fma(-angle, pd_fma(half_angle, c, s), c);
     } else {
         const real square = angle * angle;
-        const real across = angle * pd_fma(square, PD_REAL(-1.0) / 6, PD_REAL(1.0));
-        const real along =
-            pd_fma(square, pd_fma(square, PD_REAL(1.0) / 24, PD_REAL(-0.5)), PD_REAL(1.0));
+        real across = pd_splat(pd_taylor[degree - 1]), along = pd_splat(pd_taylor[degree]);
+        PD_EACH (i, 5) {
+            const int power = degree - 2 - 2 * i;
+            if (power > 0)
+                across = pd_fma(across, square, pd_taylor[power - 1]);
+            if (power >= 0)
+                along = pd_fma(along, square, pd_taylor[power]);
+        }
+        across *= angle;
         *sine = pd_fma(across, c, along * s);
         *cosine = pd_fma(-across, s, along * c);
     }

@@ -15,13 +15,13 @@ static const struct {
     const char *name, *study, *variable;
     uint64_t hash;
 } runs[] = {
-    {"flip-time", "study: flip-time\ntime: 50\n" PENDULUMS, "flip_time", 0x6e8bca8e602b211f},
+    {"flip-time", "study: flip-time\ntime: 50\n" PENDULUMS, "flip_time", 0x0384d6a58fcf7244},
     {"escape-time",
      "study: escape-time\nmodel: henon-heiles\ntime: 500\nexits: {top: q2 > 2}\nsolve_for: p1\n"
      "initial: {energy: 0.17}\ngrid: {q2: {from: -0.4, to: 0.4, count: 33}}",
      "escape_time", 0xcc12648a86e0a97a},
     {"lyapunov", "study: lyapunov\nindicators: [lyapunov, ftle, spectrum]\ntime: 30\n" PENDULUMS,
-     "spectrum", 0x630c8e3b71eccef5},
+     "spectrum", 0x4b0b786a7ce3b2de},
     {"energy",
      "study: energy\nmodel: double-pendulum-relative\nintegrator: {order: 12, step: 2^-7}\n"
      "time: 30\ngrid: {q1: {from: 2, to: 3, count: 9}}",
@@ -33,11 +33,11 @@ static const struct {
     {"trajectory",
      "study: trajectory\nmodel: driven-pendulum\ntime: 300\nsamples: 5\n"
      "grid: {theta: {from: 0, to: 1, count: 9}}",
-     "theta", 0x1597a28250ce2c17},
+     "theta", 0x5cc608bf850531d1},
     {"contacts",
      "study: flip-time\nmodel: triple-pendulum-wall\ntime: 8\ninitial: {q1: 2.5, q3: 0}\n"
      "grid: {q2: {from: -1.5, to: 0.5, count: 7}, e: {values: [0, 0.3, 1]}}",
-     "flip_time", 0xf5d18aa84c930660},
+     "flip_time", 0xf1c5139b34ff63ab},
 };
 
 typedef struct {

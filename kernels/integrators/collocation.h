@@ -73,21 +73,46 @@ PD_INLINE void pd_stage_values(const pd_collocation *c, const pd_slopes *slopes,
     }
 }
 
+PD_INLINE real pd_stage_time(const pd_collocation *c, int i)
+{
+    /* A transformed flow never reads it. */
+    return c->from->y[PD_CLOCK] + pd_fma(c->step, pd_nodes[i + 1], c->from->carry[PD_CLOCK]);
+}
+
 PD_INLINE void pd_place_stages(const pd_collocation *c, real q[PD_STAGES][PD_COORDINATES],
                                pd_stages *stages)
 {
     PD_EACH_STAGE (i) {
-        /* A transformed flow never reads the time. */
-        const real elapsed = pd_fma(c->step, pd_nodes[i + 1], c->from->carry[PD_CLOCK]);
-        pd_pose_place(&stages->pose[i], q[i], c->from->y[PD_CLOCK] + elapsed);
+        pd_pose_place(&stages->pose[i], q[i], pd_stage_time(c, i));
         pd_pose_shape(c->setting, &stages->pose[i]);
     }
 }
 
-/* Guesses the stages by carrying on the polynomial of the step before. */
-PD_INLINE void pd_predict(const pd_collocation *c, const pd_slopes *before, pd_stages *stages)
+/* Likewise at half the cost, by turning the middle stage. Returns a bound on the error. */
+PD_INLINE real pd_fan_stages(const pd_collocation *c, real q[PD_STAGES][PD_COORDINATES],
+                             pd_stages *stages)
 {
-    real q[PD_STAGES][PD_COORDINATES];
+    pd_pose middle;
+    pd_pose_place(&middle, q[PD_PAIRS], pd_stage_time(c, PD_PAIRS));
+    PD_EACH_STAGE (i) {
+        stages->pose[i] = middle;
+        stages->pose[i].t = pd_stage_time(c, i);
+        if (i != PD_PAIRS)
+            pd_pose_nudge(&stages->pose[i], q[i], 10);
+        pd_pose_shape(c->setting, &stages->pose[i]);
+    }
+    real turn = pd_splat(PD_REAL(0.0));
+    PD_EACH (k, PD_COORDINATES)
+        if (PD_IN(PD_WAVED, k))
+            turn = pd_max(pd_abs(q[0][k] - q[PD_PAIRS][k]), turn);
+    const real square = turn * turn, fourth = square * square;
+    return (fourth * fourth) * (square * turn) * (-pd_taylor[10] / 11);
+}
+
+/* Guesses the stages' q and momenta by carrying on the polynomial of the step before. */
+PD_INLINE void pd_predict(const pd_collocation *c, const pd_slopes *before,
+                          real q[PD_STAGES][PD_COORDINATES], pd_stages *stages)
+{
     PD_EACH_STAGE (i) {
         PD_EACH_COORDINATE (k) {
             q[i][k] = c->from->y[k];
@@ -99,7 +124,6 @@ PD_INLINE void pd_predict(const pd_collocation *c, const pd_slopes *before, pd_s
             }
         }
     }
-    pd_place_stages(c, q, stages);
 }
 
 /* The slopes of the coordinates or of the momenta, as in pd_stage_values. */

@@ -71,21 +71,20 @@ PD_INLINE void pd_predicted_free_step(pd_motion *motion, int on_schedule)
 {
     const pd_collocation c = {&motion->setting, &motion->from, motion->step, 0};
     pd_stages stages;
-    pd_predict(&c, &motion->slopes, &stages);
-    real miss[PD_COORDINATES];
-    PD_EACH (k, PD_COORDINATES)
-        miss[k] = stages.pose[PD_LAST_STAGE].q[k];
-
+    real q[PD_STAGES][PD_COORDINATES];
+    pd_predict(&c, &motion->slopes, q, &stages);
     if (on_schedule) {
-        motion->residual = pd_sweep_on_schedule(&c, motion, &stages);
+        const real of_turning = pd_fan_stages(&c, q, &stages);
+        motion->residual = of_turning + pd_sweep_on_schedule(&c, motion, &stages);
     } else {
+        pd_place_stages(&c, q, &stages);
         real sweeps = pd_splat(PD_REAL(0.0));
         const mask failed =
             pd_converge(c.setting, c.from, c.step, PD_ALL_LANES, &stages, &motion->slopes, &sweeps);
         pd_note_convergence(motion, failed, sweeps);
     }
 
-    pd_note_roughness(motion, &stages, miss);
+    pd_note_roughness(motion, &stages, q[PD_LAST_STAGE]);
     pd_conclude(&c, &stages, &motion->slopes, &motion->to);
     pd_carry_vectors(&c, &stages, on_schedule, &motion->slopes, &motion->to);
     pd_note_stages(motion, &stages);

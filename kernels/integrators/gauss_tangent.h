@@ -8,9 +8,6 @@
 
 #if PD_VECTORS
 
-/* Chaos magnifies the state's errors, but not those of a lone vector's growth. */
-#define PD_VECTOR_SWEEPS (PD_VECTORS == 1 && PD_SWEEPS > 5 ? PD_SWEEPS - 2 : PD_SWEEPS)
-
 typedef real pd_vector_slopes[PD_STATES][PD_STAGES];
 typedef real pd_vector_stages[PD_STAGES][PD_STATES];
 
@@ -55,7 +52,7 @@ PD_INLINE void pd_vector_on_schedule(const pd_jacobian *weighted, const real *st
                 stages[i][v] = pd_fma(pd_predictor[i][j], slopes[v][j], stages[i][v]);
         }
     PD_ROLLED
-    for (int sweep = 0; sweep < PD_VECTOR_SWEEPS; sweep++) {
+    for (int sweep = 0; sweep < PD_SWEEPS; sweep++) {
         pd_sweep_vector(weighted, start, PD_COORDINATES, PD_ALL_LANES, slopes, stages);
         pd_sweep_vector(weighted, start, 0, PD_ALL_LANES, slopes, stages);
     }

@@ -10,7 +10,7 @@ from functools import partial
 from math import pi
 
 import numpy as np
-from flip_rival import Rival, Setup, accurate_setups
+from flip_rival import Formulation, Rival, Setup, accurate_setups, stretched_tensions, textbook
 from harness import (
     BENCH,
     TOLERANCES,
@@ -68,11 +68,11 @@ class Job:
     def is_accurate(self, times: Array) -> bool:
         return self.error(times) <= STANDARD_ACCURACY
 
-    def fastest_rival(self) -> Rival:
+    def fastest_rival(self, *formulations: Formulation) -> Rival:
         def is_accurate(setup: Setup) -> bool:
             return self.is_accurate(Rival(setup, TRIAL_TIME).run(self.q1, self.q2).values)
 
-        rivals = [Rival(setup, TIME) for setup in accurate_setups(is_accurate)]
+        rivals = [Rival(setup, TIME) for setup in accurate_setups(formulations, is_accurate)]
         cells = self.sample(TRIAL_CELLS)
         trials = [[rival.run(*cells).seconds for rival in rivals] for _ in range(TRIAL_REPEATS)]
         return rivals[np.argmin(np.min(trials, axis=0))]
@@ -87,19 +87,23 @@ class Job:
 
 def compare(bench: Bench) -> None:
     job = Job()
-    rival = job.fastest_rival()
+    rivals = {
+        "heyoka, tuned": job.fastest_rival(stretched_tensions),
+        "heyoka, Hamilton's equations": job.fastest_rival(textbook),
+    }
 
     def ours(keys: str, device: str = "cpu", until: float = TIME) -> Contender:
         return partial(bench.pendula, standard_study(keys, until), "flip_time", device)
 
     tolerance = loosest(
-        TOLERANCES, lambda t: job.is_accurate(ours(with_tolerance(t), until=TRIAL_TIME)().values)
+        TOLERANCES[6:],
+        lambda t: job.is_accurate(ours(with_tolerance(t), until=TRIAL_TIME)().values),
     )
-    step, by_numba = job.plain_peer(numba_flip_times, [2 ** (-n / 2) for n in range(14, 26)], 4096)
-    rtol, by_scipy = job.plain_peer(scipy_flip_times, TOLERANCES[6:], 256)
+    step, by_numba = job.plain_peer(numba_flip_times, [2 ** (-n / 2) for n in range(17, 26)], 2048)
+    rtol, by_scipy = job.plain_peer(scipy_flip_times, TOLERANCES[12:], 128)
     runs = bench.race(
         {
-            "heyoka": partial(rival.run, job.q1, job.q2),
+            **{name: partial(rival.run, job.q1, job.q2) for name, rival in rivals.items()},
             f"pendula, cpu, tolerance {tolerance}": ours(with_tolerance(tolerance)),
             f"pendula, opencl, tolerance {tolerance}": ours(with_tolerance(tolerance), "opencl"),
             "pendula, cpu, default": ours(""),
@@ -113,5 +117,6 @@ def compare(bench: Bench) -> None:
         }
     )
     print_race("The standard job", runs, lambda name: job.error(runs[name].values))
-    share = runs["heyoka"].python_seconds / runs["heyoka"].seconds
-    print(f"heyoka: {rival.setup}; {share:.0%} of its time is in Python")
+    for name, rival in rivals.items():
+        share = runs[name].python_seconds / runs[name].seconds
+        print(f"{name}: {rival.setup}; {share:.0%} of its time is in Python")

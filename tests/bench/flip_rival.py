@@ -7,7 +7,7 @@
 """
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import product
 from math import inf, pi
@@ -19,7 +19,6 @@ from pendulum import Q1, Q2, U1, U2, Array, Start
 
 G = Start().g
 CLOCK = hy.make_vars("clock")
-ENERGY = hy.par[0]
 S, C = hy.sin(Q1 - Q2), hy.cos(Q1 - Q2)
 D = 2.0 - C**2  # the determinant of the mass matrix
 RADIAL = U1**2 + G * hy.cos(Q1)
@@ -35,17 +34,16 @@ def tensions() -> list[hy.expression]:
 
 
 def stretched_tensions() -> list[hy.expression]:
-    """The same with dt = D ds, which removes the division."""
+    """The same with dt = D ds, which removes the division. Of all that we tried, the fastest."""
     inner, outer = 2.0 * RADIAL + C * U2**2, U2**2 + C * RADIAL
     return [D * U1, D * U2, -G * (D * hy.sin(Q1)) - S * outer, S * inner, D]
 
 
-def stretched_hamilton() -> list[hy.expression]:
-    """Hamilton's equations for D (H - E); u is the momenta."""
-    kinetic = ENERGY + 2 * G * hy.cos(Q1) + G * hy.cos(Q2)
-    coupling = S * (U1 * U2 - 2.0 * (C * kinetic))
-    force1, force2 = -coupling - 2 * G * (D * hy.sin(Q1)), coupling - G * (D * hy.sin(Q2))
-    return [U1 - C * U2, 2.0 * U2 - C * U1, force1, force2, D]
+def textbook() -> list[hy.expression]:
+    """Hamilton's equations as they are usually printed; u is the momenta."""
+    w1, w2 = (U1 - C * U2) / D, (2.0 * U2 - C * U1) / D
+    coupling = S * (w1 * w2)
+    return [w1, w2, -coupling - 2 * G * hy.sin(Q1), coupling - G * hy.sin(Q2), hy.expression(1.0)]
 
 
 @dataclass(frozen=True)
@@ -90,8 +88,7 @@ class Rival:
             force_avx512=True,
         )
         self.state = self.taylor.state
-        self.energies = self.taylor.pars[0] if len(self.taylor.pars) else np.zeros(setup.batch)
-        self.waiting: Iterator[tuple[int, float, float, float]] = iter([])
+        self.waiting: Iterator[tuple[int, float, float]] = iter([])
         self.cells: list[int] = []
         self.clocks: list[float] = []
         self.python_seconds = 0.0
@@ -101,7 +98,7 @@ class Rival:
         if flipped:
             self.clocks[self.cells[lane]] = self.state[4, lane]
         if start := next(self.waiting, None):
-            self.cells[lane], q1, q2, self.energies[lane] = start
+            self.cells[lane], q1, q2 = start
             self.state[:, lane] = q1, q2, 0, 0, 0
         else:  # hanging at rest with its clock run out, a lane takes one step to the end
             self.state[:, lane] = 0, 0, 0, 0, 2
@@ -112,7 +109,7 @@ class Rival:
         began = time.process_time()
         energy = -G * (2 * np.cos(q1) + np.cos(q2))
         allowed = np.flatnonzero(energy >= -G)
-        columns = (column.ravel()[allowed].tolist() for column in (q1, q2, energy))
+        columns = (column.ravel()[allowed].tolist() for column in (q1, q2))
         self.waiting = zip(allowed.tolist(), *columns, strict=True)
         self.cells, self.clocks = [0] * self.setup.batch, [inf] * q1.size
         for lane in range(self.setup.batch):
@@ -127,10 +124,12 @@ class Rival:
         return Run(self.until * np.reshape(self.clocks, q1.shape), seconds, self.python_seconds)
 
 
-def accurate_setups(is_accurate: Callable[[Setup], bool]) -> Iterator[Setup]:
+def accurate_setups(
+    formulations: Iterable[Formulation], is_accurate: Callable[[Setup], bool]
+) -> Iterator[Setup]:
     """Each formulation at its loosest accurate tolerance, with every batch size and event set."""
     native = hy.recommended_simd_size()
-    for formulation in (tensions, stretched_tensions, stretched_hamilton):
-        order = next(n for n in range(7, 21) if is_accurate(Setup(formulation, n)))
+    for formulation in formulations:
+        order = next(n for n in range(9, 21) if is_accurate(Setup(formulation, n)))
         for batch, joint_event in product((native, 2 * native, 4 * native), (False, True)):
             yield Setup(formulation, order, batch, joint_event)

@@ -17,8 +17,8 @@ from pendulum import Array
 BENCH = Path(__file__).resolve().parent
 ROOT = BENCH.parents[1]
 WORK = ROOT / "build" / "bench"
-# Steps of a factor of about 3, which change the time by about a tenth.
-TOLERANCES = [float(f"{digit}e-{power}") for power in range(5, 16) for digit in (3, 1)]
+# Steps of a factor of about 2, which change the time by less than a tenth.
+TOLERANCES = [float(f"{digit}e-{power}") for power in range(5, 16) for digit in (5, 2, 1)]
 TAYLOR_ORDERS = range(6, 21)
 
 Setting = TypeVar("Setting")

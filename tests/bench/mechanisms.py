@@ -184,11 +184,11 @@ def compare_one(bench: Bench, mechanism: Mechanism) -> None:
         return MechanismBatches(mechanism, order, 1).ends(starts[:, :SAMPLE], until)
 
     by_scipy = partial(scipy_solver(mechanism), starts)
-    rtol = loosest(TOLERANCES[6:], lambda t: error(by_scipy(t)) <= ACCURACY)
+    rtol = loosest(TOLERANCES[12:], lambda t: error(by_scipy(t)) <= ACCURACY)
     order = loosest(TAYLOR_ORDERS[4:], lambda n: error(by_heyoka(n)) <= ACCURACY)
     rival = fastest(partial(MechanismBatches, mechanism, order), starts, until)
     tolerance = loosest(
-        TOLERANCES[4:], lambda t: error(ours(with_tolerance(t), count=SAMPLE)().values) <= ACCURACY
+        TOLERANCES[8:], lambda t: error(ours(with_tolerance(t), count=SAMPLE)().values) <= ACCURACY
     )
     ourselves = f"pendula, tolerance {tolerance}"
     runs = bench.race(

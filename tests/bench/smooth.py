@@ -76,9 +76,9 @@ def compare_at_equal_accuracy(
     def our_error(keys: str) -> float:
         return error(ours(keys, CHECKED_TIME)().values.reshape(SIDE**2, -1)[:, -1])
 
-    order = loosest(TAYLOR_ORDERS, lambda n: their_error(Batches(equations, n, 1)) <= ACCURACY)
+    order = loosest(TAYLOR_ORDERS[3:], lambda n: their_error(Batches(equations, n, 1)) <= ACCURACY)
     rival = fastest(partial(Batches, equations, order), starts, until)
-    tolerance = loosest(TOLERANCES, lambda t: our_error(with_tolerance(t)) <= ACCURACY)
+    tolerance = loosest(TOLERANCES[9:], lambda t: our_error(with_tolerance(t)) <= ACCURACY)
     entries: dict[str, tuple[Contender, float]] = {
         str(rival): (partial(timed, partial(rival.ends, starts, until)), their_error(rival)),
         f"pendula, tolerance {tolerance}": (

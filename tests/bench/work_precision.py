@@ -3,7 +3,7 @@
 from functools import partial
 
 from flip_map import TIME, Job, standard_study, with_tolerance
-from flip_rival import Rival, Setup, stretched_hamilton, stretched_tensions
+from flip_rival import Rival, Setup, stretched_tensions, textbook
 from harness import WORK, Bench, Contender, print_race
 from matplotlib.figure import Figure
 
@@ -11,15 +11,15 @@ from matplotlib.figure import Figure
 def compare(bench: Bench) -> None:
     job = Job()
     curves: dict[str, dict[str, Contender]] = {
-        f"heyoka, {formulation.__name__.replace('_', ' ')}": {
+        f"heyoka, {name}": {
             f"order {order}": partial(
                 Rival(Setup(formulation, order, Setup.batch * 2), TIME).run, job.q1, job.q2
             )
-            for order in (8, 11, 14, 17, 20)
+            for order in (9, 12, 16, 20)
         }
-        for formulation in (stretched_tensions, stretched_hamilton)
+        for name, formulation in (("tuned", stretched_tensions), ("Hamilton's equations", textbook))
     }
-    powers = (6, 7, 8, 9, 10, 12, 15)
+    powers = (6, 8, 9, 10, 12, 15)
     for power in powers:  # fills the cache
         bench.pendula(standard_study(with_tolerance(10.0**-power), until=0.01), "status")
     curves["pendula"] = {
