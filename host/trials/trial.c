@@ -6,11 +6,13 @@
  * of whose coordinates are angles. A fused multiply-add is one. */
 static double count_operations(const pd_pass *pass)
 {
-    enum { PER_SINCOS = 24, PER_ROTATION = 5, PER_JUDGEMENT = 110 };
+    enum { PER_SINCOS = 24, PER_FAN = 16, PER_ROTATION = 4, PER_JUDGEMENT = 110 };
     const double n = pass->study->model->coordinate_count, s = pass->integrator.stages;
-    const double spread = s * s / 2 + 2 * s, evaluation = (double)pass->code.operations + 2 * n;
+    const double fused = 2 * (double)pass->code.operations / 3; /* a third join another */
+    const double spread = s * s / 2 + 2 * s, evaluation = fused + 2 * n;
     const double sweep = s * evaluation + n * (2 * spread + s * PER_ROTATION);
-    return pass->integrator.sweeps * sweep + n * (2 * s * s + (s + 1) * PER_SINCOS) + PER_JUDGEMENT;
+    return pass->integrator.sweeps * sweep + n * (2 * s * s + 2 * PER_SINCOS + (s - 1) * PER_FAN) +
+           PER_JUDGEMENT;
 }
 
 static pd_status digest(const char *folder, const char *variable, pd_trial *trial, pd_error *error)

@@ -19,7 +19,7 @@ from harness import TAYLOR_ORDERS, TOLERANCES, Bench, loosest, print_race, quant
 from pendulum import Array, Equations
 from scipy.integrate import solve_ivp
 
-MEMBERS, SAMPLE, ACCURACY = 2048, 16, 1e-8
+SAMPLE, ACCURACY = 16, 1e-8
 TORQUE = sp.Symbol("torque")
 
 
@@ -55,6 +55,7 @@ class Chain:
 
 @dataclass(frozen=True)
 class Mechanism:
+    members: int
     title: str
     study: str
     legs: list[tuple[float, float]]  # until when each torque acts
@@ -80,6 +81,7 @@ def four_bar() -> Mechanism:
         return np.array([q1 + math.pi / 2, q1 - q2 + math.pi / 2, 0 * q1, 0 * q1])
 
     return Mechanism(
+        4096,
         "four-bars to t = 10",
         "model: four-bar\ntime: 10\nrandom: {count: COUNT, q1: {from: 0.2, to: 0.6}}",
         [(2, 10), (10, 0)],
@@ -99,6 +101,7 @@ def wall_pendulum() -> Mechanism:
         return np.vstack([angles, 0 * angles])
 
     return Mechanism(
+        16384,
         "wall pendulums to t = 5",
         "model: triple-pendulum-wall\ntime: 5\nimpacts: 32\n"
         "random: {count: COUNT, q1: {from: 0.8, to: 1.2}}",
@@ -167,7 +170,7 @@ class MechanismBatches(Batches):
 def compare_one(bench: Bench, mechanism: Mechanism) -> None:
     """Accuracy is the median error of the first angle at the end, against heyoka at round-off."""
 
-    def ours(keys: str, threads: int = 1, count: int = MEMBERS) -> Any:
+    def ours(keys: str, threads: int = 1, count: int = mechanism.members) -> Any:
         study = f"study: trajectory\nsamples: 2\n{mechanism.study}\n{keys}\n"
         return partial(bench.pendula, study.replace("COUNT", str(count)), "q1", "cpu", threads)
 
@@ -194,14 +197,16 @@ def compare_one(bench: Bench, mechanism: Mechanism) -> None:
     runs = bench.race(
         {
             f"SciPy DOP853, tolerance {rtol}, from a sample": partial(
-                timed, partial(by_scipy, rtol), MEMBERS / SAMPLE
+                timed, partial(by_scipy, rtol), mechanism.members / SAMPLE
             ),
             str(rival): partial(timed, partial(rival.ends, starts, until)),
             ourselves: ours(with_tolerance(tolerance)),
             f"{ourselves}, two threads": ours(with_tolerance(tolerance), 2),
         }
     )
-    print_race(f"{MEMBERS} {mechanism.title}", runs, lambda name: error(runs[name].values))
+    print_race(
+        f"{mechanism.members} {mechanism.title}", runs, lambda name: error(runs[name].values)
+    )
     one, two = (runs[ourselves + more].wall_seconds for more in ("", ", two threads"))
     print(f"Two threads are {one / two:.2f} times as fast as one, by the clock.")
 
