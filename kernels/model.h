@@ -4,6 +4,7 @@
  *   PD_COORDINATES, PD_CONSTANTS, PD_SHAPES, PD_OUTPUTS      counts
  *   PD_EVENTS, PD_SWITCHES, PD_CONTACTS      the watched values, in this order
  *   PD_CONSTRAINTS              these and then the contacts are the limits
+ *   PD_LIMITS_MOVE              whether any of those depends on the time
  *   PD_WAVED, PD_PERIODIC       sets of coordinates: those whose sine and cosine are kept, and
  *                               those among them that matter only through these
  *   PD_TRANSFORMED              whether the flow runs in a fictitious time

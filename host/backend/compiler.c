@@ -77,6 +77,7 @@ static const char *spare_target(unsigned vector_bytes)
 static void add_flags(pd_text *flags, const char *target, unsigned vector_bytes)
 {
     pd_text_print(flags, "-std=c11 -O2 %s -ffp-contract=off -fno-math-errno -fPIC -shared", target);
+    pd_text_add(flags, " -frename-registers"); /* a tenth faster with GCC; Clang passes over it */
 #if defined(__x86_64__)
     /* Left to itself, GCC splits wide vectors on processors that it does not know. */
     pd_text_print(flags, " -mprefer-vector-width=%u", 8 * vector_bytes);

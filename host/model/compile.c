@@ -230,6 +230,8 @@ static void write_code(pd_model *model, const program *p, pd_model_code *code)
     pd_define(text, "EVENTS", span(p, WATCHES, WATCHES) - span(p, TIMED, TIMED) - contacts);
     pd_define(text, "CONTACTS", contacts);
     pd_define(text, "CONSTRAINTS", (size_t)model->dynamics.limits.constraints);
+    pd_define(text, "LIMITS_MOVE",
+              any_depends(p->graph, roots_of(p, LIMITS), span(p, LIMITS, LIMITS), PD_ON(PD_TIME)));
     pd_define(text, "SWITCHES", span(p, TIMED, TIMED));
     pd_define(text, "HAS_JACOBIAN", span(p, JACOBIAN, JACOBIAN) > 0);
     pd_define(text, "TRANSFORMED", code->transformed);

@@ -1,4 +1,4 @@
-/* The equations of a Gauss-Legendre step, and one sweep of their fixed-point iteration.
+/* The equations of a Gauss-Legendre step, and the parts of their fixed-point iteration.
  *
  *   L_i = h b_i f(Y_i)        Y_i = y + sum_j (1/2 + n_ij) L_j        y_next = y + sum_j L_j
  *
@@ -126,28 +126,24 @@ PD_INLINE void pd_predict(const pd_collocation *c, const pd_slopes *before,
     }
 }
 
-/* The slopes of the coordinates or of the momenta, as in pd_stage_values. */
+/* Stage i's slopes of the coordinates or of the momenta, as in pd_stage_values. */
+PD_INLINE void pd_evaluate_stage(const pd_collocation *c, const pd_stages *stages, int i, int first,
+                                 pd_slopes *slopes)
+{
+    real rate[PD_COORDINATES];
+    if (first == 0)
+        pd_model_dq(c->setting, &stages->pose[i], stages->p[i], rate);
+    else
+        pd_model_dp(c->setting, &stages->pose[i], stages->p[i], rate);
+    PD_EACH (k, PD_COORDINATES)
+        slopes->of[first + k][i] = (c->step * pd_weights[i]) * rate[k];
+}
+
 PD_INLINE void pd_evaluate(const pd_collocation *c, const pd_stages *stages, int first,
                            pd_slopes *slopes)
 {
-    PD_EACH_STAGE (i) {
-        real rate[PD_COORDINATES];
-        if (first == 0)
-            pd_model_dq(c->setting, &stages->pose[i], stages->p[i], rate);
-        else
-            pd_model_dp(c->setting, &stages->pose[i], stages->p[i], rate);
-        PD_EACH (k, PD_COORDINATES)
-            slopes->of[first + k][i] = (c->step * pd_weights[i]) * rate[k];
-    }
-}
-
-/* Momenta first, so that the coordinates' slopes gain from the new ones at no cost. The caller
- * moves the poses. */
-PD_INLINE void pd_sweep(const pd_collocation *c, pd_stages *stages, pd_slopes *slopes)
-{
-    pd_evaluate(c, stages, PD_COORDINATES, slopes);
-    pd_stage_values(c, slopes, PD_COORDINATES, stages->p);
-    pd_evaluate(c, stages, 0, slopes);
+    PD_EACH_STAGE (i)
+        pd_evaluate_stage(c, stages, i, first, slopes);
 }
 
 /* Where steps are solved to round-off, the roundings of this sum would be a large part of it. */

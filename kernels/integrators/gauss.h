@@ -15,35 +15,41 @@ PD_INLINE void pd_note_stages(pd_motion *motion, const pd_stages *stages)
         pd_note_watches(motion, i + 1, &stages->pose[i], stages->p[i]);
 }
 
-PD_INLINE void pd_nudge_stages(const pd_collocation *c, real q[PD_STAGES][PD_COORDINATES],
-                               int degree, pd_stages *stages)
+/* Moves each stage to q, and takes its forces while the pose is still in registers. */
+PD_INLINE void pd_nudge_and_pull(const pd_collocation *c, real q[PD_STAGES][PD_COORDINATES],
+                                 int degree, pd_stages *stages, pd_slopes *slopes)
 {
     PD_EACH_STAGE (i) {
         pd_pose_nudge(&stages->pose[i], q[i], degree);
         pd_pose_shape(c->setting, &stages->pose[i]);
+        pd_evaluate_stage(c, stages, i, PD_COORDINATES, slopes);
     }
 }
 
-/* The same few sweeps in every lane, with no decisions. Each correction is some 30 times smaller
+/* The same few sweeps in every lane, with no decisions. Momenta come first, so that the
+ * coordinates' slopes gain from the new ones at no cost. Each correction is some 30 times smaller
  * than the last, so ever cheaper rotations serve. Returns the size of the last correction. */
 PD_INLINE real pd_sweep_on_schedule(const pd_collocation *c, pd_motion *motion, pd_stages *stages)
 {
     real correction[PD_COORDINATES];
+    pd_slopes *slopes = &motion->slopes;
+    pd_evaluate(c, stages, PD_COORDINATES, slopes);
     PD_ROLLED /* unrolled, the step would outgrow a processor's cache of decoded instructions */
     for (int sweep = 1; sweep <= PD_SWEEPS; sweep++) {
         real q[PD_STAGES][PD_COORDINATES];
-        pd_sweep(c, stages, &motion->slopes);
+        pd_stage_values(c, slopes, PD_COORDINATES, stages->p);
+        pd_evaluate(c, stages, 0, slopes);
         if (sweep == PD_SWEEPS)
             break;
         PD_EACH (k, PD_COORDINATES)
-            correction[k] = pd_total(motion->slopes.of[k]);
-        pd_stage_values(c, &motion->slopes, 0, q);
+            correction[k] = pd_total(slopes->of[k]);
+        pd_stage_values(c, slopes, 0, q);
         if (sweep == 1)
-            pd_nudge_stages(c, q, 4, stages);
+            pd_nudge_and_pull(c, q, 4, stages, slopes);
         else if (sweep == 2)
-            pd_nudge_stages(c, q, 2, stages);
+            pd_nudge_and_pull(c, q, 2, stages, slopes);
         else
-            pd_nudge_stages(c, q, 1, stages);
+            pd_nudge_and_pull(c, q, 1, stages, slopes);
     }
     PD_EACH (k, PD_COORDINATES)
         correction[k] -= pd_total(motion->slopes.of[k]);

@@ -60,10 +60,14 @@ PD_OUTLINE void pd_renew_poses(const pd_collocation *c, const pd_slopes *slopes,
         PD_EACH (i, PD_STAGES)
             change[k] += pd_abs(q[i][k] - stages->pose[i].q[k]);
     }
-    if (nudges)
-        pd_nudge_stages(c, q, 4, stages);
-    else
+    if (!nudges) {
         pd_place_stages(c, q, stages);
+        return;
+    }
+    PD_EACH_STAGE (i) {
+        pd_pose_nudge(&stages->pose[i], q[i], 4);
+        pd_pose_shape(c->setting, &stages->pose[i]);
+    }
 }
 
 PD_INLINE void pd_bound_sweep(const pd_collocation *c, int rebinds, int nudges, pd_joints *joints,
@@ -98,28 +102,30 @@ PD_INLINE mask pd_converge_bound(const pd_motion *motion, const pd_collocation *
     pd_stage_values(c, &iterate->slopes, 0, q);
     pd_place_stages(c, q, stages);
     pd_iterate moving = *iterate;
+    pd_stages swept = *stages;
     for (int sweep = 0; sweep < PD_MOST_SWEEPS && pd_any(progress.active); sweep++) {
         const int nudges = joints->is_scheduled && sweep > PD_LAST_PLACING;
         const mask was_active = progress.active;
         real before[PD_STAGES][PD_COORDINATES];
         PD_EACH_COORDINATE (k)
             PD_EACH (i, PD_STAGES)
-                before[i][k] = stages->p[i][k];
-        pd_bound_sweep(c, sweep == 0 || sweep == 2, nudges, joints, &moving, stages);
-        pd_renew_poses(c, &moving.slopes, nudges, stages, change);
+                before[i][k] = swept.p[i][k];
+        pd_bound_sweep(c, sweep == 0 || (sweep == 2 && !joints->is_scheduled), nudges, joints,
+                       &moving, &swept);
+        pd_renew_poses(c, &moving.slopes, nudges, &swept, change);
         PD_EACH_COORDINATE (k) {
             change[PD_COORDINATES + k] = pd_splat(PD_REAL(0.0));
             PD_EACH (i, PD_STAGES)
-                change[PD_COORDINATES + k] += pd_abs(stages->p[i][k] - before[i][k]);
+                change[PD_COORDINATES + k] += pd_abs(swept.p[i][k] - before[i][k]);
         }
         *sweeps += pd_flag(was_active);
         pd_note_sweep(&progress, change);
         const mask done = was_active & pd_not(progress.active);
-        if (pd_any(done))
-            pd_blend(done, iterate, &moving, PD_FIELDS(pd_iterate));
+        if (!pd_any(done))
+            continue;
+        pd_blend(done, iterate, &moving, PD_FIELDS(pd_iterate));
+        pd_blend(done, stages, &swept, PD_FIELDS(pd_stages));
     }
-    pd_renew_momenta(c, iterate, stages);
-    pd_renew_poses(c, &iterate->slopes, 0, stages, change);
     return progress.failed | progress.active;
 }
 
@@ -135,8 +141,7 @@ PD_INLINE void pd_close_up(pd_joints *joints, pd_point *to)
     pd_yield(end, push, move);
     PD_EACH (k, PD_COORDINATES)
         pd_point_add(to, k, move[k], to);
-    pd_site_place(end->setting, to->y, to->y[PD_CLOCK], end);
-    pd_bind_joint(PD_STAGES, joints);
+    pd_site_at(end->setting, to->y, to->y[PD_CLOCK], end);
 }
 
 /* Adds the impulses to a step's end, finding the last, and the work of limits that move. */
@@ -149,7 +154,7 @@ PD_INLINE void pd_add_impulses(const pd_collocation *c, pd_joints *joints, pd_it
             pd_point_add(to, PD_COORDINATES + k, iterate->push[j][k], to);
         p_before[k] = to->y[PD_COORDINATES + k];
     }
-    if (PD_WORKED || PD_VECTORS)
+    if (PD_LIMITS_MOVE || PD_VECTORS)
         pd_place_joints(c, &iterate->slopes, 1, 0, joints);
     pd_site *end = &joints->site[PD_STAGES];
     pd_site_place(c->setting, to->y, to->y[PD_CLOCK], end);
@@ -161,7 +166,7 @@ PD_INLINE void pd_add_impulses(const pd_collocation *c, pd_joints *joints, pd_it
     pd_push(end, iterate->slopes.impulse[PD_STAGES], push);
     PD_EACH_COORDINATE (k)
         pd_point_add(to, PD_COORDINATES + k, push[k], to);
-    if (!PD_WORKED)
+    if (!PD_LIMITS_MOVE)
         return;
     real work = pd_splat(PD_REAL(0.0));
     PD_EACH_JOINT (j)
