@@ -28,6 +28,10 @@ add_executable(write_kernels gpu/write_kernels.c)
 target_include_directories(write_kernels PRIVATE ../host ..)
 target_link_libraries(write_kernels PRIVATE libpendula)
 
+# The longest start first, so that no core waits at the end.
+set_tests_properties(test_checkpoints test_limit_studies test_lyapunov test_mechanisms test_trials
+  PROPERTIES COST 60)
+
 if(PENDULA_MPI AND MPI_C_FOUND)
   target_compile_definitions(test_mpi PRIVATE PD_MPIEXEC="${MPIEXEC_EXECUTABLE}")
   target_compile_definitions(test_slurm PRIVATE PD_HAS_MPI)

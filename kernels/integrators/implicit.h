@@ -88,8 +88,14 @@ PD_OUTLINE void pd_side_step(const pd_motion *motion, real fraction, mask active
     const real ratio = pd_select(side->fraction > 0, fraction / side->fraction, PD_REAL(0.0));
     pd_side next = *side;
     next.fraction = fraction;
-    for (int i = 0; i < PD_FIELDS(pd_slopes); i++)
-        ((real *)&next.slopes)[i] *= ratio;
+    for (int v = 0; v < PD_VARIABLES; v++)
+        PD_EACH (i, PD_STAGES)
+            next.slopes.of[v][i] *= ratio;
+#if PD_LIMITS
+    PD_EACH_JOINT (j)
+        PD_EACH_LIMIT (r)
+            next.slopes.impulse[j][r] *= ratio;
+#endif
     pd_stages stages;
     pd_solve_step(motion, active, &stages, &next);
     pd_blend(active, side, &next, PD_FIELDS(pd_side));
