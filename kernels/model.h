@@ -36,6 +36,13 @@
 #define PD_MODEL PD_OUTLINE
 #define PD_UNROLL_SMALL
 #endif
+/* For a loop over sweeps. Unrolled, it would outgrow a CPU's cache of decoded instructions; rolled,
+ * a GPU's registers. */
+#if PD_LANES == 1 && defined(__OPENCL_C_VERSION__)
+#define PD_UNROLL_SWEEPS PD_UNROLL_SMALL
+#else
+#define PD_UNROLL_SWEEPS PD_ROLLED
+#endif
 #define PD_EACH_STAGE(i) \
     PD_UNROLL_SMALL      \
     for (int i = 0; i < PD_STAGES; i++)

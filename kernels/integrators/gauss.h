@@ -34,7 +34,7 @@ PD_INLINE real pd_sweep_on_schedule(const pd_collocation *c, pd_motion *motion, 
     real correction[PD_COORDINATES];
     pd_slopes *slopes = &motion->slopes;
     pd_evaluate(c, stages, PD_COORDINATES, slopes);
-    PD_ROLLED /* unrolled, the step would outgrow a processor's cache of decoded instructions */
+    PD_UNROLL_SWEEPS
     for (int sweep = 1; sweep <= PD_SWEEPS; sweep++) {
         real q[PD_STAGES][PD_COORDINATES];
         pd_stage_values(c, slopes, PD_COORDINATES, stages->p);

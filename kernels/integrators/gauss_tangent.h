@@ -51,7 +51,7 @@ PD_INLINE void pd_vector_on_schedule(const pd_jacobian *weighted, const real *st
             PD_EACH (j, PD_STAGES)
                 stages[i][v] = pd_fma(pd_predictor[i][j], slopes[v][j], stages[i][v]);
         }
-    PD_ROLLED
+    PD_UNROLL_SWEEPS
     for (int sweep = 0; sweep < PD_SWEEPS; sweep++) {
         pd_sweep_vector(weighted, start, PD_COORDINATES, PD_ALL_LANES, slopes, stages);
         pd_sweep_vector(weighted, start, 0, PD_ALL_LANES, slopes, stages);

@@ -17,12 +17,12 @@ compile() {
 }
 
 report() {
-    local name=${1%.cl} level=-O3 nvidia='- -'
-    [[ $quick && $name != */flip-map && $name != */flip-map.single ]] && level=-emit-llvm
+    local name=${1%.cl} level=(-O3) nvidia='- -'
+    [[ $quick && $name != */flip-map && $name != */flip-map.single ]] && level=(-O0 -emit-llvm)
     # Clang 14 does not know sm_90, but ptxas assembles sm_86's code for it.
-    compile "$1" nvptx64--nvidiacl nvptx64--nvidiacl "$name.ptx" -march=sm_86 $level
-    compile "$1" amdgcn--amdhsa amdgcn--amdhsa "$name.s" -mcpu=gfx90a -nogpulib $level
-    [[ $level == -O3 ]] || return 0
+    compile "$1" nvptx64--nvidiacl nvptx64--nvidiacl "$name.ptx" -march=sm_86 "${level[@]}"
+    compile "$1" amdgcn--amdhsa amdgcn--amdhsa "$name.s" -mcpu=gfx90a -nogpulib "${level[@]}"
+    [[ ${level[0]} == -O3 ]] || return 0
     if command -v ptxas >/dev/null; then
         nvidia=$(ptxas -v -arch=sm_90 -e pd_advance "$name.ptx" -o "$name.cubin" 2>&1 |
             awk '/spill stores/ && !seen++ {spilled = $5} /Used/ {print $5, spilled}')
