@@ -83,7 +83,7 @@ static double angle_error(state found)
     if (true_time == 0 || fabs((double)(found.y[TIME] - true_time)) > 1e-3) {
         truth = (state){
             {y[0], y[1], (y[2] - c * y[3]) / (2 - c * c), (2 * y[3] - c * y[2]) / (2 - c * c)}};
-        for (true_time = 0; true_time < found.y[TIME]; true_time += 0x1p-8)
+        for (int steps = 0; (true_time = steps * 0x1p-8) < found.y[TIME]; steps++)
             truth = extrapolated_step(truth, 0x1p-8);
     }
     truth = extrapolated_step(truth, found.y[TIME] - true_time);

@@ -139,7 +139,7 @@ static void slide(const pd_equations *e, const double *guess, point *p)
         if (!(left > 1e-13 * before))
             return;
         point next;
-        double next_way[N];
+        double next_way[N] = {0};
         move_by(e, p, share, way, &next);
         descend(e, &next);
         const double next_left = way_back(e, &next, guess, next_way);

@@ -56,12 +56,12 @@ typedef struct {
 /* A variable of the result, over the ensemble. */
 typedef struct {
     const char *name, *description;
-    const char *units; /* may be NULL */
-    size_t at;         /* in a row */
-    bool per_pass, per_sample;
+    const char *units;        /* may be NULL */
+    size_t at;                /* in a row */
     pd_numbering inner;       /* a last dimension, if it has a name */
     const pd_list_plan *list; /* or else this one, if any */
     enum { PD_AS_DOUBLE, PD_AS_SHORT, PD_AS_BYTE } storage;
+    bool per_pass, per_sample;
     const char *const *code_names; /* of 0, 1, 2, ... */
     size_t code_count;
 } pd_variable_plan;
