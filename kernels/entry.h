@@ -128,58 +128,97 @@ PD_KERNEL(pd_settle)
     pd_serve(pool, slots, PD_FIRST, PD_END, exchange, phases, 1);
 }
 
+/* The members that pd_advance has in its lanes, and where in its list it goes on. */
+typedef struct {
+    pd_motion motion[PD_CREW];
+    real phase[PD_CREW];
+    real taken[PD_CREW]; /* steps in this launch; -infinity in an empty lane */
+    unsigned entry[PD_CREW][PD_LANES], next, end;
+} pd_crew;
+
+PD_INLINE void pd_fill_lane(pd_pool pool, PD_GLOBAL const unsigned *slots, pd_crew *crew, int m,
+                            int lane)
+{
+    const int is_dry = crew->next == crew->end;
+    PD_LANE(crew->taken, m, lane) = is_dry ? -PD_INFINITY : 0;
+    if (is_dry && PD_LANES == 1)
+        return;
+    /* An empty lane still takes steps, so it gets some member's copy. */
+    crew->entry[m][lane] = is_dry ? crew->end - 1 : crew->next++;
+    pd_load_motion(pool, slots[crew->entry[m][lane]], &crew->motion[m], lane);
+}
+
+PD_INLINE mask pd_has_to_stop(const pd_crew *crew, int m, unsigned budget)
+{
+    return (crew->taken[m] > 0) &
+           ((crew->phase[m] != PD_PHASE_RUNNING) | (crew->taken[m] >= (scalar)budget));
+}
+
+PD_INLINE void pd_step_until_one_stops(pd_crew *crew, int size, unsigned budget)
+{
+    for (mask stopping = PD_NO_LANES; !pd_any(stopping);) {
+        PD_EACH_IN_CREW(m, size)
+        pd_move_on(&crew->motion[m]);
+        pd_next_steps(crew->motion, size);
+        PD_EACH_IN_CREW(m, size)
+        {
+            crew->phase[m] = pd_judge_step(&crew->motion[m]);
+            crew->taken[m] += 1;
+            stopping |= pd_has_to_stop(crew, m, budget);
+        }
+    }
+}
+
+/* Adds this launch's work to the totals of the lanes that leave, and returns their steps. */
+PD_INLINE real pd_book_work(pd_motion *motion, real taken, mask leaving)
+{
+    const real steps = pd_select(leaving, taken, PD_REAL(0.0));
+    motion->steps += steps;
+#if PD_SWEEPS == 0
+    motion->evaluations += pd_select(leaving, PD_STAGES * motion->sweeps, PD_REAL(0.0));
+    motion->sweeps = pd_select(leaving, PD_REAL(0.0), motion->sweeps);
+#endif
+    return steps;
+}
+
 /* The common work: up to `budget` steps for each member. A lane whose member stops takes the next
- * from the list. Once a list that was longer than the vector runs dry, all lanes stop together and
+ * from the list. Once a list that was longer than the crew runs dry, all lanes stop together and
  * leave the rest to the next launch, so none idles. The exchange gets each member's time, and then
  * the steps that each took. */
 PD_KERNEL(pd_advance)
 {
     const pd_pool pool = {records, capacity};
-    const unsigned end = PD_END;
-    unsigned next = PD_FIRST, entry[PD_LANES];
-    if (next >= end)
+    pd_crew crew;
+    crew.next = PD_FIRST;
+    crew.end = PD_END;
+    if (crew.next >= crew.end)
         return;
-    const int stops_together = end - next > PD_LANES;
+    const int size = PD_CREW > 1 && crew.end - crew.next >= PD_CREW * PD_LANES ? PD_CREW : 1;
+    const int stops_together = crew.end - crew.next > (unsigned)size * PD_LANES;
+    PD_EACH_IN_CREW(m, size)
+    for (int lane = 0; lane < PD_LANES; lane++)
+        pd_fill_lane(pool, slots, &crew, m, lane);
 
-    pd_motion motion;
-    real taken; /* steps in this launch; -infinity in an empty lane */
-    for (int lane = 0; lane < PD_LANES; lane++) {
-        PD_LANE(&taken, 0, lane) = next < end ? 0 : -PD_INFINITY;
-        entry[lane] = next < end ? next++ : end - 1;
-        pd_load_motion(pool, slots[entry[lane]], &motion, lane);
-    }
-
-    while (pd_any(taken >= 0)) {
-        real phase;
-        mask stopping;
-        do {
-            pd_move_on(&motion);
-            pd_next_step(&motion);
-            phase = pd_judge_step(&motion);
-            taken += 1;
-            stopping = (taken > 0) & ((phase != PD_PHASE_RUNNING) | (taken >= (scalar)budget));
-        } while (!pd_any(stopping));
-
-        if (stops_together && next == end)
-            stopping = taken > 0;
-        real leaving = pd_select(stopping, taken, PD_REAL(0.0));
-        motion.steps += leaving;
-#if PD_SWEEPS == 0
-        motion.evaluations += pd_select(stopping, PD_STAGES * motion.sweeps, PD_REAL(0.0));
-        motion.sweeps = pd_select(stopping, PD_REAL(0.0), motion.sweeps);
-#endif
-        for (int lane = 0; lane < PD_LANES; lane++) {
-            if (PD_LANE(&leaving, 0, lane) == 0)
-                continue;
-            pd_store_motion(pool, slots[entry[lane]], &motion, lane);
-            phases[entry[lane]] = (int)PD_LANE(&phase, 0, lane);
-            exchange[entry[lane]] = PD_LANE(&motion.to.y[PD_CLOCK], 0, lane);
-            exchange[count + entry[lane]] = PD_LANE(&leaving, 0, lane);
-            PD_LANE(&taken, 0, lane) = next < end ? 0 : -PD_INFINITY;
-            if (next < end) {
-                entry[lane] = next++;
-                pd_load_motion(pool, slots[entry[lane]], &motion, lane);
+    for (mask busy = PD_ALL_LANES; pd_any(busy);) {
+        pd_step_until_one_stops(&crew, size, budget);
+        const int all_leave = stops_together && crew.next == crew.end;
+        busy = PD_NO_LANES;
+        PD_EACH_IN_CREW(m, size)
+        {
+            pd_motion *motion = &crew.motion[m];
+            const mask leaving = all_leave ? crew.taken[m] > 0 : pd_has_to_stop(&crew, m, budget);
+            real steps = pd_book_work(motion, crew.taken[m], leaving);
+            for (int lane = 0; lane < PD_LANES; lane++) {
+                const unsigned entry = crew.entry[m][lane];
+                if (PD_LANE(&steps, 0, lane) == 0)
+                    continue;
+                pd_store_motion(pool, slots[entry], motion, lane);
+                phases[entry] = (int)PD_LANE(crew.phase, m, lane);
+                exchange[entry] = PD_LANE(motion->to.y, PD_CLOCK, lane);
+                exchange[count + entry] = PD_LANE(&steps, 0, lane);
+                pd_fill_lane(pool, slots, &crew, m, lane);
             }
+            busy |= crew.taken[m] >= 0;
         }
     }
 }

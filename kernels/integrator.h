@@ -7,8 +7,8 @@
  *
  * Each offers:
  *
- *   pd_first_step(motion)    steps from motion->from, and sets the monitor's roughness and residual
- *   pd_next_step(motion)     likewise, where the motion's slopes are those of the step before
+ *   pd_first_step(motion)       steps from motion->from, and sets the roughness and the residual
+ *   pd_next_steps(crew, size)   likewise for each, whose slopes are those of the step before
  *   pd_side_step(motion, fraction, active, side)
  *   pd_elapsed_at_nodes(motion, elapsed)
  *   PD_EVALUATIONS_PER_STEP */

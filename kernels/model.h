@@ -8,6 +8,7 @@
  *   PD_WAVED, PD_PERIODIC       sets of coordinates: those whose sine and cosine are kept, and
  *                               those among them that matter only through these
  *   PD_TRANSFORMED              whether the flow runs in a fictitious time
+ *   PD_EASED                    whether that time also slows as the kinetic energy grows
  *   PD_WORKED                   whether forces or explicit time change the energy
  *   PD_SMALL                    whether the model is small enough to inline and unroll throughout
  *   PD_VECTORS                  how many tangent vectors are carried along
@@ -36,15 +37,15 @@
 #define PD_MODEL PD_OUTLINE
 #define PD_UNROLL_SMALL
 #endif
-/* For a loop over sweeps. Unrolled, it would outgrow a CPU's cache of decoded instructions; rolled,
- * a GPU's registers. */
+/* For a loop over sweeps or stages. Unrolled, it would outgrow a CPU's cache of decoded
+ * instructions; rolled, a GPU's registers. */
 #if PD_LANES == 1 && defined(__OPENCL_C_VERSION__)
-#define PD_UNROLL_SWEEPS PD_UNROLL_SMALL
+#define PD_UNROLL_ON_GPU PD_UNROLL_SMALL
 #else
-#define PD_UNROLL_SWEEPS PD_ROLLED
+#define PD_UNROLL_ON_GPU PD_ROLLED
 #endif
 #define PD_EACH_STAGE(i) \
-    PD_UNROLL_SMALL      \
+    PD_UNROLL_ON_GPU     \
     for (int i = 0; i < PD_STAGES; i++)
 #define PD_EACH_COORDINATE(k) \
     PD_UNROLL_SMALL           \
@@ -64,6 +65,7 @@ typedef struct {
 /* Where the mechanism is, with all that is worth keeping while only the momenta change. */
 typedef struct {
     real q[PD_COORDINATES], t;
+    real weight; /* by which the flow, its derivatives and the tallies are multiplied */
     real sine[PD_COORDINATES], cosine[PD_COORDINATES];
     real shape[PD_ROOM(PD_SHAPES)]; /* such as the factored mass matrix */
 } pd_pose;
@@ -72,10 +74,11 @@ typedef struct {
     void name(const pd_setting *setting, const pd_pose *pose, const real *p, real *out)
 
 PD_MODEL PD_MODEL_FUNCTION(pd_model_shape); /* ignores p */
-PD_MODEL PD_MODEL_FUNCTION(pd_model_dq);    /* these three alone read the shape */
+PD_MODEL PD_MODEL_FUNCTION(pd_model_dq);    /* these five alone read the shape */
 PD_MODEL PD_MODEL_FUNCTION(pd_model_dp);
-PD_MODEL PD_MODEL_FUNCTION(pd_model_yield);   /* M^-1 p */
-PD_MODEL PD_MODEL_FUNCTION(pd_model_tallies); /* the rates of time and of work */
+PD_MODEL PD_MODEL_FUNCTION(pd_model_rough_dp); /* if eased: less a term that is 0 where H = E */
+PD_MODEL PD_MODEL_FUNCTION(pd_model_yield);    /* M^-1 p */
+PD_MODEL PD_MODEL_FUNCTION(pd_model_tallies);  /* the rates of time and of work */
 PD_MODEL PD_MODEL_FUNCTION(pd_model_energy);
 PD_MODEL PD_MODEL_FUNCTION(pd_model_watches);
 PD_MODEL PD_MODEL_FUNCTION(pd_model_outputs);
@@ -132,6 +135,7 @@ PD_INLINE real pd_cos(real x)
 PD_INLINE void pd_pose_place(pd_pose *pose, const real *q, real t)
 {
     pose->t = t;
+    pose->weight = pd_splat(PD_REAL(1.0));
     PD_EACH (k, PD_COORDINATES) {
         pose->q[k] = q[k];
         if (PD_IN(PD_PERIODIC, k))

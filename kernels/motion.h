@@ -90,6 +90,25 @@ typedef struct {
     real origin[PD_COORDINATES], reach[PD_COORDINATES];
 } pd_motion;
 
+/* The sweeps of a step that integrators/schedule.h makes. After this many, a step that was chosen
+ * for doubles is still short of round-off. */
+#if PD_SWEEPS == 0 && PD_AUTOMATIC && !PD_SINGLE && PD_STAGES > 4
+#define PD_SCHEDULED_SWEEPS (PD_STAGES - 2)
+#else
+#define PD_SCHEDULED_SWEEPS PD_SWEEPS
+#endif
+
+/* How many motions take those together. */
+#if defined(PD_GAUSS) && PD_SCHEDULED_SWEEPS > 0 && PD_LIMITS == 0 && PD_LANES > 1
+#define PD_CREW 2
+#define PD_EACH_IN_CREW(m, size) \
+    PD_ROLLED                    \
+    for (int m = 0; m < (size); m = pd_hidden(m + 1))
+#else
+#define PD_CREW 1
+#define PD_EACH_IN_CREW(m, size) PD_EACH (m, 1)
+#endif
+
 #define PD_FIELDS(type) ((int)(sizeof(type) / sizeof(real)))
 
 /* Copies `count` reals in the chosen lanes only. */

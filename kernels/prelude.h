@@ -152,15 +152,32 @@ typedef union {
 #define PD_NO_LANES (pd_splat(PD_REAL(1.0)) < 0)
 #define PD_ALL_LANES (pd_splat(PD_REAL(1.0)) > 0)
 
-/* Both give b if either is NaN. */
+/* Both give b if either is NaN, as x86's own instructions do. */
 PD_INLINE real pd_max(real a, real b)
 {
+#ifdef PD_X86_EXTREME
+    return PD_X86_EXTREME(max, a, b);
+#else
     return pd_select(a > b, a, b);
+#endif
 }
 
 PD_INLINE real pd_min(real a, real b)
 {
+#ifdef PD_X86_EXTREME
+    return PD_X86_EXTREME(min, a, b);
+#else
     return pd_select(a < b, a, b);
+#endif
+}
+
+/* The index, but not so that GCC could tell: it peels a loop of two rounds, pragma or not. */
+PD_INLINE int pd_hidden(int index)
+{
+#if !defined(__OPENCL_C_VERSION__) && !defined(__clang__)
+    __asm__("" : "+r"(index));
+#endif
+    return index;
 }
 
 /* The nearest integer, ties to even, for |x| < 0.5 / PD_EPSILON. Far faster than PoCL's rint. */

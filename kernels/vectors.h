@@ -18,6 +18,10 @@ typedef __typeof__((real){0} < (real){0}) mask;
 #define PD_X86(name, width) __builtin_ia32_##name##pd##width
 #endif
 
+#if defined(__AVX__) && PD_VECTOR_BYTES == 32
+#define PD_X86_EXTREME(name, a, b) PD_X86(name, 256)(a, b)
+#endif
+
 /* GCC does not reliably turn a loop over the lanes into one instruction, so x86 names its own.
  * <immintrin.h> would add half a second to every compilation. */
 PD_VECTOR_OPERATION real pd_fused(real a, real b, real c)

@@ -212,7 +212,8 @@ static void mass_matrices_collapse_to_their_closed_forms(void **state)
         for (int k = 0; k < model->coordinate_count; k++)
             check_closed_form(model, model->dynamics.diagonal[k], models[i].diagonal[k]);
         if (models[i].determinant)
-            check_closed_form(model, model->dynamics.transformed.clock, models[i].determinant);
+            check_closed_form(model, model->dynamics.transformed.determinant,
+                              models[i].determinant);
         pd_model_free(model);
     }
 }

@@ -19,6 +19,7 @@ enum { SMALL_COORDINATES = 4, SMALL_OPERATIONS = 150, OPERATIONS_PER_CALL = 25 }
 typedef enum {
     DQ,
     DP,
+    ROUGH_DP,
     YIELD,
     TALLIES,
     ENERGY,
@@ -37,9 +38,9 @@ typedef enum {
 } function;
 
 static const char *const function_names[FUNCTIONS] = {
-    "dq",           "dp",          "yield",          "tallies", "energy",  "limits",
-    "watches",      "outputs",     "timed_switches", "pace",    "tangent", "jacobian",
-    "break_slopes", "limit_bends", "limit_turn",     "contacts"};
+    "dq",       "dp",           "rough_dp",    "yield",          "tallies", "energy",
+    "limits",   "watches",      "outputs",     "timed_switches", "pace",    "tangent",
+    "jacobian", "break_slopes", "limit_bends", "limit_turn",     "contacts"};
 
 typedef struct {
     pd_graph *graph;
@@ -105,10 +106,23 @@ static void derive_jacobian(const program *p, const pd_flow_field *physical, pd_
     }
 }
 
-static bool gather_roots(pd_model *model, const pd_code_request *request, const pd_flow_field *flow,
+static pd_flow_field weighted_flow(pd_graph *graph, const pd_dynamics *dynamics, bool transformed)
+{
+    if (transformed)
+        return dynamics->transformed.flow;
+    pd_flow_field flow = {.clock = pd_input(graph, PD_WEIGHT, 0)};
+    for (int k = 0; k < dynamics->count; k++) {
+        flow.dq[k] = pd_mul(graph, flow.clock, dynamics->physical.dq[k]);
+        flow.dp[k] = pd_mul(graph, flow.clock, dynamics->physical.dp[k]);
+    }
+    return flow;
+}
+
+static bool gather_roots(pd_model *model, const pd_code_request *request, bool transformed,
                          program *p)
 {
     const pd_dynamics *dynamics = &model->dynamics;
+    const pd_flow_field flow = weighted_flow(p->graph, dynamics, transformed);
     const size_t n = (size_t)p->n, switches = (size_t)dynamics->switches.count;
     const size_t limits = (size_t)dynamics->limits.count,
                  contacts = (size_t)pd_contact_count(&dynamics->limits);
@@ -116,6 +130,7 @@ static bool gather_roots(pd_model *model, const pd_code_request *request, const 
     const size_t counts[FUNCTIONS] = {
         [DQ] = n,
         [DP] = n,
+        [ROUGH_DP] = transformed && dynamics->transformed.is_eased ? n : 0,
         [YIELD] = limits ? n : 0,
         [TALLIES] = 2,
         [ENERGY] = 1,
@@ -137,9 +152,12 @@ static bool gather_roots(pd_model *model, const pd_code_request *request, const 
     if (!p->roots)
         return false;
 
-    put(roots_of(p, DQ), flow->dq, n);
-    put(roots_of(p, DP), flow->dp, n);
-    put(roots_of(p, TALLIES), (pd_node[]){flow->clock, dynamics->power}, 2);
+    put(roots_of(p, DQ), flow.dq, n);
+    put(roots_of(p, DP), flow.dp, n);
+    put(roots_of(p, ROUGH_DP), dynamics->transformed.rough_dp, counts[ROUGH_DP]);
+    put(roots_of(p, TALLIES),
+        (pd_node[]){flow.clock, pd_mul(p->graph, flow.clock, dynamics->power)}, 2);
+    roots_of(p, PACE)[0] = transformed ? dynamics->transformed.least_pace : PD_ZERO;
     put(roots_of(p, ENERGY), &dynamics->energy, 1);
     put(roots_of(p, WATCHES), request->events, request->event_count);
     put(roots_of(p, WATCHES) + request->event_count, dynamics->switches.margin, switches);
@@ -158,7 +176,7 @@ static bool gather_roots(pd_model *model, const pd_code_request *request, const 
     pd_derive_contact_traits(p->graph, &dynamics->limits, roots_of(p, CONTACTS));
     derive_tangents(p, dynamics);
     if (span(p, JACOBIAN, JACOBIAN))
-        derive_jacobian(p, &dynamics->physical, flow->clock);
+        derive_jacobian(p, &dynamics->physical, flow.clock);
     return true;
 }
 
@@ -213,7 +231,7 @@ static void write_code(pd_model *model, const program *p, pd_model_code *code)
     pd_find_shapes(&emitter, roots_of(p, DQ), roots_of(p, DP), (size_t)p->n);
     pd_emit_function(&emitter, "shape", emitter.shapes.nodes, (size_t)emitter.shapes.count, false);
     for (function f = DQ; f < FUNCTIONS; f++)
-        pd_emit_function(&emitter, function_names[f], roots_of(p, f), span(p, f, f), f <= YIELD);
+        pd_emit_function(&emitter, function_names[f], roots_of(p, f), span(p, f, f), f <= TALLIES);
 
     code->constant_count = (size_t)emitter.constants.count;
     pd_node *constants = pd_arena_take(&model->arena, code->constant_count, sizeof(pd_node));
@@ -235,6 +253,7 @@ static void write_code(pd_model *model, const program *p, pd_model_code *code)
     pd_define(text, "SWITCHES", span(p, TIMED, TIMED));
     pd_define(text, "HAS_JACOBIAN", span(p, JACOBIAN, JACOBIAN) > 0);
     pd_define(text, "TRANSFORMED", code->transformed);
+    pd_define(text, "EASED", code->eased);
     pd_define(text, "WORKED", !model->dynamics.is_conservative);
     pd_define(text, "SMALL", p->n <= SMALL_COORDINATES && code->operations <= SMALL_OPERATIONS);
     pd_text_print(text, "#define PD_WAVED 0x%" PRIx32 "U\n#define PD_PERIODIC 0x%" PRIx32 "U\n",
@@ -247,12 +266,11 @@ pd_status pd_model_compile(pd_model *model, const pd_code_request *request, pd_m
 {
     const pd_dynamics *dynamics = &model->dynamics;
     program p = {.graph = &model->graph, .n = model->coordinate_count};
-    *code = (pd_model_code){.transformed = request->may_transform &&
-                                           dynamics->transformed.clock != PD_ONE &&
+    *code = (pd_model_code){.transformed = request->may_transform && dynamics->transformed.exists &&
                                            !any_depends(p.graph, request->events,
                                                         request->event_count, PD_ON(PD_TIME))};
-    if (!gather_roots(model, request,
-                      code->transformed ? &dynamics->transformed : &dynamics->physical, &p))
+    code->eased = code->transformed && dynamics->transformed.is_eased;
+    if (!gather_roots(model, request, code->transformed, &p))
         return pd_out_of_memory(error);
     lower(&p);
     code->operations = flow_operations(&p);

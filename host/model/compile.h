@@ -17,7 +17,7 @@ typedef struct {
     pd_text definitions, functions; /* those that kernels/model.h lists */
     const pd_node *constants;       /* in the model's arena; the host evaluates them per member */
     size_t constant_count;
-    bool transformed;
+    bool transformed, eased;
     size_t operations; /* in one evaluation of the flow */
 } pd_model_code;
 

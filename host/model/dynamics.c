@@ -2,40 +2,14 @@
 
 #include "model/derive.h"
 #include "model/harmonics.h"
+#include "model/linear.h"
 #include "model/walk.h"
-#include "model/waves.h"
-
-typedef pd_node matrix[PD_MAX_COORDINATES][PD_MAX_COORDINATES];
-typedef pd_node vector[PD_MAX_COORDINATES];
-
-/* Beyond this the adjugate costs more than the transformation saves. */
-enum { MOST_TRANSFORMED_COORDINATES = 3 };
 
 static pd_node time_derivative(pd_graph *graph, pd_node node)
 {
     pd_node derivative = PD_ZERO;
     pd_partials(graph, node, PD_TIME, 1, &derivative);
     return derivative;
-}
-
-static pd_node dot(pd_graph *graph, int n, const pd_node *a, const pd_node *b)
-{
-    pd_node sum = PD_ZERO;
-    for (int i = 0; i < n; i++)
-        sum = pd_add_product(graph, sum, a[i], b[i]);
-    return sum;
-}
-
-/* x' m x / 2 */
-static pd_node half_quadratic(pd_graph *graph, int n, matrix m, const pd_node *x)
-{
-    pd_node sum = PD_ZERO;
-    for (int i = 0; i < n; i++)
-        for (int j = 0; j <= i; j++) {
-            const pd_node weight = pd_scale(graph, i == j ? 0.5 : 1, m[i][j]);
-            sum = pd_add_product(graph, sum, weight, pd_mul(graph, x[i], x[j]));
-        }
-    return sum;
 }
 
 /* ---- Lagrangians ---- */
@@ -58,7 +32,7 @@ bool pd_split_lagrangian(pd_graph *graph, pd_node lagrangian, pd_mechanics *mech
 
 void pd_add_inertia(pd_graph *graph, pd_node inertia, pd_node place, pd_mechanics *mechanics)
 {
-    vector slope;
+    pd_node_vector slope;
     pd_partials(graph, place, PD_COORDINATE, mechanics->count, slope);
     const pd_node drift = time_derivative(graph, place);
     for (int i = 0; i < mechanics->count; i++) {
@@ -85,19 +59,20 @@ static void simplify(pd_graph *graph, pd_mechanics *mechanics)
 }
 
 /* Solves m x = b by m = L D L', as operations that the kernel carries out on numbers. */
-static void solve(pd_graph *graph, int n, matrix m, const pd_node *b, pd_node *pivot, pd_node *x)
+static void solve(pd_graph *graph, int n, pd_node_matrix m, const pd_node *b, pd_node *pivot,
+                  pd_node *x)
 {
-    matrix lower;
-    vector inverse = {PD_ZERO};
+    pd_node_matrix lower;
+    pd_node_vector inverse = {PD_ZERO};
     for (int i = 0; i < n; i++) {
-        vector scaled; /* row i of L D */
+        pd_node_vector scaled; /* row i of L D */
         for (int j = 0; j < i; j++) {
-            scaled[j] = pd_sub(graph, m[i][j], dot(graph, j, scaled, lower[j]));
+            scaled[j] = pd_sub(graph, m[i][j], pd_dot_of(graph, j, scaled, lower[j]));
             lower[i][j] = pd_mul(graph, scaled[j], inverse[j]);
         }
-        pivot[i] = pd_sub(graph, m[i][i], dot(graph, i, scaled, lower[i]));
+        pivot[i] = pd_sub(graph, m[i][i], pd_dot_of(graph, i, scaled, lower[i]));
         inverse[i] = pd_div(graph, PD_ONE, pivot[i]);
-        x[i] = pd_sub(graph, b[i], dot(graph, i, lower[i], x));
+        x[i] = pd_sub(graph, b[i], pd_dot_of(graph, i, lower[i], x));
     }
     for (int i = n - 1; i >= 0; i--) {
         x[i] = pd_mul(graph, x[i], inverse[i]);
@@ -106,7 +81,7 @@ static void solve(pd_graph *graph, int n, matrix m, const pd_node *b, pd_node *p
     }
 }
 
-static void kinetic_momenta(pd_graph *graph, const pd_mechanics *mechanics, pd_node *kinetic)
+void pd_kinetic_momenta(pd_graph *graph, const pd_mechanics *mechanics, pd_node *kinetic)
 {
     for (int i = 0; i < mechanics->count; i++)
         kinetic[i] = pd_sub(graph, pd_input(graph, PD_MOMENTUM, i), mechanics->linear[i]);
@@ -116,10 +91,10 @@ static void kinetic_momenta(pd_graph *graph, const pd_mechanics *mechanics, pd_n
 static void legendre_transform(pd_graph *graph, pd_mechanics *mechanics, pd_dynamics *dynamics)
 {
     const int n = mechanics->count;
-    vector kinetic = {PD_ZERO}, rate = {PD_ZERO};
-    kinetic_momenta(graph, mechanics, kinetic);
+    pd_node_vector kinetic = {PD_ZERO}, rate = {PD_ZERO};
+    pd_kinetic_momenta(graph, mechanics, kinetic);
     solve(graph, n, mechanics->mass, kinetic, dynamics->pivot, dynamics->physical.dq);
-    const pd_node twice_kinetic = dot(graph, n, kinetic, dynamics->physical.dq);
+    const pd_node twice_kinetic = pd_dot_of(graph, n, kinetic, dynamics->physical.dq);
     dynamics->energy = pd_add(graph, pd_scale(graph, 0.5, twice_kinetic), mechanics->potential);
     dynamics->potential = mechanics->potential;
 
@@ -127,57 +102,11 @@ static void legendre_transform(pd_graph *graph, pd_mechanics *mechanics, pd_dyna
         rate[i] = pd_input(graph, PD_RATE, i);
         dynamics->diagonal[i] = mechanics->mass[i][i];
     }
-    pd_node lagrangian = half_quadratic(graph, n, mechanics->mass, rate);
-    lagrangian = pd_add(graph, lagrangian, dot(graph, n, mechanics->linear, rate));
+    pd_node lagrangian = pd_half_quadratic(graph, n, mechanics->mass, rate);
+    lagrangian = pd_add(graph, lagrangian, pd_dot_of(graph, n, mechanics->linear, rate));
     lagrangian = pd_sub(graph, lagrangian, mechanics->potential);
     pd_partials(graph, lagrangian, PD_COORDINATE, n, dynamics->physical.dp);
     dynamics->power = pd_neg(graph, time_derivative(graph, lagrangian));
-}
-
-/* ---- The time transformation ---- */
-
-static pd_node cofactor(pd_graph *graph, int n, matrix m, int i, int j)
-{
-    if (n < 3)
-        return n == 1 ? PD_ONE : pd_scale(graph, i == j ? 1 : -1, m[1 - i][1 - j]);
-    const int i1 = (i + 1) % 3, i2 = (i + 2) % 3, j1 = (j + 1) % 3, j2 = (j + 2) % 3;
-    const pd_node leading = pd_mul(graph, m[i1][j1], m[i2][j2]);
-    return pd_sub(graph, leading, pd_mul(graph, m[i1][j2], m[i2][j1]));
-}
-
-/* K = det M (H - E) = kinetic' adj(M) kinetic / 2 + det M (V - E), on K = 0. */
-static void transform_time(pd_graph *graph, pd_mechanics *mechanics, pd_dynamics *dynamics)
-{
-    const int n = mechanics->count;
-    matrix adjugate;
-    for (int i = 0; i < n; i++)
-        for (int j = 0; j < n; j++)
-            adjugate[i][j] = cofactor(graph, n, mechanics->mass, i, j);
-    const pd_node determinant = dot(graph, n, mechanics->mass[0], adjugate[0]);
-
-    /* An unbounded determinant, such as r^2, would carry r to infinity in a finite tau. */
-    const pd_coordinate_use use = pd_find_coordinate_use(graph, &determinant, 1);
-    if (use.bare || !use.in_waves)
-        return;
-    /* One that vanishes at a pole, such as sin(theta)^2, would stop the clock there. */
-    pd_node at_pole = determinant;
-    pd_substitute(graph, &at_pole, 1, PD_COORDINATE, NULL);
-    if (at_pole == PD_ZERO)
-        return;
-
-    vector kinetic;
-    kinetic_momenta(graph, mechanics, kinetic);
-    const pd_node scaled_kinetic = half_quadratic(graph, n, adjugate, kinetic);
-    const pd_node excess = pd_sub(graph, mechanics->potential, pd_input(graph, PD_LEVEL, 0));
-    const pd_node k = pd_add_product(graph, scaled_kinetic, determinant, excess);
-
-    pd_flow_field *flow = &dynamics->transformed;
-    pd_partials(graph, pd_neg(graph, k), PD_COORDINATE, n, flow->dp);
-    for (int i = 0; i < n; i++)
-        flow->dq[i] = dot(graph, n, adjugate[i], kinetic);
-    flow->clock = determinant;
-    dynamics->energy = /* with one division, where L D L' takes n */
-        pd_add(graph, pd_div(graph, scaled_kinetic, determinant), mechanics->potential);
 }
 
 /* ---- Either form ---- */
@@ -217,7 +146,7 @@ void pd_derive_dynamics(pd_graph *graph, pd_mechanics *mechanics, pd_dynamics *d
     pd_substitute(graph, flow->dp, (size_t)n, PD_RATE, flow->dq);
     pd_substitute(graph, dynamics->switches.margin, (size_t)dynamics->switches.count, PD_RATE,
                   flow->dq);
-    const pd_node applied_power = dot(graph, n, mechanics->force, flow->dq);
+    const pd_node applied_power = pd_dot_of(graph, n, mechanics->force, flow->dq);
     dynamics->power =
         pd_without_rates(graph, dynamics, pd_add(graph, dynamics->power, applied_power));
 
@@ -233,9 +162,4 @@ void pd_derive_dynamics(pd_graph *graph, pd_mechanics *mechanics, pd_dynamics *d
                                   !pd_depends(graph, flow->dp[i], PD_ON(PD_MOMENTUM));
     }
     dynamics->is_conservative = dynamics->never_gains && pd_contact_count(&dynamics->limits) == 0;
-
-    dynamics->transformed = *flow;
-    if (mechanics->hamiltonian == PD_NO_NODE && dynamics->is_conservative &&
-        dynamics->limits.count == 0 && n <= MOST_TRANSFORMED_COORDINATES)
-        transform_time(graph, mechanics, dynamics);
 }

@@ -36,15 +36,22 @@ typedef struct {
     pd_node clock; /* dt / dtau */
 } pd_flow_field;
 
+/* See transform.h. Its rates are all multiplied by the weight. */
+typedef struct {
+    bool exists, is_eased;
+    pd_node determinant; /* of the mass matrix */
+    pd_flow_field flow;
+    pd_node least_pace; /* a squared frequency that the first step should allow for, or 0 */
+    pd_node rough_dp[PD_MAX_COORDINATES]; /* cheaper, and the same wherever H = E */
+} pd_transformation;
+
 /* Functions of q, p, t and the modes. */
 typedef struct {
     int count;
     pd_node energy;
     pd_node power; /* dH/dt: by applied forces and explicit time */
     pd_flow_field physical;
-    /* The flow of K = det M (H - E), whose steps shorten where the mechanism whips, and which needs
-     * no division. Where that would not work or not pay, it is the physical flow. */
-    pd_flow_field transformed;
+    pd_transformation transformed;
     pd_switches switches;
     pd_limits limits;
     pd_node potential; /* PD_NO_NODE for a Hamiltonian, which has no pivots either */
@@ -63,6 +70,9 @@ bool pd_split_lagrangian(pd_graph *graph, pd_node lagrangian, pd_mechanics *mech
 void pd_add_inertia(pd_graph *graph, pd_node inertia, pd_node place, pd_mechanics *mechanics);
 
 void pd_derive_dynamics(pd_graph *graph, pd_mechanics *mechanics, pd_dynamics *dynamics);
+
+/* p - linear */
+void pd_kinetic_momenta(pd_graph *graph, const pd_mechanics *mechanics, pd_node *kinetic);
 
 /* `node` with its rates expressed by the momenta. */
 pd_node pd_without_rates(pd_graph *graph, const pd_dynamics *dynamics, pd_node node);

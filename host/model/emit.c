@@ -106,7 +106,9 @@ static void write_input(const writer *w, const pd_vertex *input)
     if (arrays[input->kind])
         pd_text_print(w->text, "%s[%d]", arrays[input->kind], offset + input->index);
     else
-        pd_text_add(w->text, input->kind == PD_TIME ? "pose->t" : "setting->level");
+        pd_text_add(w->text, input->kind == PD_TIME     ? "pose->t"
+                             : input->kind == PD_WEIGHT ? "pose->weight"
+                                                        : "setting->level");
 }
 
 static void write_value(const writer *w, pd_node signed_node, bool negate)

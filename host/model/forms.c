@@ -3,6 +3,7 @@
 #include "input/fields.h"
 #include "model/limits.h"
 #include "model/names.h"
+#include "model/transform.h"
 
 typedef struct {
     pd_model *model;
@@ -197,6 +198,8 @@ pd_status pd_read_dynamics(pd_model *model, const pd_entry *root, pd_error *erro
     if (r.mechanics.hamiltonian == PD_NO_NODE)
         pd_stiffen_constraints(r.graph, &r.mechanics);
     pd_derive_dynamics(r.graph, &r.mechanics, &model->dynamics);
+    pd_transform_time(r.graph, &r.mechanics,
+                      pd_input(r.graph, PD_QUANTITY, pd_energy_quantity(model)), &model->dynamics);
     if (r.graph->failed)
         return pd_refuse(error, model->form->key_place,
                          "the equations of motion need more than %d operations; simplify the model",

@@ -24,6 +24,7 @@ typedef enum {
     PD_TURNS,  /* whole turns taken out of a coordinate */
     PD_SINE,   /* of a coordinate */
     PD_COSINE, /* likewise */
+    PD_WEIGHT, /* a stage's share of the step, by which the kernel's rates are multiplied */
     PD_VARIATION,
     PD_INPUT_KINDS
 } pd_input_kind;

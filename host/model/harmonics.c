@@ -259,6 +259,23 @@ void pd_simplify_harmonics(pd_graph *graph, pd_node *roots, size_t count)
     pd_arena_free(&e.arena);
 }
 
+bool pd_find_range(pd_graph *graph, pd_node node, pd_range *range)
+{
+    expander e = {.graph = graph};
+    expand(&e, &node, 1);
+    *range = (pd_range){PD_ZERO, PD_ZERO};
+    for (size_t next = 0; !graph->failed && next < e.of[node].count;) {
+        harmonic part = next_harmonic(graph, e.of[node], &next);
+        if (pd_wave_normalise(&part.wave) == 0)
+            range->mean = value_at(graph, &part, PD_ZERO);
+        else
+            range->swing = pd_add(graph, range->swing, pd_call(graph, PD_ABS, part.amplitude));
+    }
+    pd_arena_free(&e.arena);
+    return !pd_depends(graph, range->mean, PD_MOVING) &&
+           !pd_depends(graph, range->swing, PD_MOVING);
+}
+
 /* The m for which wave = m * base, or -1. Both are normalised. */
 static int multiple_of(const pd_wave *wave, const pd_wave *base)
 {

@@ -122,7 +122,6 @@ void pd_derive_pace(pd_graph *graph, int coordinate_count, const pd_node *flow, 
                                      [PD_TIME] = variation + n + n,
                                      [PD_SINE] = of_sine,
                                      [PD_COSINE] = of_cosine}};
-    pace[0] = pace[1] = PD_ZERO;
     add_features(graph, &direction, flow, flow_count, pace);
     add_features(graph, &direction, watches, watch_count, pace);
 }

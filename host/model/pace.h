@@ -6,7 +6,7 @@
 
 #include "model/graph.h"
 
-/* Derives the two results of pd_model_pace (kernels/model.h) for all the functions in the flow and
+/* Raises the two results of pd_model_pace (kernels/model.h) for all the functions in the flow and
  * in the watched values, whose waves have been expanded. */
 void pd_derive_pace(pd_graph *graph, int coordinate_count, const pd_node *flow, size_t flow_count,
                     const pd_node *watches, size_t watch_count, pd_node pace[2]);

@@ -63,19 +63,23 @@ static int usual_order(const pd_integrator *integrator)
 /* A step of x natural times errs by about x^(order + 1), and with s stages Gauss's predictor by
  * x^(s + 1). The factors are fitted to the reference flips in tests/reference: see docs/methods.md.
  */
-static void tune(pd_integrator *integrator, double tolerance)
+void pd_tune_monitor(pd_integrator *integrator, bool eased)
 {
+    if (integrator->step > 0)
+        return;
+    const double tolerance = integrator->aim;
     const double s = integrator->stages, epsilon = integrator->single ? FLT_EPSILON : DBL_EPSILON;
     const double x = fmin(power(tolerance, 1.0 / integrator->order), 0.4);
-    const double longest_rotation = power(30 * tolerance, 0.2); /* by a polynomial of degree 4 */
+    const double longest_rotation =
+        power((eased ? 100 : 30) * tolerance, 0.2); /* by a polynomial of degree 4 */
     integrator->kick_limit = 4 * tolerance * x + 32 * epsilon;
     if (!pd_collocates(integrator)) {
         integrator->pace = x;
         integrator->roughness_limit = x * x * x / 4;
         return;
     }
-    integrator->pace = 1.35 * x;
-    integrator->roughness_limit = fmin(power(3.3 * x, s + 1), longest_rotation);
+    integrator->pace = (eased ? 4 : 1.35) * x;
+    integrator->roughness_limit = fmin(power((eased ? 4 : 3.3) * x, s + 1), longest_rotation);
     integrator->residual_limit = 10 * tolerance + 8 * epsilon;
 }
 
@@ -83,9 +87,7 @@ pd_integrator pd_with_half_the_step(const pd_integrator *integrator)
 {
     pd_integrator finer = *integrator;
     finer.step /= 2;
-    if (finer.step == 0)
-        tune(&finer,
-             ldexp(fmin(working_tolerance(integrator), power(0.4, finer.order)), -finer.order));
+    finer.aim = ldexp(fmin(finer.aim, power(0.4, finer.order)), -finer.order);
     return finer;
 }
 
@@ -192,10 +194,9 @@ pd_status pd_integrator_read(const pd_entry *section, const pd_demands *demands,
     integrator->sweeps = integrator->stages + 1;
     if (step || wants_round_off(integrator, demands->model))
         pd_solve_to_round_off(integrator);
-    if (!step) {
-        tune(integrator, working_tolerance(integrator));
+    integrator->aim = working_tolerance(integrator);
+    if (!step)
         return PD_OK;
-    }
     if (demands->time / integrator->step > MOST_STEPS)
         return pd_refuse(error, step->place, "this step would be taken %s times; give a longer one",
                          pd_rounded(demands->time / integrator->step, 2).text);

@@ -17,6 +17,7 @@ typedef struct {
     int sweeps;  /* per step; 0: until nothing improves */
     double step; /* 0: automatic */
     double tolerance;
+    double aim;   /* the tolerance that the monitor works to */
     double omega; /* Tao's */
     /* For the monitor: see kernels/protocol.h. */
     double pace, roughness_limit, residual_limit;
@@ -41,6 +42,9 @@ typedef struct {
 /* `section` may be NULL. */
 pd_status pd_integrator_read(const pd_entry *section, const pd_demands *demands,
                              pd_integrator *integrator, pd_error *error);
+
+/* Completes an integrator, once it is known whether its flow is eased (model/transform.h). */
+void pd_tune_monitor(pd_integrator *integrator, bool eased);
 
 /* An automatic step is halved by halving all that decides it, so it is only about half. */
 pd_integrator pd_with_half_the_step(const pd_integrator *integrator);

@@ -181,7 +181,9 @@ static pd_status compile(pd_study *study, pd_pass *pass, pd_error *error)
                                      .event_count = study->event_count,
                                      .outputs = study->outputs,
                                      .output_count = study->output_count};
-    return pd_model_compile(study->model, &request, &pass->code, error);
+    PD_TRY(pd_model_compile(study->model, &request, &pass->code, error));
+    pd_tune_monitor(&pass->integrator, pass->code.eased);
+    return PD_OK;
 }
 
 static pd_status plan_first_pass(pd_study *study, const pd_listener *listener, pd_error *error)

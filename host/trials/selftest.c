@@ -15,13 +15,13 @@ static const struct {
     const char *name, *study, *variable;
     uint64_t hash;
 } runs[] = {
-    {"flip-time", "study: flip-time\ntime: 50\n" PENDULUMS, "flip_time", 0x0384d6a58fcf7244},
+    {"flip-time", "study: flip-time\ntime: 50\n" PENDULUMS, "flip_time", 0x1d8533932cf2484e},
     {"escape-time",
      "study: escape-time\nmodel: henon-heiles\ntime: 500\nexits: {top: q2 > 2}\nsolve_for: p1\n"
      "initial: {energy: 0.17}\ngrid: {q2: {from: -0.4, to: 0.4, count: 33}}",
      "escape_time", 0xcc12648a86e0a97a},
     {"lyapunov", "study: lyapunov\nindicators: [lyapunov, ftle, spectrum]\ntime: 30\n" PENDULUMS,
-     "spectrum", 0x4b0b786a7ce3b2de},
+     "spectrum", 0x15390ef87d4f3f15},
     {"energy",
      "study: energy\nmodel: double-pendulum-relative\nintegrator: {order: 12, step: 2^-7}\n"
      "time: 30\ngrid: {q1: {from: 2, to: 3, count: 9}}",
@@ -29,11 +29,11 @@ static const struct {
     {"poincare",
      "study: poincare\nsection: {surface: q1, count: 10}\nintegrator: {tolerance: 1e-15}\n"
      "time: 30\n" PENDULUMS,
-     "p2", 0x74e7507feddd3a6f},
+     "p2", 0x7ad956d3106f0d37},
     {"trajectory",
      "study: trajectory\nmodel: driven-pendulum\ntime: 300\nsamples: 5\n"
      "grid: {theta: {from: 0, to: 1, count: 9}}",
-     "theta", 0x5cc608bf850531d1},
+     "theta", 0x41862e9c4a55f2d5},
     {"contacts",
      "study: flip-time\nmodel: triple-pendulum-wall\ntime: 8\ninitial: {q1: 2.5, q3: 0}\n"
      "grid: {q2: {from: -1.5, to: 0.5, count: 7}, e: {values: [0, 0.3, 1]}}",

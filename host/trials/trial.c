@@ -6,28 +6,25 @@
  * of whose coordinates are angles. A fused multiply-add is one. */
 static double count_operations(const pd_pass *pass)
 {
-    enum { PER_SINCOS = 24, PER_FAN = 16, PER_ROTATION = 4, PER_JUDGEMENT = 110 };
+    enum { PER_SINCOS = 24, PER_FAN = 16, PER_ROTATION = 5, PER_JUDGEMENT = 110 };
     const double n = pass->study->model->coordinate_count, s = pass->integrator.stages;
     const double fused = 2 * (double)pass->code.operations / 3; /* a third join another */
-    const double spread = s * s / 2 + 2 * s, evaluation = fused + 2 * n;
+    const double spread = s * s / 2 + 2 * s, evaluation = fused;
     const double sweep = s * evaluation + n * (2 * spread + s * PER_ROTATION);
     return pass->integrator.sweeps * sweep + n * (2 * s * s + 2 * PER_SINCOS + (s - 1) * PER_FAN) +
            PER_JUDGEMENT;
 }
 
-static pd_status digest(const char *folder, const char *variable, pd_trial *trial, pd_error *error)
+/* Adds a variable to the hash, and counts its positive values. */
+static pd_status digest(const char *folder, const char *variable, uint64_t *hash, size_t *positive,
+                        pd_error *error)
 {
-    const char *const names[] = {variable, "energy_error", "attempts"};
-    for (size_t i = 0; i < PD_COUNT(names); i++) {
-        pd_array *array = NULL;
-        PD_TRY(pd_array_read(folder, names[i], &array, error));
-        trial->hash =
-            XXH3_64bits_withSeed(array->values, array->count * sizeof(double), trial->hash);
-        trial->integrated = 0;
-        for (size_t j = 0; j < array->count; j++)
-            trial->integrated += array->values[j] > 0; /* the last variable's count stands */
-        pd_array_free(array);
-    }
+    pd_array *array = NULL;
+    PD_TRY(pd_array_read(folder, variable, &array, error));
+    *hash = XXH3_64bits_withSeed(array->values, array->count * sizeof(double), *hash);
+    for (size_t i = 0; positive && i < array->count; i++)
+        *positive += array->values[i] > 0;
+    pd_array_free(array);
     return PD_OK;
 }
 
@@ -39,7 +36,9 @@ static pd_status run_in(const char *folder, const pd_study *study, const char *v
     PD_TRY(pd_run_bare(study, &options, &trial->tally, &outcome, error));
     trial->seconds = outcome.seconds;
     trial->operations_per_step = count_operations(study->passes);
-    return digest(folder, variable, trial, error);
+    PD_TRY(digest(folder, variable, &trial->hash, NULL, error));
+    PD_TRY(digest(folder, "energy_error", &trial->hash, NULL, error));
+    return digest(folder, "attempts", &trial->hash, &trial->integrated, error);
 }
 
 pd_status pd_run_trial(const char *text, const char *variable, const pd_device *device,

@@ -79,50 +79,40 @@ PD_INLINE real pd_stage_time(const pd_collocation *c, int i)
     return c->from->y[PD_CLOCK] + pd_fma(c->step, pd_nodes[i + 1], c->from->carry[PD_CLOCK]);
 }
 
+/* Sets a stage's time, weight and shape, once its pose is at the right coordinates. */
+PD_INLINE void pd_complete_stage(const pd_collocation *c, int i, pd_pose *pose)
+{
+    pose->t = pd_stage_time(c, i);
+    pose->weight = c->step * pd_weights[i];
+    pd_pose_shape(c->setting, pose);
+}
+
 PD_INLINE void pd_place_stages(const pd_collocation *c, real q[PD_STAGES][PD_COORDINATES],
                                pd_stages *stages)
 {
     PD_EACH_STAGE (i) {
         pd_pose_place(&stages->pose[i], q[i], pd_stage_time(c, i));
-        pd_pose_shape(c->setting, &stages->pose[i]);
+        pd_complete_stage(c, i, &stages->pose[i]);
     }
 }
 
-/* Likewise at half the cost, by turning the middle stage. Returns a bound on the error. */
-PD_INLINE real pd_fan_stages(const pd_collocation *c, real q[PD_STAGES][PD_COORDINATES],
-                             pd_stages *stages)
+/* Guesses a variable at stage i, by carrying on the polynomial of the step before. */
+PD_INLINE real pd_predicted(real start, const real *slope_before, int i)
 {
-    pd_pose middle;
-    pd_pose_place(&middle, q[PD_PAIRS], pd_stage_time(c, PD_PAIRS));
-    PD_EACH_STAGE (i) {
-        stages->pose[i] = middle;
-        stages->pose[i].t = pd_stage_time(c, i);
-        if (i != PD_PAIRS)
-            pd_pose_nudge(&stages->pose[i], q[i], 10);
-        pd_pose_shape(c->setting, &stages->pose[i]);
-    }
-    real turn = pd_splat(PD_REAL(0.0));
-    PD_EACH (k, PD_COORDINATES)
-        if (PD_IN(PD_WAVED, k))
-            turn = pd_max(pd_abs(q[0][k] - q[PD_PAIRS][k]), turn);
-    const real square = turn * turn, fourth = square * square;
-    return (fourth * fourth) * (square * turn) * (-pd_taylor[10] / 11);
+    PD_EACH (j, PD_STAGES)
+        start = pd_fma(pd_predictor[i][j], slope_before[j], start);
+    return start;
 }
 
-/* Guesses the stages' q and momenta by carrying on the polynomial of the step before. */
 PD_INLINE void pd_predict(const pd_collocation *c, const pd_slopes *before,
                           real q[PD_STAGES][PD_COORDINATES], pd_stages *stages)
 {
-    PD_EACH_STAGE (i) {
-        PD_EACH_COORDINATE (k) {
-            q[i][k] = c->from->y[k];
-            stages->p[i][k] = c->from->y[PD_COORDINATES + k];
-            PD_EACH (j, PD_STAGES) {
-                q[i][k] = pd_fma(pd_predictor[i][j], before->of[k][j], q[i][k]);
-                stages->p[i][k] =
-                    pd_fma(pd_predictor[i][j], before->of[PD_COORDINATES + k][j], stages->p[i][k]);
-            }
-        }
+    PD_EACH_COORDINATE (k) {
+        const int v = PD_COORDINATES + k;
+        PD_EACH (i, PD_STAGES)
+            q[i][k] = pd_predicted(c->from->y[k], before->of[k], i);
+        PD_EACH (i, PD_STAGES)
+            stages->p[i][k] = pd_predicted(c->from->y[v], before->of[v], i);
     }
 }
 
@@ -136,7 +126,7 @@ PD_INLINE void pd_evaluate_stage(const pd_collocation *c, const pd_stages *stage
     else
         pd_model_dp(c->setting, &stages->pose[i], stages->p[i], rate);
     PD_EACH (k, PD_COORDINATES)
-        slopes->of[first + k][i] = (c->step * pd_weights[i]) * rate[k];
+        slopes->of[first + k][i] = rate[k];
 }
 
 PD_INLINE void pd_evaluate(const pd_collocation *c, const pd_stages *stages, int first,
@@ -164,7 +154,7 @@ PD_INLINE void pd_conclude(const pd_collocation *c, const pd_stages *stages, pd_
         real rate[2];
         pd_model_tallies(c->setting, &stages->pose[i], stages->p[i], rate);
         PD_EACH (v, 1 + PD_WORKED)
-            slopes->of[PD_CLOCK + v][i] = (c->step * pd_weights[i]) * rate[v];
+            slopes->of[PD_CLOCK + v][i] = rate[v];
     }
     PD_EACH (v, PD_VARIABLES) {
         if (!PD_TRANSFORMED && v == PD_CLOCK)

@@ -78,6 +78,8 @@ PD_INLINE void pd_next_step(pd_motion *motion)
     motion->roughness = pd_relative_size(motion, miss, PD_CORRECTION_NOISE);
 }
 
+#define pd_next_steps(crew, size) pd_next_step(crew)
+
 PD_OUTLINE void pd_first_step(pd_motion *motion)
 {
     const pd_rows none = {0};

@@ -41,21 +41,19 @@ PD_INLINE void pd_sweep_vector(const pd_jacobian *weighted, const real *start, i
     pd_spread_vector(start, first, slopes, stages);
 }
 
-PD_INLINE void pd_vector_on_schedule(const pd_jacobian *weighted, const real *start,
-                                     pd_vector_slopes slopes)
+/* As pd_predict. */
+PD_INLINE void pd_predict_vector(const real *start, pd_vector_slopes before,
+                                 pd_vector_stages stages)
 {
-    pd_vector_stages stages;
     PD_EACH_STATE (v)
-        PD_EACH (i, PD_STAGES) {
-            stages[i][v] = start[v];
-            PD_EACH (j, PD_STAGES)
-                stages[i][v] = pd_fma(pd_predictor[i][j], slopes[v][j], stages[i][v]);
-        }
-    PD_UNROLL_SWEEPS
-    for (int sweep = 0; sweep < PD_SWEEPS; sweep++) {
-        pd_sweep_vector(weighted, start, PD_COORDINATES, PD_ALL_LANES, slopes, stages);
-        pd_sweep_vector(weighted, start, 0, PD_ALL_LANES, slopes, stages);
-    }
+        PD_EACH (i, PD_STAGES)
+            stages[i][v] = pd_predicted(start[v], before[v], i);
+}
+
+PD_INLINE void pd_sum_vector(const real *start, pd_vector_slopes slopes, real *end)
+{
+    PD_EACH_STATE (v)
+        end[v] = start[v] + pd_total(slopes[v]);
 }
 
 PD_OUTLINE void pd_vector_converge(const pd_jacobian *weighted, const real *start,
@@ -86,34 +84,26 @@ PD_OUTLINE void pd_vector_converge(const pd_jacobian *weighted, const real *star
     }
 }
 
-PD_INLINE void pd_weigh_jacobians(const pd_collocation *c, const pd_stages *stages,
+PD_INLINE void pd_stage_jacobians(const pd_setting *setting, const pd_stages *stages,
                                   pd_jacobian *weighted)
 {
-    PD_EACH_STAGE (i) {
-        pd_jacobian_at(c->setting, &stages->pose[i], stages->p[i], &weighted[i]);
-        PD_EACH_STATE (column)
-            PD_EACH_STATE (row)
-                weighted[i].column[column][row] *= c->step * pd_weights[i];
-    }
+    PD_EACH_STAGE (i)
+        pd_jacobian_at(setting, &stages->pose[i], stages->p[i], &weighted[i]);
 }
 
-PD_INLINE void pd_carry_vectors(const pd_collocation *c, const pd_stages *stages, int on_schedule,
-                                pd_slopes *slopes, pd_point *to)
+PD_INLINE void pd_carry_vectors(const pd_collocation *c, const pd_stages *stages, pd_slopes *slopes,
+                                pd_point *to)
 {
     pd_jacobian weighted[PD_STAGES];
-    pd_weigh_jacobians(c, stages, weighted);
+    pd_stage_jacobians(c->setting, stages, weighted);
     for (int j = 0; j < PD_VECTORS; j++) {
-        if (on_schedule)
-            pd_vector_on_schedule(weighted, c->from->vector[j], slopes->of_vector[j]);
-        else
-            pd_vector_converge(weighted, c->from->vector[j], slopes->of_vector[j]);
-        PD_EACH_STATE (v)
-            to->vector[j][v] = c->from->vector[j][v] + pd_total(slopes->of_vector[j][v]);
+        pd_vector_converge(weighted, c->from->vector[j], slopes->of_vector[j]);
+        pd_sum_vector(c->from->vector[j], slopes->of_vector[j], to->vector[j]);
     }
 }
 
 #else
-#define pd_carry_vectors(c, stages, on_schedule, slopes, to) ((void)0)
+#define pd_carry_vectors(c, stages, slopes, to) ((void)0)
 #endif
 
 #endif

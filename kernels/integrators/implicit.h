@@ -5,20 +5,29 @@
 
 #include "gauss.h"
 #include "lobatto.h"
+#include "schedule.h"
 
 #define PD_EVALUATIONS_PER_STEP (PD_STAGES * PD_SWEEPS)
+
+PD_INLINE void pd_predicted_free_step(pd_motion *motion, int on_schedule)
+{
+    if (PD_SCHEDULED_SWEEPS > 0 && on_schedule)
+        pd_scheduled_free_steps(motion, 1);
+    else
+        pd_converged_free_step(motion);
+}
 
 /* Steps from motion->from, where the step in motion->slopes ended. */
 PD_INLINE void pd_predicted_step(pd_motion *motion, int on_schedule)
 {
 #if PD_CONSTRAINTS
-    pd_predicted_bound_step(motion, on_schedule, PD_ALL_LANES);
+    pd_predicted_bound_step(motion, PD_SWEEPS > 0 && on_schedule, PD_ALL_LANES);
 #elif PD_CONTACTS
     const mask bound = pd_is_bound(&motion->setting);
     pd_motion held;
     if (pd_any(bound)) {
         held = *motion;
-        pd_predicted_bound_step(&held, on_schedule, bound);
+        pd_predicted_bound_step(&held, PD_SWEEPS > 0 && on_schedule, bound);
     }
     if (pd_any(pd_not(bound)))
         pd_predicted_free_step(motion, on_schedule);
@@ -29,9 +38,12 @@ PD_INLINE void pd_predicted_step(pd_motion *motion, int on_schedule)
 #endif
 }
 
-PD_INLINE void pd_next_step(pd_motion *motion)
+PD_INLINE void pd_next_steps(pd_motion *crew, int size)
 {
-    pd_predicted_step(motion, PD_SWEEPS > 0);
+    if (PD_CREW > 1)
+        pd_scheduled_free_steps(crew, size);
+    else
+        pd_predicted_step(crew, 1);
 }
 
 /* Solves a step over side->fraction from a guess of its slopes. Returns the lanes that did not
@@ -39,9 +51,9 @@ PD_INLINE void pd_next_step(pd_motion *motion)
 PD_INLINE mask pd_solve_step(const pd_motion *motion, mask active, pd_stages *stages, pd_side *side)
 {
     const real step = side->fraction * motion->step;
+    real sweeps = pd_splat(PD_REAL(0.0));
 #if PD_LIMITS
     const mask bound = active & pd_is_bound(&motion->setting), unbound = active & pd_not(bound);
-    real sweeps = pd_splat(PD_REAL(0.0));
     if (PD_CONSTRAINTS || !pd_any(unbound))
         return pd_solve_bound_step(motion, step, 0, bound, stages, &side->slopes, &side->point,
                                    &sweeps);
@@ -51,14 +63,15 @@ PD_INLINE mask pd_solve_step(const pd_motion *motion, mask active, pd_stages *st
     if (pd_any(bound))
         failed = pd_solve_bound_step(motion, step, 0, bound, &held_stages, &held.slopes,
                                      &held.point, &sweeps);
-    failed |= pd_solve_free_step(motion, step, unbound, stages, &side->slopes, &side->point);
+    failed |=
+        pd_solve_free_step(motion, step, unbound, stages, &side->slopes, &side->point, &sweeps);
     if (pd_any(bound)) {
         pd_blend(bound, side, &held, PD_FIELDS(pd_side));
         pd_blend(bound, stages, &held_stages, PD_FIELDS(pd_stages));
     }
     return failed;
 #else
-    return pd_solve_free_step(motion, step, active, stages, &side->slopes, &side->point);
+    return pd_solve_free_step(motion, step, active, stages, &side->slopes, &side->point, &sweeps);
 #endif
 }
 

@@ -200,7 +200,7 @@ PD_OUTLINE mask pd_solve_bound_step(const pd_motion *motion, real step, int on_s
     return failed;
 }
 
-/* As pd_predicted_free_step. */
+/* As pd_converged_free_step. */
 PD_OUTLINE void pd_predicted_bound_step(pd_motion *motion, int on_schedule, mask active)
 {
     const pd_collocation c = {&motion->setting, &motion->from, motion->step, 1};

@@ -89,8 +89,7 @@ PD_OUTLINE mask pd_carry_bound_vector(const pd_carrier *carrier, const real *sta
         pd_blend(progress.active, &iterate, &fresh, PD_FIELDS(pd_vector_iterate));
         pd_note_sweep(&progress, change);
     }
-    PD_EACH_STATE (v)
-        end[v] = start[v] + pd_total(iterate.slopes[v]);
+    pd_sum_vector(start, iterate.slopes, end);
     for (int j = 0; j < PD_STAGES; j++)
         PD_EACH (k, PD_COORDINATES)
             end[PD_COORDINATES + k] += iterate.push[j][k];
@@ -105,7 +104,7 @@ PD_INLINE mask pd_carry_bound_vectors(const pd_collocation *c, const pd_stages *
     pd_carrier carrier;
     carrier.joints = joints;
     carrier.slopes = slopes;
-    pd_weigh_jacobians(c, stages, carrier.weighted);
+    pd_stage_jacobians(c->setting, stages, carrier.weighted);
     for (int j = 0; j < PD_STAGES; j++)
         pd_bind_joint(j, joints);
     const pd_impulse last = {&joints->site[PD_STAGES],   &joints->binding[PD_STAGES],

@@ -15,7 +15,7 @@ void take_steps(const double *constants, const scalar *start, scalar step, int c
     pd_first_step(&motion);
     for (int i = 1; i < count; i++) {
         pd_move_on(&motion);
-        pd_next_step(&motion);
+        pd_next_steps(&motion, 1);
     }
     for (int v = 0; v <= PD_CLOCK; v++)
         y[v] = motion.to.y[v] + (v < PD_COORDINATES ? PD_TWO_PI * motion.setting.turns[v] : 0);
