@@ -132,6 +132,12 @@ PD_INLINE void pd_evaluate_stage(const pd_collocation *c, const pd_stages *stage
 PD_INLINE void pd_evaluate(const pd_collocation *c, const pd_stages *stages, int first,
                            pd_slopes *slopes)
 {
+    if (first == 0) { /* so short that a loop would cost as much again */
+        PD_UNROLL_SMALL
+        for (int i = 0; i < PD_STAGES; i++)
+            pd_evaluate_stage(c, stages, i, 0, slopes);
+        return;
+    }
     PD_EACH_STAGE (i)
         pd_evaluate_stage(c, stages, i, first, slopes);
 }

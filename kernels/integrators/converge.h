@@ -51,6 +51,16 @@ PD_INLINE void pd_note_sweep(pd_progress_made *progress, const real *change)
         pd_not(suffices) & (total > 0) & (total < PD_INFINITY) & ((progress->idle < 2) | unsettled);
 }
 
+/* As pd_blend, into room that is blank until it has `kept` some lanes. */
+PD_INLINE void pd_set_aside(mask done, mask kept, void *aside, const void *from, int count)
+{
+    if (pd_any(kept))
+        pd_blend(done, aside, from, count);
+    else
+        for (int i = 0; i < count; i++)
+            ((real *)aside)[i] = ((const real *)from)[i];
+}
+
 /* Half a sweep. Stage values follow from the slopes alone, so freezing those freezes a lane. */
 PD_INLINE void pd_renew(const pd_collocation *c, const pd_stages *stages, int first, mask active,
                         pd_slopes *slopes, real values[PD_STAGES][PD_COORDINATES])

@@ -34,26 +34,34 @@ PD_INLINE real pd_way_to_joint(int j, const real *slope)
     return way;
 }
 
-/* What the impulses add to momentum k at stage i. */
-PD_INLINE real pd_pushed_at_stage(int i, int k, real push[PD_STAGES][PD_COORDINATES])
+/* Adds to momentum k at each stage what the impulses give it. */
+PD_INLINE void pd_add_pushes(int k, real push[PD_STAGES][PD_COORDINATES], real *value)
 {
-    real sum = push[0][k];
+    real all = push[0][k];
     PD_EACH (j, PD_STAGES - 1)
-        sum += pd_fma(-pd_joint_share[j + 1][i], push[j + 1][k], push[j + 1][k]);
-    return sum;
+        all += push[j + 1][k];
+    PD_EACH (i, PD_STAGES) {
+        real given = all;
+        PD_EACH (j, PD_STAGES - 1)
+            given = pd_fma(-pd_joint_share[j + 1][i], push[j + 1][k], given);
+        value[i] += given;
+    }
 }
 
-/* Those from `first` on. The joint 0 is the step's start, and never moves. */
+/* Those from `first` on: the joint 0 is the step's start, and never moves. They are turned by
+ * polynomials of this degree, or placed anew if it is 0. */
 PD_OUTLINE void pd_place_joints(const pd_collocation *c, const pd_slopes *slopes, int first,
-                                int nudges, pd_joints *joints)
+                                int degree, pd_joints *joints)
 {
     for (int j = first; j < PD_JOINTS; j++) {
         real q[PD_COORDINATES];
         PD_EACH (k, PD_COORDINATES)
             q[k] = c->from->y[k] + (c->from->carry[k] + pd_way_to_joint(j, slopes->of[k]));
         const real elapsed = pd_fma(c->step, pd_joint_nodes[j], c->from->carry[PD_CLOCK]);
-        if (nudges)
-            pd_site_nudge(q, &joints->site[j]);
+        if (degree == 2)
+            pd_site_nudge(q, 2, &joints->site[j]);
+        else if (degree == 4)
+            pd_site_nudge(q, 4, &joints->site[j]);
         else
             pd_site_place(c->setting, q, c->from->y[PD_CLOCK] + elapsed, &joints->site[j]);
     }

@@ -15,8 +15,6 @@
 
 /* Of the residual's limit. The impulses answer a change with a far larger one of the momenta. */
 #define PD_LAST_CHANGE PD_REAL(0x1p-15)
-/* Later sweeps of a step on a schedule move the poses so little that turning them will do. */
-#define PD_LAST_PLACING 1
 
 /* All that a sweep leaves to the next. */
 typedef struct {
@@ -24,34 +22,42 @@ typedef struct {
     real push[PD_STAGES][PD_COORDINATES];
 } pd_iterate;
 
-PD_INLINE void pd_renew_pushes(const pd_joints *joints, pd_iterate *iterate)
+/* How far the forces alone move each momentum's stages. */
+typedef real pd_unpushed[PD_COORDINATES][PD_STAGES];
+
+PD_INLINE void pd_spread_forces(const pd_collocation *c, const pd_slopes *slopes,
+                                pd_unpushed unpushed)
+{
+    PD_EACH_COORDINATE (k)
+        pd_spread(c->from->carry[PD_COORDINATES + k], slopes->of[PD_COORDINATES + k], unpushed[k]);
+}
+
+PD_OUTLINE void pd_renew_momenta(const pd_collocation *c, const pd_joints *joints,
+                                 pd_unpushed unpushed, pd_iterate *iterate, pd_stages *stages)
 {
     for (int j = 0; j < PD_STAGES; j++)
         pd_push(&joints->site[j], iterate->slopes.impulse[j], iterate->push[j]);
-}
-
-PD_OUTLINE void pd_renew_momenta(const pd_collocation *c, pd_iterate *iterate, pd_stages *stages)
-{
     PD_EACH_COORDINATE (k) {
-        const int v = PD_COORDINATES + k;
         real value[PD_STAGES];
-        pd_spread(c->from->carry[v], iterate->slopes.of[v], value);
         PD_EACH (i, PD_STAGES)
-            stages->p[i][k] = c->from->y[v] + (value[i] + pd_pushed_at_stage(i, k, iterate->push));
+            value[i] = unpushed[k][i];
+        pd_add_pushes(k, iterate->push, value);
+        PD_EACH (i, PD_STAGES)
+            stages->p[i][k] = c->from->y[PD_COORDINATES + k] + value[i];
     }
 }
 
 PD_OUTLINE void pd_renew_rates(const pd_collocation *c, const pd_joints *joints,
-                               pd_iterate *iterate, pd_stages *stages)
+                               pd_unpushed unpushed, pd_iterate *iterate, pd_stages *stages)
 {
-    pd_renew_pushes(joints, iterate);
-    pd_renew_momenta(c, iterate, stages);
+    pd_renew_momenta(c, joints, unpushed, iterate, stages);
     pd_evaluate(c, stages, 0, &iterate->slopes);
 }
 
-/* Moves the stages to the slopes' coordinates, and sums how far each coordinate went. */
-PD_OUTLINE void pd_renew_poses(const pd_collocation *c, const pd_slopes *slopes, int nudges,
-                               pd_stages *stages, real *change)
+/* Moves the stages to the slopes' coordinates, as pd_place_joints moves the joints, and sums
+ * how far each coordinate went. */
+PD_INLINE void pd_renew_poses(const pd_collocation *c, const pd_slopes *slopes, int degree,
+                              pd_stages *stages, real *change)
 {
     real q[PD_STAGES][PD_COORDINATES];
     pd_stage_values(c, slopes, 0, q);
@@ -60,23 +66,35 @@ PD_OUTLINE void pd_renew_poses(const pd_collocation *c, const pd_slopes *slopes,
         PD_EACH (i, PD_STAGES)
             change[k] += pd_abs(q[i][k] - stages->pose[i].q[k]);
     }
-    if (!nudges) {
+    if (degree == 0) {
         pd_place_stages(c, q, stages);
         return;
     }
     PD_EACH_STAGE (i) {
-        pd_pose_nudge(&stages->pose[i], q[i], 4);
+        if (degree == 2)
+            pd_pose_nudge(&stages->pose[i], q[i], 2);
+        else
+            pd_pose_nudge(&stages->pose[i], q[i], 4);
         pd_pose_shape(c->setting, &stages->pose[i]);
     }
 }
 
-PD_INLINE void pd_bound_sweep(const pd_collocation *c, int rebinds, int nudges, pd_joints *joints,
-                              pd_iterate *iterate, pd_stages *stages)
+/* Notes how far each variable's stages moved. On a schedule, the limit of the roughness keeps that
+ * so short that turning the poses will do. */
+PD_OUTLINE void pd_bound_sweep(const pd_collocation *c, int sweep, pd_joints *joints,
+                               pd_iterate *iterate, pd_stages *stages, real *change)
 {
-    real off[PD_STAGES][PD_LIMITS];
+    const int degree = !joints->is_scheduled ? 0 : sweep == 0 ? 4 : 2;
+    const int rebinds = sweep == 0 || (sweep == 2 && !joints->is_scheduled);
+    pd_unpushed unpushed;
+    real off[PD_STAGES][PD_LIMITS], before[PD_STAGES][PD_COORDINATES];
+    PD_EACH_COORDINATE (k)
+        PD_EACH (i, PD_STAGES)
+            before[i][k] = stages->p[i][k];
     pd_evaluate(c, stages, PD_COORDINATES, &iterate->slopes);
-    pd_renew_rates(c, joints, iterate, stages);
-    pd_place_joints(c, &iterate->slopes, 1, nudges, joints);
+    pd_spread_forces(c, &iterate->slopes, unpushed);
+    pd_renew_rates(c, joints, unpushed, iterate, stages);
+    pd_place_joints(c, &iterate->slopes, 1, degree, joints);
     for (int j = 0; j < PD_STAGES; j++) {
         if (rebinds)
             pd_bind_joint(j, joints);
@@ -84,10 +102,17 @@ PD_INLINE void pd_bound_sweep(const pd_collocation *c, int rebinds, int nudges, 
             off[j][r] = joints->site[j + 1].limit[r].value;
     }
     pd_correct_impulses(joints, off, iterate->slopes.impulse);
-    pd_renew_rates(c, joints, iterate, stages);
+    pd_renew_rates(c, joints, unpushed, iterate, stages);
+    pd_renew_poses(c, &iterate->slopes, degree, stages, change);
+    PD_EACH_COORDINATE (k) {
+        change[PD_COORDINATES + k] = pd_splat(PD_REAL(0.0));
+        PD_EACH (i, PD_STAGES)
+            change[PD_COORDINATES + k] += pd_abs(stages->p[i][k] - before[i][k]);
+    }
 }
 
-/* As pd_converge. A lane that is done keeps its iterate aside, while the sweeps go on. */
+/* As pd_converge, but it spoils the lanes that are not active. A lane that is done early keeps its
+ * iterate aside, while the sweeps go on. */
 PD_INLINE mask pd_converge_bound(const pd_motion *motion, const pd_collocation *c, mask active,
                                  pd_joints *joints, pd_iterate *iterate, pd_stages *stages,
                                  real *sweeps)
@@ -97,34 +122,29 @@ PD_INLINE mask pd_converge_bound(const pd_motion *motion, const pd_collocation *
     pd_progress_init(c->from->y, active, &progress);
     progress.enough = joints->enough * pd_least_unit(motion);
     pd_place_joints(c, &iterate->slopes, 0, 0, joints);
-    pd_renew_pushes(joints, iterate);
-    pd_renew_momenta(c, iterate, stages);
+    pd_unpushed unpushed;
+    pd_spread_forces(c, &iterate->slopes, unpushed);
+    pd_renew_momenta(c, joints, unpushed, iterate, stages);
     pd_stage_values(c, &iterate->slopes, 0, q);
     pd_place_stages(c, q, stages);
-    pd_iterate moving = *iterate;
-    pd_stages swept = *stages;
+    pd_iterate kept_iterate;
+    pd_stages kept_stages;
+    mask kept = PD_NO_LANES;
     for (int sweep = 0; sweep < PD_MOST_SWEEPS && pd_any(progress.active); sweep++) {
-        const int nudges = joints->is_scheduled && sweep > PD_LAST_PLACING;
         const mask was_active = progress.active;
-        real before[PD_STAGES][PD_COORDINATES];
-        PD_EACH_COORDINATE (k)
-            PD_EACH (i, PD_STAGES)
-                before[i][k] = swept.p[i][k];
-        pd_bound_sweep(c, sweep == 0 || (sweep == 2 && !joints->is_scheduled), nudges, joints,
-                       &moving, &swept);
-        pd_renew_poses(c, &moving.slopes, nudges, &swept, change);
-        PD_EACH_COORDINATE (k) {
-            change[PD_COORDINATES + k] = pd_splat(PD_REAL(0.0));
-            PD_EACH (i, PD_STAGES)
-                change[PD_COORDINATES + k] += pd_abs(swept.p[i][k] - before[i][k]);
-        }
+        pd_bound_sweep(c, sweep, joints, iterate, stages, change);
         *sweeps += pd_flag(was_active);
         pd_note_sweep(&progress, change);
         const mask done = was_active & pd_not(progress.active);
-        if (!pd_any(done))
+        if (!pd_any(done) || !pd_any(progress.active))
             continue;
-        pd_blend(done, iterate, &moving, PD_FIELDS(pd_iterate));
-        pd_blend(done, stages, &swept, PD_FIELDS(pd_stages));
+        pd_set_aside(done, kept, &kept_iterate, iterate, PD_FIELDS(pd_iterate));
+        pd_set_aside(done, kept, &kept_stages, stages, PD_FIELDS(pd_stages));
+        kept |= done;
+    }
+    if (pd_any(kept)) {
+        pd_blend(kept, iterate, &kept_iterate, PD_FIELDS(pd_iterate));
+        pd_blend(kept, stages, &kept_stages, PD_FIELDS(pd_stages));
     }
     return progress.failed | progress.active;
 }

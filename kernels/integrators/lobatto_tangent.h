@@ -41,10 +41,14 @@ PD_OUTLINE void pd_renew_vector_rates(const pd_carrier *carrier, const real *sta
         pd_push_change(&carrier->joints->site[j], carrier->slopes->impulse[j], iterate->impulse[j],
                        vector, pd_splat(PD_REAL(0.0)), iterate->push[j]);
     }
-    pd_spread_vector(start, PD_COORDINATES, iterate->slopes, iterate->stages);
-    PD_EACH_COORDINATE (k)
+    PD_EACH_COORDINATE (k) {
+        const int v = PD_COORDINATES + k;
+        real value[PD_STAGES];
+        pd_spread(start[v], iterate->slopes[v], value);
+        pd_add_pushes(k, iterate->push, value);
         PD_EACH (i, PD_STAGES)
-            iterate->stages[i][PD_COORDINATES + k] += pd_pushed_at_stage(i, k, iterate->push);
+            iterate->stages[i][v] = value[i];
+    }
     pd_slope_vector(carrier->weighted, 0, PD_ALL_LANES, iterate->slopes, iterate->stages);
 }
 
@@ -75,24 +79,28 @@ PD_OUTLINE mask pd_carry_bound_vector(const pd_carrier *carrier, const real *sta
     pd_progress_init(start, active, &progress);
     if (!PD_CONTACTS) /* with them, a vector that collapses must be told from one that does not */
         progress.enough = carrier->joints->enough;
-    PD_EACH_STATE (v)
+    PD_EACH_STATE (v) {
+        end[v] = start[v];
         PD_EACH (i, PD_STAGES)
             iterate.stages[i][v] = start[v];
+    }
     for (int sweep = 0; sweep < PD_MOST_SWEEPS && pd_any(progress.active); sweep++) {
-        pd_vector_iterate fresh = iterate;
-        real change[PD_STATES];
-        pd_sweep_bound_vector(carrier, start, &fresh);
+        const mask was_active = progress.active;
+        real change[PD_STATES], reached[PD_STATES];
         PD_EACH_STATE (v)
-            change[v] = pd_abs(fresh.stages[PD_STAGES - 1][v] - iterate.stages[PD_STAGES - 1][v]);
+            change[v] = iterate.stages[PD_STAGES - 1][v];
+        pd_sweep_bound_vector(carrier, start, &iterate);
+        PD_EACH_STATE (v)
+            change[v] = pd_abs(iterate.stages[PD_STAGES - 1][v] - change[v]);
         for (int k = 0; sweep == 0 && k < PD_COORDINATES; k++) /* the vector may grow much */
             progress.size += change[k];
-        pd_blend(progress.active, &iterate, &fresh, PD_FIELDS(pd_vector_iterate));
         pd_note_sweep(&progress, change);
+        pd_sum_vector(start, iterate.slopes, reached);
+        for (int j = 0; j < PD_STAGES; j++)
+            PD_EACH (k, PD_COORDINATES)
+                reached[PD_COORDINATES + k] += iterate.push[j][k];
+        pd_blend(was_active, end, reached, PD_STATES);
     }
-    pd_sum_vector(start, iterate.slopes, end);
-    for (int j = 0; j < PD_STAGES; j++)
-        PD_EACH (k, PD_COORDINATES)
-            end[PD_COORDINATES + k] += iterate.push[j][k];
     return progress.failed;
 }
 

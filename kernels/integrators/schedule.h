@@ -78,9 +78,7 @@ PD_INLINE void pd_follow_forces(pd_motion *motion, pd_draft *draft, int is_last)
 {
     const pd_collocation c = pd_equations_of(motion);
     pd_stage_values(&c, &motion->slopes, PD_COORDINATES, draft->stages.p);
-    PD_UNROLL_SMALL
-    for (int i = 0; i < PD_STAGES; i++)
-        pd_evaluate_stage(&c, &draft->stages, i, 0, &motion->slopes);
+    pd_evaluate(&c, &draft->stages, 0, &motion->slopes);
     if (is_last)
         return;
     PD_EACH (k, PD_COORDINATES)

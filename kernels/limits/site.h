@@ -31,9 +31,9 @@ PD_OUTLINE void pd_site_place(const pd_setting *setting, const real *q, real t, 
 }
 
 /* Likewise, to a q that is very near. */
-PD_INLINE void pd_site_nudge(const real *q, pd_site *site)
+PD_INLINE void pd_site_nudge(const real *q, int degree, pd_site *site)
 {
-    pd_pose_nudge(&site->pose, q, 4);
+    pd_pose_nudge(&site->pose, q, degree);
     pd_model_limits(site->setting, &site->pose, q, (real *)site->limit);
 }
 
