@@ -10,7 +10,8 @@ typedef enum { NUMBERS, QUANTITIES, FIXED, INPUTS, MOVING, SECTIONS } section;
 
 typedef struct {
     pd_operation operation;
-    int operand[3]; /* cells; for an input, its kind and index */
+    int operand[3];   /* cells; for an input, its kind and index */
+    uint64_t sources; /* a bit for each input below it. Many inputs share bits. */
 } instruction;
 
 struct pd_tape {
@@ -35,6 +36,14 @@ static section section_of(const pd_graph *graph, pd_node node)
     return moves ? MOVING : FIXED;
 }
 
+static uint64_t sources_of(const pd_tape *tape, const pd_vertex *vertex, int cell)
+{
+    uint64_t sources = vertex->operation == PD_INPUT ? UINT64_C(1) << cell % 64 : 0;
+    for (int i = 0; i < pd_operations[vertex->operation].operands; i++)
+        sources |= tape->code[tape->code[cell].operand[i]].sources;
+    return sources;
+}
+
 static void record(pd_tape *tape, const pd_graph *graph, const pd_walk *walk, int *cell_of)
 {
     int next = 0;
@@ -48,9 +57,11 @@ static void record(pd_tape *tape, const pd_graph *graph, const pd_walk *walk, in
             tape->cell[next] = vertex->value;
             tape->code[next] =
                 vertex->operation == PD_INPUT
-                    ? (instruction){PD_INPUT, {(int)vertex->kind, vertex->index}}
-                    : (instruction){vertex->operation,
-                                    {cell_of[from[0]], cell_of[from[1]], cell_of[from[2]]}};
+                    ? (instruction){PD_INPUT, .operand = {(int)vertex->kind, vertex->index}}
+                    : (instruction){
+                          vertex->operation,
+                          .operand = {cell_of[from[0]], cell_of[from[1]], cell_of[from[2]]}};
+            tape->code[next].sources = sources_of(tape, vertex, next);
             cell_of[node] = next++;
         }
         tape->start[part + 1] = next;
@@ -90,34 +101,37 @@ void pd_tape_free(pd_tape *tape)
     free(tape);
 }
 
-/* Says whether any value changed. */
-static bool load(pd_tape *tape, section part, const pd_inputs *inputs)
+/* Returns the sources of the values that changed. */
+static uint64_t load(pd_tape *tape, section part, const pd_inputs *inputs)
 {
-    bool changed = false;
+    uint64_t changed = 0;
     for (int i = tape->start[part]; i < tape->start[part + 1]; i++) {
         const double value = inputs->of[tape->code[i].operand[0]][tape->code[i].operand[1]];
-        changed |= value != tape->cell[i];
+        changed |= value != tape->cell[i] ? tape->code[i].sources : 0;
         tape->cell[i] = value + 0.0; /* -0 compares equal to 0, so it must act as 0 too */
     }
     return changed;
 }
 
-static void compute(pd_tape *tape, section part)
+/* A sweep changes few quantities, so most of a tape stands from one member to the next. */
+static void compute(pd_tape *tape, section part, uint64_t changed)
 {
     double *cell = tape->cell;
     for (int i = tape->start[part]; i < tape->start[part + 1]; i++) {
-        const int *from = tape->code[i].operand;
-        cell[i] = pd_operate(tape->code[i].operation, cell[from[0]], cell[from[1]], cell[from[2]]);
+        const instruction *code = &tape->code[i];
+        const int *from = code->operand;
+        if (code->sources & changed || !tape->has_run)
+            cell[i] = pd_operate(code->operation, cell[from[0]], cell[from[1]], cell[from[2]]);
     }
 }
 
 const double *pd_tape_run(pd_tape *tape, const pd_inputs *inputs)
 {
-    if (load(tape, QUANTITIES, inputs) || !tape->has_run)
-        compute(tape, FIXED);
+    const uint64_t of_quantities = load(tape, QUANTITIES, inputs);
+    if (of_quantities || !tape->has_run)
+        compute(tape, FIXED, of_quantities);
+    compute(tape, MOVING, of_quantities | load(tape, INPUTS, inputs));
     tape->has_run = true;
-    load(tape, INPUTS, inputs);
-    compute(tape, MOVING);
     for (size_t i = 0; i < tape->root_count; i++)
         tape->results[i] = tape->cell[tape->root_cell[i]];
     return tape->results;

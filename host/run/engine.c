@@ -4,8 +4,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "backend/processor.h"
 #include "base/clock.h"
 #include "run/checkpoint.h"
+#include "run/intake.h"
 #include "run/program.h"
 #include "study/types/events.h"
 
@@ -19,6 +21,7 @@ typedef struct {
     const pd_pass *pass;
     pd_recorder recorder;
     pd_tiles tiles;
+    pd_intake intake;
     pd_pool pool;
     pd_occupant *occupants;
     uint32_t occupied;
@@ -119,35 +122,40 @@ static pd_status put_in_flight(engine *e, uint32_t slot)
     return pd_pool_restore(&e->pool, slot, flight + 1, e->error);
 }
 
+/* Gives a member the next free slot in the pool's list, unless it needs no integrating. */
+static pd_status admit_member(engine *e, pd_ticket ticket, const pd_start *start, double now,
+                              uint32_t *taken)
+{
+    const unsigned weight = start->prospect == PD_MIRROR_IMAGE ? 0
+                            : start->mirror == ticket.member   ? 1
+                                                               : 2;
+    const pd_occupant member = {
+        ticket, {ticket.member, ticket.row, .strobe = start->strobe}, weight, .admitted = now};
+    if (start->prospect != PD_TO_INTEGRATE || !isnan(ticket.row[PD_ROW_STATUS]))
+        return finish_at_start(e, &member, start);
+    const uint32_t slot = ticket.tile->slots[ticket.index] = e->pool.list[(*taken)++];
+    e->occupants[slot] = member;
+    e->occupied++;
+    if (ticket.flight)
+        return put_in_flight(e, slot);
+    put_at_start(e, slot, start);
+    return PD_OK;
+}
+
 static pd_status admit(engine *e)
 {
     pd_pool *pool = &e->pool;
+    pd_intake *intake = &e->intake;
     const uint32_t room = pd_pool_list(pool, PD_PHASE_FREE);
     const double now = pd_seconds();
+    uint32_t taken = 0, seen = 0;
     pool->count = 0;
-    for (uint32_t taken = 0, skipped = 0;
-         taken < room && skipped < MOST_SKIPPED && pd_tiles_can_issue(&e->tiles, e->occupied);) {
-        pd_occupant member = {.admitted = now};
-        PD_TRY(pd_tiles_issue(&e->tiles, &member.ticket, e->error));
-        const pd_start start = pd_start_of(e->recorder.starter, member.ticket.member);
-        member.course =
-            (pd_course){member.ticket.member, member.ticket.row, .strobe = start.strobe};
-        member.weight = start.prospect == PD_MIRROR_IMAGE      ? 0
-                        : start.mirror == member.ticket.member ? 1
-                                                               : 2;
-        if (start.prospect != PD_TO_INTEGRATE || !isnan(member.ticket.row[PD_ROW_STATUS])) {
-            PD_TRY(finish_at_start(e, &member, &start));
-            skipped++;
-            continue;
-        }
-        const uint32_t slot = member.ticket.tile->slots[member.ticket.index] = pool->list[taken++];
-        e->occupants[slot] = member;
-        e->occupied++;
-        if (member.ticket.flight)
-            PD_TRY(put_in_flight(e, slot));
-        else
-            put_at_start(e, slot, &start);
-    }
+    do {
+        PD_TRY(pd_intake_fill(intake, &e->tiles, room - taken, e->occupied, e->error));
+        for (uint32_t i = 0; i < intake->count; i++)
+            PD_TRY(admit_member(e, intake->tickets[i], &intake->starts[i], now, &taken));
+        seen += intake->count;
+    } while (intake->count > 0 && seen - taken < MOST_SKIPPED);
     PD_TRY(pd_pool_end_restoring(pool, e->error));
     return pd_pool_launch(pool, PD_LOAD, e->error);
 }
@@ -258,12 +266,23 @@ static pd_status run_rounds(engine *e)
     return PD_OK;
 }
 
+/* A CPU's own threads rest between launches. GPUs share the processor. PoCL's threads want it. */
+static unsigned threads_for_starts(const engine *e)
+{
+    const pd_desk *desk = e->seat->desk;
+    if (!e->pool.shape.is_gpu)
+        return strcmp(e->seat->device.id, "cpu") == 0 ? e->pool.shape.workers : 1;
+    const unsigned all = desk->threads ? desk->threads : pd_processor_describe().compute_units;
+    return all > desk->seat_count ? all / (unsigned)desk->seat_count : 1;
+}
+
 /* Making tapes adds to the model's graph, which all devices share. */
-static pd_status make_recorder(engine *e)
+static pd_status make_tapes(engine *e)
 {
     const pd_study *study = e->study;
     pthread_mutex_lock(&e->seat->desk->filing);
-    pd_status status = pd_starter_create(e->pass, &e->recorder.starter, e->error);
+    pd_status status = pd_intake_init(&e->intake, e->pass, threads_for_starts(e), e->error);
+    e->recorder.starter = e->intake.starters[0];
     if (status == PD_OK && study->formula != PD_NO_NODE) {
         e->recorder.formula = pd_tape_create(&study->model->graph, &study->formula, 1);
         if (!e->recorder.formula)
@@ -281,7 +300,7 @@ static pd_status run_pass(engine *e)
                         e->error));
     seat->compiled |= pool->shape.compiled;
     pd_tiles_init(&e->tiles, seat, pool->capacity, pool->program, pool->record_bytes);
-    PD_TRY(make_recorder(e));
+    PD_TRY(make_tapes(e));
     e->occupants = pd_arena_take(&pool->arena, pool->capacity, sizeof *e->occupants);
     return e->occupants ? run_rounds(e) : pd_out_of_memory(e->error);
 }
@@ -299,7 +318,7 @@ pd_status pd_integrate(pd_seat *seat, pd_error *error)
         engine e = {study, &study->passes[pass], {.study = study}, .seat = seat, .error = error};
         const pd_status status = run_pass(&e);
         pd_tape_free(e.recorder.formula);
-        pd_starter_free(e.recorder.starter);
+        pd_intake_free(&e.intake);
         pd_pool_free(&e.pool);
         pd_tiles_free(&e.tiles);
         PD_TRY(status);

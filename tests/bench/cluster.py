@@ -102,7 +102,7 @@ def checkpoints(bench: Bench) -> bool:
 
 
 def ranks(bench: Bench) -> bool:
-    study = [*flip_map(512, 1000), "--threads=1"]
+    study = [*flip_map(768, 1000), "--threads=1"]
     launcher = [str(ROOT / "tests/support/loopback.sh"), "mpirun", "--bind-to", "none"]
     launcher += ["--oversubscribe", "-n"]
     one, two = bench.race(

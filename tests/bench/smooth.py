@@ -194,7 +194,7 @@ def compare_energies(bench: Bench) -> None:
     careful = fastest(
         partial(Batches, motion(), 20, high_accuracy=True, fast_math=False), starts, 100
     )
-    settings = ["{tolerance: 1e-15}", *(f"{{order: 16, step: 1/{n}}}" for n in (32, 28, 24))]
+    settings = ["{tolerance: 1e-15}", *(f"{{order: 16, tolerance: {n}e-11}}" for n in (1, 2))]
     runs = Bench(bench.binary, 1).race(
         {
             str(quick): theirs(quick),
