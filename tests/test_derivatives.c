@@ -244,6 +244,63 @@ static void upright_floors_are_the_lowest_potentials(void **state)
     }
 }
 
+static void a_chain_of_pendulums_swings_between_its_two_upright_poses(void **state)
+{
+    (void)state;
+    pd_model *model = load("triple-pendulum");
+    pd_range range;
+    const pd_node raised = pd_add(&model->graph, model->dynamics.potential, in_model(model, "l1"));
+    assert_true(pd_find_range(&model->graph, raised, &range));
+    check_closed_form(model, range.mean, "l1");
+    check_closed_form(model, range.swing, "g*((m1 + m2 + m3)*l1 + (m2 + m3)*l2 + m3*l3)");
+    assert_false(pd_find_range(&model->graph, in_model(model, "q1*cos(q2)"), &range));
+    pd_model_free(model);
+}
+
+static void only_swinging_arms_get_an_eased_clock(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *model;
+        bool transforms, eases;
+    } cases[] = {
+        {"double-pendulum-relative", true, true},
+        {"triple-pendulum", true, true},
+        {"henon-heiles", false, false},
+        {"coordinates: [x, a]\nlagrangian: x_dot^2 + a_dot^2 + x_dot*a_dot*cos(a) + cos(a)", true,
+         false},
+        {"coordinates: [a, b]\nlagrangian: a_dot^2 + b_dot^2 + a_dot*b_dot*cos(a - b) - a^2", true,
+         false},
+    };
+    for (size_t i = 0; i < PD_COUNT(cases); i++) {
+        pd_model *model = load(cases[i].model);
+        assert_int_equal(model->dynamics.transformed.exists, cases[i].transforms);
+        assert_int_equal(model->dynamics.transformed.is_eased, cases[i].eases);
+        pd_model_free(model);
+    }
+}
+
+/* More quantities than a tape has bits to tell them apart by. */
+static void a_tape_follows_each_single_change_of_its_inputs(void **state)
+{
+    (void)state;
+    enum { COUNT = 150 };
+    double numbers[COUNT] = {0}, x = 0;
+    pd_node sum = PD_ZERO;
+    for (int i = 0; i < COUNT; i++)
+        sum = pd_add(&graph, sum, pd_scale(&graph, i + 1, pd_input(&graph, PD_QUANTITY, i)));
+    sum = pd_mul(&graph, sum, pd_call(&graph, PD_COS, pd_input(&graph, PD_COORDINATE, 0)));
+    pd_tape *tape = pd_tape_create(&graph, &sum, 1);
+    const pd_inputs inputs = {{[PD_QUANTITY] = numbers, [PD_COORDINATE] = &x}};
+    for (int i = 0; i < COUNT; i++) {
+        numbers[i] = 1;
+        assert_near(*pd_tape_run(tape, &inputs), (i + 1) * (i + 2) / 2.0 * cos(x), 1e-10);
+        x += 1;
+        assert_near(*pd_tape_run(tape, &inputs), (i + 1) * (i + 2) / 2.0 * cos(x), 1e-10);
+    }
+    pd_tape_free(tape);
+}
+
 #define PLANE "coordinates: [x, y]\nangles: [x]\n"
 #define KINETIC PLANE "lagrangian: x_dot^2 + y_dot^2"
 
@@ -297,6 +354,9 @@ int main(void)
         graph_test(a_frozen_branch_has_a_value_at_its_switch_and_past_it),
         cmocka_unit_test(mass_matrices_collapse_to_their_closed_forms),
         cmocka_unit_test(upright_floors_are_the_lowest_potentials),
+        cmocka_unit_test(a_chain_of_pendulums_swings_between_its_two_upright_poses),
+        cmocka_unit_test(only_swinging_arms_get_an_eased_clock),
+        graph_test(a_tape_follows_each_single_change_of_its_inputs),
         cmocka_unit_test(symmetry_and_separability_are_found_only_where_true),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

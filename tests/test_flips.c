@@ -88,6 +88,19 @@ static void point_masses_flip_on_time(void **state)
     assert_forbidden_rows(check_table(SIMPLE_TABLE, AT_REST, (job){0}), SIMPLE_TABLE);
 }
 
+/* The eased clock lets the energy foretell the step that a whole run can keep. */
+static void few_point_masses_need_a_second_attempt(void **state)
+{
+    (void)state;
+    const series attempts = read_variable(run_table(SIMPLE_TABLE, AT_REST, (job){0}), "attempts");
+    size_t started = 0, retried = 0;
+    for (size_t row = 0; row < attempts.count; row++) {
+        started += attempts.at[row] > 0;
+        retried += attempts.at[row] > 1;
+    }
+    assert_in_range(20 * retried, 0, started - 1);
+}
+
 static void uniform_rods_flip_on_time(void **state)
 {
     (void)state;
@@ -254,6 +267,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(point_masses_flip_on_time),
+        cmocka_unit_test(few_point_masses_need_a_second_attempt),
         cmocka_unit_test(uniform_rods_flip_on_time),
         cmocka_unit_test(grazes_count_and_near_misses_do_not),
         cmocka_unit_test(unequal_stiff_and_spinning_point_masses_need_no_tuning),

@@ -125,12 +125,14 @@ static const method *method_of(int stages, bool transformed)
         return found;
 
     const pd_path path = scratch_file(
-        "unit.yaml", "{study: flip-time, model: double-pendulum, parameters: {g: 1}, time: 1}");
+        "unit.yaml",
+        "{study: flip-time, model: double-pendulum, parameters: {g: 1}, time: 1, "
+        "initial: {q1: 1.25, q2: 2, p1: 1.5, p2: -1.25}}"); /* the ease follows the energy */
     pd_study *study = NULL;
     pd_starter *starter = NULL;
     assert_ok(pd_study_load(path.text, (const char *[]){"integrator.step=1"}, !transformed, NULL,
                             &study, &error));
-    assert_int_equal(study->passes[0].code.transformed, transformed);
+    assert_int_equal(study->passes[0].code.eased, transformed);
     assert_ok(pd_starter_create(study->passes, &starter, &error));
     const size_t count = study->passes[0].code.constant_count;
     assert_in_range(count, 1, PD_COUNT(found->constants));

@@ -74,13 +74,22 @@ static pd_node brisk_rate(pd_graph *graph, const pd_mechanics *mechanics, pd_nod
     return pd_mul(graph, pd_div(graph, energy, heaviest), pd_mul(graph, clock, clock));
 }
 
-/* Returns the slope of the ease, which is 0 where the potential has no known bounds. */
+/* Any other coordinate, such as a cart's, might hold much energy and yet hurry nothing. */
+static bool has_only_angles(pd_graph *graph, const pd_mechanics *mechanics, pd_node determinant)
+{
+    const pd_node parts[] = {mechanics->potential, determinant};
+    return pd_find_coordinate_use(graph, parts, PD_COUNT(parts)).in_waves ==
+           (1U << mechanics->count) - 1;
+}
+
+/* Returns the slope of the ease, which is 0 unless the model is one of swinging arms. */
 static pd_node plan_easing(pd_graph *graph, const pd_mechanics *mechanics, pd_node start_energy,
                            pd_transformation *result)
 {
     pd_range potential;
-    result->is_eased =
-        pd_find_range(graph, mechanics->potential, &potential) && potential.swing != PD_ZERO;
+    result->is_eased = has_only_angles(graph, mechanics, result->determinant) &&
+                       pd_find_range(graph, mechanics->potential, &potential) &&
+                       potential.swing != PD_ZERO;
     if (!result->is_eased)
         return PD_ZERO;
     const pd_node lowest = pd_sub(graph, potential.mean, potential.swing);

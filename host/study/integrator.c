@@ -45,18 +45,21 @@ static double working_tolerance(const pd_integrator *integrator)
     return fmax(integrator->tolerance, numbers_of(integrator)->least);
 }
 
-/* The cheapest at each tolerance, on the double pendulum. Neighbours cost little more. */
+/* The cheapest at each tolerance, on the double pendulum and the four-bar linkage. Neighbours cost
+ * little more. */
 static int usual_order(const pd_integrator *integrator)
 {
     const double tolerance = working_tolerance(integrator);
     const int most = orders[integrator->method].most;
     if (integrator->step > 0)
         return orders[integrator->method].with_given_step;
-    const int order = tolerance > 3e-4             ? 6
-                      : tolerance > 3e-7           ? 8
-                      : tolerance > 3e-11          ? 10
-                      : tolerance >= doubles.exact ? 12
-                                                   : 16;
+    /* Constraints cost a step much the same at any order, so longer steps pay sooner. */
+    const double tightest_for_10 = integrator->method == PD_LOBATTO ? 1e-8 : 3e-11;
+    const int order = tolerance > 3e-4              ? 6
+                      : tolerance > 3e-7            ? 8
+                      : tolerance > tightest_for_10 ? 10
+                      : tolerance >= doubles.exact  ? 12
+                                                    : 16;
     return order < most ? order : most;
 }
 

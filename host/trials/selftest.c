@@ -37,7 +37,7 @@ static const struct {
     {"contacts",
      "study: flip-time\nmodel: triple-pendulum-wall\ntime: 8\ninitial: {q1: 2.5, q3: 0}\n"
      "grid: {q2: {from: -1.5, to: 0.5, count: 7}, e: {values: [0, 0.3, 1]}}",
-     "flip_time", 0xdac2e84bc35f8d38},
+     "flip_time", 0x43c4869a1ab4e01b},
 };
 
 typedef struct {

@@ -84,12 +84,14 @@ PD_INLINE void pd_renew_poses(const pd_collocation *c, const pd_slopes *slopes, 
 PD_OUTLINE void pd_bound_sweep(const pd_collocation *c, int sweep, pd_joints *joints,
                                pd_iterate *iterate, pd_stages *stages, real *change)
 {
-    const int degree = !joints->is_scheduled ? 0 : sweep == 0 ? 4 : 2;
+    const int degree = !joints->is_scheduled ? 0 : sweep < 2 ? 4 : 2;
     const int rebinds = sweep == 0 || (sweep == 2 && !joints->is_scheduled);
     pd_unpushed unpushed;
     real off[PD_STAGES][PD_LIMITS], before[PD_STAGES][PD_COORDINATES];
-    PD_EACH_COORDINATE (k)
-        PD_EACH (i, PD_STAGES)
+    /* A schedule ends by the coordinates alone, and one stage shows well enough if they stall. */
+    const int first_watched = joints->is_scheduled ? PD_LAST_STAGE : 0;
+    for (int i = first_watched; i < PD_STAGES; i++)
+        PD_EACH (k, PD_COORDINATES)
             before[i][k] = stages->p[i][k];
     pd_evaluate(c, stages, PD_COORDINATES, &iterate->slopes);
     pd_spread_forces(c, &iterate->slopes, unpushed);
@@ -106,7 +108,7 @@ PD_OUTLINE void pd_bound_sweep(const pd_collocation *c, int sweep, pd_joints *jo
     pd_renew_poses(c, &iterate->slopes, degree, stages, change);
     PD_EACH_COORDINATE (k) {
         change[PD_COORDINATES + k] = pd_splat(PD_REAL(0.0));
-        PD_EACH (i, PD_STAGES)
+        for (int i = first_watched; i < PD_STAGES; i++)
             change[PD_COORDINATES + k] += pd_abs(stages->p[i][k] - before[i][k]);
     }
 }
