@@ -157,11 +157,10 @@ PD_INLINE mask pd_has_to_stop(const pd_crew *crew, int m, unsigned budget)
 PD_INLINE void pd_step_until_one_stops(pd_crew *crew, int size, unsigned budget)
 {
     for (mask stopping = PD_NO_LANES; !pd_any(stopping);) {
-        PD_EACH_IN_CREW(m, size)
-        pd_move_on(&crew->motion[m]);
+        PD_EACH_IN_CREW (m, size)
+            pd_move_on(&crew->motion[m]);
         pd_next_steps(crew->motion, size);
-        PD_EACH_IN_CREW(m, size)
-        {
+        PD_EACH_IN_CREW (m, size) {
             crew->phase[m] = pd_judge_step(&crew->motion[m]);
             crew->taken[m] += 1;
             stopping |= pd_has_to_stop(crew, m, budget);
@@ -195,16 +194,15 @@ PD_KERNEL(pd_advance)
         return;
     const int size = PD_CREW > 1 && crew.end - crew.next >= PD_CREW * PD_LANES ? PD_CREW : 1;
     const int stops_together = crew.end - crew.next > (unsigned)size * PD_LANES;
-    PD_EACH_IN_CREW(m, size)
-    for (int lane = 0; lane < PD_LANES; lane++)
-        pd_fill_lane(pool, slots, &crew, m, lane);
+    PD_EACH_IN_CREW (m, size)
+        for (int lane = 0; lane < PD_LANES; lane++)
+            pd_fill_lane(pool, slots, &crew, m, lane);
 
     for (mask busy = PD_ALL_LANES; pd_any(busy);) {
         pd_step_until_one_stops(&crew, size, budget);
         const int all_leave = stops_together && crew.next == crew.end;
         busy = PD_NO_LANES;
-        PD_EACH_IN_CREW(m, size)
-        {
+        PD_EACH_IN_CREW (m, size) {
             pd_motion *motion = &crew.motion[m];
             const mask leaving = all_leave ? crew.taken[m] > 0 : pd_has_to_stop(&crew, m, budget);
             real steps = pd_book_work(motion, crew.taken[m], leaving);

@@ -89,9 +89,8 @@ PD_MODEL PD_MODEL_FUNCTION(pd_model_tangent);
 PD_MODEL PD_MODEL_FUNCTION(pd_model_jacobian);
 /* Like the tangent, with a variation of t as well. Gives that of each margin, then of each gap. */
 PD_MODEL PD_MODEL_FUNCTION(pd_model_break_slopes);
-/* Takes the same. Gives the square of the highest frequency that the
- * model's functions would have if the variation were a velocity, and then if it were an
- * acceleration. */
+/* Takes the same. Gives the square of the highest frequency that the model's functions would have
+ * if the variation were a velocity, and then if it were an acceleration. */
 PD_MODEL PD_MODEL_FUNCTION(pd_model_pace);
 
 /* Each limit's value, its partial derivative by t, and its gradient. */

@@ -63,8 +63,7 @@ enum {
     PD_REPORT_HEAD
 };
 
-/* The event of a report that is made for an impact or a release. Its outputs are from just before.
- */
+/* The event of a report on an impact or a release. Its outputs are from just before. */
 #define PD_AT_BREAK (-1)
 
 /* The raw point: q, p, t and the work, each as a value and then its carry; and the modes. */

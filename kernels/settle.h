@@ -5,8 +5,7 @@
 
 #include "interrupt.h"
 
-/* Ends the step at the transient's end, and starts the tangent vectors afresh, in the `due` lanes.
- */
+/* In the `due` lanes, ends the step at the transient's end and restarts the tangent vectors. */
 PD_INLINE real pd_end_transient(pd_member *member, real deadline, mask due)
 {
     pd_motion motion = member->motion;

@@ -3,7 +3,7 @@
 python kernels/generators/gauss_tables.py > kernels/integrators/gauss_tables.h
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import mpmath as mp
 
@@ -58,19 +58,19 @@ def print_method(stages: int) -> None:
     every, half = range(stages), range((stages + 1) // 2)
     b = [integral(c, j, 0, 1) for j in every]
     n = [[integral(c, j, 0, x) / b[j] - 0.5 for j in every] for x in c]
-    print(f"#{'if' if stages == 1 else 'elif'} PD_STAGES == {stages}")
     print(f"PD_TABLE scalar pd_nodes[] =\n{braces([0, *c, 1])};")
     print(f"PD_TABLE scalar pd_weights[] =\n{braces(b)};")
     print_matrix("pd_coupling", [[(n[i][j] + n[i][-1 - j]) / 2 for j in half] for i in half])
     print_matrix("pd_predictor", [[integral(c, j, 1, 1 + x) / b[j] for j in every] for x in c])
 
 
-def main() -> None:
-    print(HEADER)
+def print_file(header: str, print_tables: Callable[[int], None]) -> None:
+    print(header)
     for stages in range(1, 9):
-        print_method(stages)
+        print(f"#{'if' if stages == 1 else 'elif'} PD_STAGES == {stages}")
+        print_tables(stages)
     print("#endif\n/* clang-format on */\n\n#endif")
 
 
 if __name__ == "__main__":
-    main()
+    print_file(HEADER, print_method)

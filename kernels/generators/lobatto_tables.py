@@ -4,7 +4,7 @@ python kernels/generators/lobatto_tables.py > kernels/integrators/lobatto_tables
 """
 
 import mpmath as mp
-from gauss_tables import braces, integral, lagrange, nodes, print_matrix
+from gauss_tables import braces, integral, lagrange, nodes, print_file, print_matrix
 
 HEADER = """\
 /* Written by kernels/generators/lobatto_tables.py. With Gauss's nodes c and weights b:
@@ -45,7 +45,6 @@ def print_method(stages: int) -> None:
         modes = ((2 * n + 1) * legendre(n, before) * legendre(n, 1 + d[j]) for n in every)
         return integral(d, j, 0, 1) * mp.fsum(modes)
 
-    print(f"#{'if' if stages == 1 else 'elif'} PD_STAGES == {stages}")
     print(f"PD_TABLE scalar pd_joint_nodes[] =\n{braces(d)};")
     print_matrix("pd_joint_share", m)
     print_matrix("pd_joint_inverse", (mp.matrix(w) ** -1).tolist())
@@ -54,12 +53,5 @@ def print_method(stages: int) -> None:
     print_matrix("pd_next_impulse", [[next_impulse(j, x) for x in d] for j in range(stages + 1)])
 
 
-def main() -> None:
-    print(HEADER)
-    for stages in range(1, 9):
-        print_method(stages)
-    print("#endif\n/* clang-format on */\n\n#endif")
-
-
 if __name__ == "__main__":
-    main()
+    print_file(HEADER, print_method)

@@ -131,22 +131,23 @@ PD_INLINE void pd_vectors_on_schedule(pd_motion *crew, int size, const pd_draft 
 {
     pd_jacobian weighted[PD_CREW][PD_STAGES];
     pd_vector_stages stages[PD_CREW];
-    PD_EACH_IN_CREW(m, size)
-    pd_stage_jacobians(&crew[m].setting, &drafts[m].stages, weighted[m]);
+    PD_EACH_IN_CREW (m, size)
+        pd_stage_jacobians(&crew[m].setting, &drafts[m].stages, weighted[m]);
     for (int j = 0; j < PD_VECTORS; j++) {
-        PD_EACH_IN_CREW(m, size)
-        pd_predict_vector(crew[m].from.vector[j], crew[m].slopes.of_vector[j], stages[m]);
+        PD_EACH_IN_CREW (m, size)
+            pd_predict_vector(crew[m].from.vector[j], crew[m].slopes.of_vector[j], stages[m]);
         PD_UNROLL_ON_GPU
         for (int sweep = 0; sweep < PD_SWEEPS; sweep++) {
-            PD_EACH_IN_CREW(m, size)
-            pd_sweep_vector(weighted[m], crew[m].from.vector[j], PD_COORDINATES, PD_ALL_LANES,
-                            crew[m].slopes.of_vector[j], stages[m]);
-            PD_EACH_IN_CREW(m, size)
-            pd_sweep_vector(weighted[m], crew[m].from.vector[j], 0, PD_ALL_LANES,
-                            crew[m].slopes.of_vector[j], stages[m]);
+            PD_EACH_IN_CREW (m, size)
+                pd_sweep_vector(weighted[m], crew[m].from.vector[j], PD_COORDINATES, PD_ALL_LANES,
+                                crew[m].slopes.of_vector[j], stages[m]);
+            PD_EACH_IN_CREW (m, size)
+                pd_sweep_vector(weighted[m], crew[m].from.vector[j], 0, PD_ALL_LANES,
+                                crew[m].slopes.of_vector[j], stages[m]);
         }
-        PD_EACH_IN_CREW(m, size)
-        pd_sum_vector(crew[m].from.vector[j], crew[m].slopes.of_vector[j], crew[m].to.vector[j]);
+        PD_EACH_IN_CREW (m, size)
+            pd_sum_vector(crew[m].from.vector[j], crew[m].slopes.of_vector[j],
+                          crew[m].to.vector[j]);
     }
 }
 
@@ -159,21 +160,20 @@ PD_INLINE void pd_vectors_on_schedule(pd_motion *crew, int size, const pd_draft 
 PD_INLINE void pd_scheduled_free_steps(pd_motion *crew, int size)
 {
     pd_draft drafts[PD_CREW];
-    PD_EACH_IN_CREW(m, size)
-    pd_begin_draft(&crew[m], &drafts[m]);
-    PD_EACH_IN_CREW(m, size)
-    pd_fan_out(&crew[m], &drafts[m]);
+    PD_EACH_IN_CREW (m, size)
+        pd_begin_draft(&crew[m], &drafts[m]);
+    PD_EACH_IN_CREW (m, size)
+        pd_fan_out(&crew[m], &drafts[m]);
     PD_UNROLL_ON_GPU
     for (int sweep = 1; sweep <= PD_SCHEDULED_SWEEPS; sweep++) {
-        PD_EACH_IN_CREW(m, size)
-        pd_follow_forces(&crew[m], &drafts[m], sweep == PD_SCHEDULED_SWEEPS);
+        PD_EACH_IN_CREW (m, size)
+            pd_follow_forces(&crew[m], &drafts[m], sweep == PD_SCHEDULED_SWEEPS);
         if (sweep == PD_SCHEDULED_SWEEPS)
             break;
-        PD_EACH_IN_CREW(m, size)
-        pd_renew_forces(&crew[m], &drafts[m], sweep);
+        PD_EACH_IN_CREW (m, size)
+            pd_renew_forces(&crew[m], &drafts[m], sweep);
     }
-    PD_EACH_IN_CREW(m, size)
-    {
+    PD_EACH_IN_CREW (m, size) {
         if (PD_SWEEPS == 0)
             pd_perfect_draft(&crew[m], &drafts[m]);
         else

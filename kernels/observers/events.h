@@ -6,8 +6,7 @@
 
 #include "crossing.h"
 
-/* The host defines PD_EVENT_PERIOD as the distance between the study's thresholds: a turn, or none.
- */
+/* The host defines PD_EVENT_PERIOD, the distance between a study's thresholds: a turn, or none. */
 
 /* Bounds on a value throughout the step: its ends, widened by twice its bulge from the chord. */
 PD_INLINE void pd_watch_bounds(const pd_watch *watch, real *least, real *most)
