@@ -20,8 +20,7 @@ PD_OUTLINE void pd_push_change(const pd_site *site, const real *x, const real *x
         push[k] += turn[k];
 }
 
-/* An impulse x of the bound limits, which turned their rates into -restitution times those before.
- */
+/* An impulse x of the bound limits, which multiplied their rates by -restitution. */
 typedef struct {
     const pd_site *site;
     const pd_binding *binding;

@@ -84,8 +84,7 @@ PD_INLINE void pd_extend_triangle(real factor[PD_VECTORS][PD_VECTORS], pd_stretc
 #endif
 }
 
-/* With d the first vector's length, Y(t) = 2/t * integral of t d(ln d), and MEGNO is the mean of Y.
- */
+/* MEGNO is the mean of Y(t) = 2/t * integral of t d(ln d), with d the first vector's length. */
 PD_INLINE void pd_extend_megno(const pd_motion *motion, const pd_point *point, real growth,
                                pd_stretch *stretch)
 {
