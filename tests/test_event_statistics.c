@@ -6,7 +6,12 @@
 #include "support/image.h"
 #include "support/made_result.h"
 
+#define VERIFIED_FILES                                                      \
+    "flip_time.png\nflip_time.raw.png\nsurvival.png\nflip_time_error.png\n" \
+    "flip_time_error.raw.png\ntrust.png\ntrust.raw.png\nhorizon.png\n"
+
 enum { SIDE = 1024 };
+enum { CONFIRMED_WAIT = 0x56b4e9, UNCONFIRMED = 0xd55e00 };
 
 typedef struct {
     bool (*holds)(double x, double y); /* in the unit square */
@@ -109,7 +114,6 @@ static void a_map_reports_the_times_that_have_a_boundary(void **state)
 static void cells_are_trusted_below_the_bound(void **state)
 {
     (void)state;
-    enum { CONFIRMED_WAIT = 0x56b4e9, UNCONFIRMED = 0xd55e00 };
     const double errors[] = {9.9e-5, 1e-4, 0, INFINITY, 0, NAN};
     const pd_path folder = make_result((made_result){
         .folder = "trust",
@@ -117,10 +121,8 @@ static void cells_are_trusted_below_the_bound(void **state)
         .values = (double[]){1, 100, INFINITY, INFINITY, INFINITY, NAN},
         .statuses = (double[]){0, 0, 1, 1, 2, 4},
         .variables = (made_variable[]){{"flip_time_error", "*", .values = errors}, {0}}});
-    const char *files = "flip_time.png\nflip_time.raw.png\nsurvival.png\nflip_time_error.png\n"
-                        "flip_time_error.raw.png\ntrust.png\ntrust.raw.png\nhorizon.png\n";
-    draw_pictures(folder.text, "picture.dpi=100", files);
-    expect_clear_borders(folder.text, files);
+    draw_pictures(folder.text, "picture.dpi=100", VERIFIED_FILES);
+    expect_clear_borders(folder.text, VERIFIED_FILES);
     expect_pixels(folder.text, "trust.raw.png", 6, 1,
                   (uint32_t[]){BLUE, UNCONFIRMED, CONFIRMED_WAIT, UNCONFIRMED, FORBIDDEN, FAILED});
     expect_pixels(folder.text, "flip_time_error.raw.png", 6, 1,
@@ -167,6 +169,22 @@ static void the_horizon_is_where_half_the_times_fail(void **state)
     }
 }
 
+/* The mean of the first cell's two kinds would be the kind between them, which neither has. */
+static void a_cell_of_two_kinds_shows_one_of_them(void **state)
+{
+    (void)state;
+    const double errors[] = {0, 1, 0, 0, 0, NAN};
+    const pd_path folder = make_result((made_result){
+        .folder = "mixed",
+        MAP(3, 1),
+        .members = 2,
+        .values = (double[]){1, 2, 1, INFINITY, 1, NAN},
+        .variables = (made_variable[]){{"flip_time_error", "*", .values = errors}, {0}}});
+    draw_pictures(folder.text, "picture.dpi=50", VERIFIED_FILES);
+    expect_pixels(folder.text, "trust.raw.png", 3, 1,
+                  (uint32_t[]){UNCONFIRMED, CONFIRMED_WAIT, BLUE});
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -174,6 +192,7 @@ int main(void)
         cmocka_unit_test(a_map_reports_the_times_that_have_a_boundary),
         cmocka_unit_test(cells_are_trusted_below_the_bound),
         cmocka_unit_test(the_horizon_is_where_half_the_times_fail),
+        cmocka_unit_test(a_cell_of_two_kinds_shows_one_of_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -14,13 +14,19 @@ pd_cells pd_cells_of(const pd_gallery *gallery, pd_series values)
     return cells;
 }
 
-pd_status pd_cells_value(const pd_cells *cells, size_t cell, double *value, pd_error *error)
+static pd_series values_in(const pd_cells *cells, size_t cell)
 {
     pd_series members = cells->values;
     members.count = members.count == cells->gallery->result->cell_count
                         ? 1
                         : cells->gallery->result->members_per_cell;
     members.first += cell * members.count;
+    return members;
+}
+
+pd_status pd_cells_value(const pd_cells *cells, size_t cell, double *value, pd_error *error)
+{
+    const pd_series members = values_in(cells, cell);
     if (members.count == 1) {
         *value = pd_series_at(members, 0);
         return PD_OK;
@@ -103,14 +109,26 @@ typedef struct {
     const pd_key *keys;
 } kinds;
 
-/* A median between two kinds is the later. */
+/* A median between two members' kinds stands for the later, not for a kind that lies between. */
+static size_t kind_at(pd_series members, double median)
+{
+    double kind = INFINITY;
+    for (size_t i = 0; i < members.count; i++) {
+        const double value = pd_series_at(members, i);
+        if (value >= median && value < kind)
+            kind = value;
+    }
+    return (size_t)(isfinite(kind) ? kind : median); /* a second reading may have failed */
+}
+
 static pd_status colour_by_kind(const void *context, size_t cell, pd_shade *shade, pd_error *error)
 {
     const kinds *self = context;
     double value = NAN;
     PD_TRY(pd_cells_value(self->cells, cell, &value, error));
-    *shade = pd_shade_of(isfinite(value) ? self->keys[(size_t)ceil(value)].colour
-                                         : pd_cells_blank_colour(self->cells, cell, value));
+    *shade = pd_shade_of(isfinite(value)
+                             ? self->keys[kind_at(values_in(self->cells, cell), value)].colour
+                             : pd_cells_blank_colour(self->cells, cell, value));
     return PD_OK;
 }
 
