@@ -188,6 +188,14 @@ static void only_a_studys_own_names_are_its_pictures(void **state)
     assert_false(pd_is_picture_name("lyapunov", "sal.png"));
 }
 
+/* Unlike a parameter, the energy is stored as a starting value. */
+static void a_swept_energy_gives_a_bifurcation_diagram(void **state)
+{
+    (void)state;
+    const made_result recipe = {.folder = "energies", .axes = {{"energy", 2, 1, 1, false}}};
+    draw_neatly(make_section(recipe, 3).text, "bifurcation.png\nsection.png\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -199,6 +207,7 @@ int main(void)
         cmocka_unit_test(a_section_wraps_its_angles_and_colours_its_members),
         cmocka_unit_test(a_swept_parameter_gives_a_bifurcation_diagram),
         cmocka_unit_test(only_a_studys_own_names_are_its_pictures),
+        cmocka_unit_test(a_swept_energy_gives_a_bifurcation_diagram),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

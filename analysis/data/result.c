@@ -282,11 +282,17 @@ pd_status pd_result_require_over(const pd_result *result, const char *name, cons
     return pd_result_refuse(result, "variable", name, error);
 }
 
+const char *pd_varied_name(const pd_variable *variable)
+{
+    const size_t prefix = strlen(PD_INITIAL_PREFIX);
+    return variable->name + (strncmp(variable->name, PD_INITIAL_PREFIX, prefix) == 0 ? prefix : 0);
+}
+
 bool pd_variable_is_initial(const pd_variable *variable)
 {
     return variable->result->has_member_dimension &&
            pd_variable_has_shape(variable, PD_PER_MEMBER) &&
-           strncmp(variable->name, PD_INITIAL_PREFIX, strlen(PD_INITIAL_PREFIX)) == 0;
+           pd_varied_name(variable) != variable->name;
 }
 
 /* ---- Opening ---- */

@@ -103,6 +103,8 @@ pd_status pd_result_refuse(const pd_result *result, const char *what, const char
                            pd_error *error);
 /* Whether it is the `initial_NAME` of a quantity that a random or list ensemble varies. */
 bool pd_variable_is_initial(const pd_variable *variable);
+/* Of an axis, or of such a variable: the varied quantity's own name, without any `initial_`. */
+const char *pd_varied_name(const pd_variable *variable);
 
 /* A value that cannot be read is NaN, and makes this fail from then on: call it before anything
  * that was made from values is handed on. */

@@ -6,22 +6,15 @@
 
 /* ---- A member's parameters ---- */
 
-static bool is_named(const pd_variable *variable, const char *name)
-{
-    const size_t prefix = strlen(PD_INITIAL_PREFIX);
-    const bool has_prefix = strncmp(variable->name, PD_INITIAL_PREFIX, prefix) == 0;
-    return strcmp(variable->name + (has_prefix ? prefix : 0), name) == 0;
-}
-
 /* NaN unless the ensemble varies it. */
 static double varied_value(const pd_result *result, const char *name, size_t member)
 {
     size_t cell = member / result->members_per_cell;
     for (size_t i = 0; i < result->axis_count; cell /= result->axes[i++]->count)
-        if (is_named(result->axes[i], name))
+        if (strcmp(pd_varied_name(result->axes[i]), name) == 0)
             return pd_value(result->axes[i], cell % result->axes[i]->count);
     for (pd_variable *at = result->variables; at < result->variables + result->variable_count; at++)
-        if (pd_variable_is_initial(at) && is_named(at, name))
+        if (pd_variable_is_initial(at) && strcmp(pd_varied_name(at), name) == 0)
             return pd_value(at, member);
     return NAN;
 }

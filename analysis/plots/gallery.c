@@ -175,8 +175,6 @@ pd_axis pd_gallery_axis(const pd_gallery *gallery, const pd_variable *variable)
 pd_label pd_gallery_assignment(const pd_gallery *gallery, pd_variable *variable, size_t index)
 {
     const pd_axis axis = pd_gallery_axis(gallery, variable);
-    const size_t prefix = strlen(PD_INITIAL_PREFIX);
-    const bool is_initial = strncmp(variable->name, PD_INITIAL_PREFIX, prefix) == 0;
     const double value = pd_value(variable, index);
 
     /* Enough digits to tell it from its neighbour. */
@@ -184,7 +182,7 @@ pd_label pd_gallery_assignment(const pd_gallery *gallery, pd_variable *variable,
     const double digits = other == value ? 0 : log10(fabs(value / (value - other))) + 2;
     const pd_label number =
         pd_label_angle(value, axis.angle_unit, (int)fmin(fmax(digits, 4), VALUE_DIGITS));
-    return pd_label_print("%s = %s%s", variable->name + (is_initial ? prefix : 0), number.text,
+    return pd_label_print("%s = %s%s", pd_varied_name(variable), number.text,
                           axis.angle_unit == PD_DEGREES ? "°" : "");
 }
 

@@ -159,7 +159,8 @@ static pd_status draw_bifurcations(section *self, pd_error *error)
 static int find_sweep(const pd_result *result)
 {
     for (size_t i = 0; i < result->axis_count && i < 2; i++)
-        if (strcmp(result->axes[i]->long_name, "parameter") == 0)
+        if (strcmp(result->axes[i]->long_name, "parameter") == 0 ||
+            strcmp(pd_varied_name(result->axes[i]), "energy") == 0)
             return (int)i;
     return NO_SWEEP;
 }
