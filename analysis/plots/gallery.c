@@ -1,8 +1,9 @@
 #include "analysis/plots/gallery.h"
 
+#include <float.h>
 #include <string.h>
 
-enum { CAPTION_DIGITS = 6, VALUE_DIGITS = 12 };
+enum { CAPTION_DIGITS = 6, LEAST_VALUE_DIGITS = 4 };
 
 pd_figure pd_plot_figure(const char *title, const pd_axis *y,
                          pd_status (*paint)(const void *, const pd_panel *, pd_error *),
@@ -172,16 +173,24 @@ pd_axis pd_gallery_axis(const pd_gallery *gallery, const pd_variable *variable)
                      .angle_unit = is_angle ? gallery->options.angle_unit : PD_RADIANS};
 }
 
+/* Enough to tell the value from both of its neighbours. */
+static int distinguishing_digits(pd_variable *variable, size_t index)
+{
+    const double value = pd_value(variable, index);
+    double digits = LEAST_VALUE_DIGITS;
+    for (size_t i = index > 0 ? index - 1 : 0; i <= index + 1 && i < variable->count; i++) {
+        const double gap = value - pd_value(variable, i);
+        if (gap != 0)
+            digits = fmax(digits, log10(fabs(value / gap)) + 2);
+    }
+    return (int)fmin(digits, DBL_DECIMAL_DIG);
+}
+
 pd_label pd_gallery_assignment(const pd_gallery *gallery, pd_variable *variable, size_t index)
 {
     const pd_axis axis = pd_gallery_axis(gallery, variable);
-    const double value = pd_value(variable, index);
-
-    /* Enough digits to tell it from its neighbour. */
-    const double other = pd_value(variable, index > 0 ? index - 1 : variable->count > 1);
-    const double digits = other == value ? 0 : log10(fabs(value / (value - other))) + 2;
-    const pd_label number =
-        pd_label_angle(value, axis.angle_unit, (int)fmin(fmax(digits, 4), VALUE_DIGITS));
+    const pd_label number = pd_label_angle(pd_value(variable, index), axis.angle_unit,
+                                           distinguishing_digits(variable, index));
     return pd_label_print("%s = %s%s", pd_varied_name(variable), number.text,
                           axis.angle_unit == PD_DEGREES ? "°" : "");
 }
