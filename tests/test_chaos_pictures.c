@@ -196,6 +196,29 @@ static void a_swept_energy_gives_a_bifurcation_diagram(void **state)
     draw_neatly(make_section(recipe, 3).text, "bifurcation.png\nsection.png\n");
 }
 
+static void members_without_a_start_leave_the_energy_figures_alone(void **state)
+{
+    (void)state;
+    const made_errors errors = {1, 2, (double[]){1, 2, 3, 5, NAN, NAN}};
+    pd_path folders[2];
+    for (size_t absent = 0; absent < 2; absent++) {
+        folders[absent] = make_energy_result((made_result){.folder = absent ? "three" : "two",
+                                                           .members = 2 + absent,
+                                                           .statuses = (double[]){0, 0, 3}},
+                                             errors);
+        draw_pictures(folders[absent].text, SMALL, ENERGY_FILES "final_energy_error.png\n");
+    }
+    static const char *const names[] = {"energy_error.png", "energy_error_quantile.png"};
+    for (size_t i = 0; i < PD_COUNT(names); i++) {
+        const image two = read_image(folders[0].text, names[i]);
+        const image three = read_image(folders[1].text, names[i]);
+        assert_int_equal(two.width * two.height, three.width * three.height);
+        assert_int_equal(memcmp(two.bytes, three.bytes, 3 * two.width * two.height), 0);
+        free(two.bytes);
+        free(three.bytes);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -208,6 +231,7 @@ int main(void)
         cmocka_unit_test(a_swept_parameter_gives_a_bifurcation_diagram),
         cmocka_unit_test(only_a_studys_own_names_are_its_pictures),
         cmocka_unit_test(a_swept_energy_gives_a_bifurcation_diagram),
+        cmocka_unit_test(members_without_a_start_leave_the_energy_figures_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

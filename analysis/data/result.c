@@ -366,6 +366,19 @@ size_t pd_count_code(pd_variable *codes, size_t first, size_t count, size_t code
     return found;
 }
 
+size_t pd_count_fate(const pd_result *result, pd_fate fate)
+{
+    size_t found = 0;
+    for (size_t member = 0; member < result->member_count; member++)
+        found += pd_member_fate(result, member) == fate;
+    return found;
+}
+
+size_t pd_count_started(const pd_result *result)
+{
+    return result->member_count - pd_count_fate(result, PD_FATE_NO_INITIAL_STATE);
+}
+
 size_t pd_count_samples(pd_variable *variable, size_t member)
 {
     const size_t room = variable->count / variable->result->member_count;

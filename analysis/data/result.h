@@ -117,6 +117,10 @@ const char **pd_variable_texts(pd_variable *variable);
 
 /* How many of the `count` values from `first` on are that code. */
 size_t pd_count_code(pd_variable *codes, size_t first, size_t count, size_t code);
+/* How many members have that fate. */
+size_t pd_count_fate(const pd_result *result, pd_fate fate);
+/* How many had an initial state. */
+size_t pd_count_started(const pd_result *result);
 
 /* How many values a member has, before the NaNs that fill the rest of its room. */
 size_t pd_count_samples(pd_variable *variable, size_t member);

@@ -43,9 +43,7 @@ void pd_cast_choose(pd_cast *shown, pd_gallery *gallery)
 {
     *shown = (pd_cast){.gallery = gallery};
     const pd_result *result = gallery->result;
-    size_t started = 0;
-    for (size_t member = 0; member < result->member_count; member++)
-        started += pd_member_fate(result, member) != PD_FATE_NO_INITIAL_STATE;
+    const size_t started = pd_count_started(result);
     const size_t wanted = started < PD_MOST_SHOWN ? started : PD_MOST_SHOWN;
     for (size_t member = 0, rank = 0; member < result->member_count && shown->count < wanted;
          member++)

@@ -150,7 +150,7 @@ static pd_status draw_sizes(const contest *self, pd_error *error)
     figure.height = 270;
     figure.keys = self->keys;
     figure.subtitle = extent.most == 0 ? "exactly 0 at every sample" : NULL;
-    const size_t members = self->gallery->result->member_count;
+    const size_t members = pd_count_started(self->gallery->result);
     const pd_label note = pd_label_print(
         "Lines: root mean square over %zu members. Shading: up to the largest", members);
     return add_figure(self, "energy_error", &figure, members > 1 ? note.text : "", error);
@@ -190,7 +190,7 @@ static pd_status draw_quantiles(const contest *self, pd_error *error)
     figure.x = time_axis(self);
     figure.panel_count = self->count;
     figure.height = fmax(figure.height, PANEL_HEIGHT * (double)self->count);
-    const size_t members = self->gallery->result->member_count;
+    const size_t members = pd_count_started(self->gallery->result);
     const pd_label note = pd_label_print(
         "Lines: mean over %zu members. Shading: the middle 50%% and 90%% of them", members);
     return add_figure(self, "energy_error_quantile", &figure, members > 1 ? note.text : "", error);
@@ -247,7 +247,7 @@ static pd_status draw_costs(const contest *self, pd_error *error)
     const pd_label note = {"Dots: medians over the members. Bars: from the least to the greatest"};
     return add_figure(
         self, "energy_cost", &figure,
-        pd_note_on_floor(self->gallery->result->member_count > 1 ? note : (pd_label){""}, &y,
+        pd_note_on_floor(pd_count_started(self->gallery->result) > 1 ? note : (pd_label){""}, &y,
                          errors)
             .text,
         error);

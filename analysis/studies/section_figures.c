@@ -107,14 +107,12 @@ static pd_status paint_points(const void *context, const pd_panel *panel, pd_err
 
 static pd_label describe_points(const section *self)
 {
-    pd_result *result = self->gallery->result;
-    const size_t count = result->member_count;
-    const size_t absent = pd_count_code(result->status, 0, count, PD_FATE_NO_INITIAL_STATE);
-    const size_t failed = pd_count_code(result->status, 0, count, PD_FATE_FAILED);
-    pd_label note = pd_label_print("%zu point%s of %zu member%s%s", self->point_count,
-                                   self->point_count == 1 ? "" : "s", count - absent,
-                                   count - absent == 1 ? "" : "s",
-                                   self->frame_count > 1 ? " in all frames" : "");
+    const pd_result *result = self->gallery->result;
+    const size_t started = pd_count_started(result), absent = result->member_count - started;
+    const size_t failed = pd_count_fate(result, PD_FATE_FAILED);
+    pd_label note = pd_label_print(
+        "%zu point%s of %zu member%s%s", self->point_count, self->point_count == 1 ? "" : "s",
+        started, started == 1 ? "" : "s", self->frame_count > 1 ? " in all frames" : "");
     if (failed > 0)
         note = pd_label_print("%s; %zu of them failed on the way", note.text, failed);
     if (absent > 0)

@@ -227,7 +227,9 @@ pd_path make_energy_result(made_result recipe, made_errors errors)
         sizes[run] = isnan(finals[run]) ? NAN : sizes[run];
         steps[run] = 0.25;
         costs[run] = ldexp(400, (int)(run * errors.integrators / runs));
-        statuses[run] = isnan(finals[run]) ? 4 : 0;
+        statuses[run] = recipe.statuses      ? recipe.statuses[run % count_members(&recipe)]
+                        : isnan(finals[run]) ? 4
+                                             : 0;
     }
     recipe.type = "energy";
     recipe.variables = (made_variable[]){
