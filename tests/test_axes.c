@@ -114,6 +114,17 @@ static void extreme_ranges_keep_their_ticks_on_the_axis(void **state)
     assert_true(labelled > 1000);
 }
 
+static void a_logarithmic_axis_may_span_more_than_a_double(void **state)
+{
+    (void)state;
+    pd_axis axis = axis_of(PD_LOGARITHMIC, 1e-200, 1e200, PD_RADIANS);
+    assert_near(pd_axis_fraction(&axis, 1), 0.5, 1e-15);
+    assert_near(pd_axis_fraction(&axis, 1e160), 0.9, 1e-15);
+    expect_ticks(axis, 3, "q (rad): 10⁻²⁰⁰ 10⁰ 10²⁰⁰");
+    pd_axis_cover(&axis, 1e-200, 1e200, 0.1);
+    assert_near(log10(axis.to), 240, 1e-12);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -123,6 +134,7 @@ int main(void)
         cmocka_unit_test(listed_values_get_the_digits_that_tell_them_apart),
         cmocka_unit_test(each_label_names_the_value_at_its_tick),
         cmocka_unit_test(extreme_ranges_keep_their_ticks_on_the_axis),
+        cmocka_unit_test(a_logarithmic_axis_may_span_more_than_a_double),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

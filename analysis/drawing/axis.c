@@ -14,10 +14,17 @@ static const double DEEP_ZOOM = 1e3;
 static const double NEAR_OFFSET = 5; /* in lengths, from the middle */
 enum { MOST_ANGLES = 8 };            /* fractions are harder to read than decimals */
 
+/* The quotient keeps its digits on a deep zoom, and the difference where the quotient overflows. */
+static double log_ratio(double above, double below)
+{
+    const double ratio = above / below;
+    return isnormal(ratio) ? log(ratio) : log(above) - log(below);
+}
+
 double pd_axis_fraction(const pd_axis *axis, double value)
 {
     if (axis->spacing == PD_LOGARITHMIC)
-        return log(value / axis->from) / log(axis->to / axis->from);
+        return log_ratio(value, axis->from) / log_ratio(axis->to, axis->from);
     return (value - axis->from) / (axis->to - axis->from);
 }
 
@@ -41,7 +48,7 @@ void pd_axis_cover(pd_axis *axis, double least, double most, double margin)
     if (least > most)
         least = most = logarithmic ? 1 : 0;
     if (logarithmic) {
-        const double factor = least == most ? 2 : pow(most / least, margin);
+        const double factor = least == most ? 2 : exp(margin * log_ratio(most, least));
         axis->from = least / factor;
         axis->to = most * factor;
     } else {
@@ -270,9 +277,9 @@ static void choose_listed(const pd_axis *axis, size_t most, pd_ticks *ticks)
 /* Leaves room for the arithmetic on ticks, which would otherwise overflow or underflow. */
 static bool can_be_divided(const pd_axis *axis)
 {
-    const double length = fabs(axis->to - axis->from), ratio = axis->to / axis->from;
+    const double length = fabs(axis->to - axis->from);
     return length > 1e-300 && length < 1e300 &&
-           (axis->spacing == PD_LINEAR || (ratio > 0 && isfinite(ratio)));
+           (axis->spacing == PD_LINEAR || isfinite(log_ratio(axis->to, axis->from)));
 }
 
 void pd_ticks_choose(const pd_axis *axis, size_t most, pd_ticks *ticks)
