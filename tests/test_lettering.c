@@ -47,11 +47,24 @@ static void figures_are_drawn_with_a_note(void **state)
     pd_text_free(&written);
 }
 
+static void a_word_that_fits_a_line_is_not_broken(void **state)
+{
+    (void)state;
+    pd_canvas canvas;
+    pd_canvas_init(&canvas);
+    const pd_type type = {.size = 10, .room = pd_letter_width(&canvas, "flip_time_of_a_map v", 10)};
+    assert_ok(pd_canvas_start(&canvas, (pd_paper){PD_PNG, 200, 50, 72, 1}, 0, &error));
+    pd_letter_paragraph(&canvas, "flip_time_of_a_map v2", type, 0, 0);
+    assert_string_equal(pd_text_string(&canvas.letters), "v2"); /* the last line */
+    pd_canvas_free(&canvas);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(symbols_are_spelled_in_ascii),
         cmocka_unit_test(figures_are_drawn_with_a_note),
+        cmocka_unit_test(a_word_that_fits_a_line_is_not_broken),
     };
     return cmocka_run_group_tests(tests, remove_fonts, NULL);
 }

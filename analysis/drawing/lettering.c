@@ -135,13 +135,16 @@ static const char *end_of_line(pd_canvas *canvas, const char *line, pd_type type
     return at;
 }
 
-/* Shares the last two lines' words about equally, so that none is left by itself. */
+/* Shares the last two lines' words about equally, so that none is left by itself, unless that
+ * would break a word. */
 static const char *end_of_even_line(pd_canvas *canvas, const char *line, pd_type type)
 {
     const double rest = width_of(canvas, line, line + strcspn(line, "\n"), type.size);
+    pd_type narrow = type;
     if (rest > type.room)
-        type.room = fmin(type.room, 0.6 * rest);
-    return end_of_line(canvas, line, type);
+        narrow.room = fmin(type.room, 0.6 * rest);
+    const char *end = end_of_line(canvas, line, narrow);
+    return *end == ' ' ? end : end_of_line(canvas, line, type);
 }
 
 double pd_letter_paragraph(pd_canvas *canvas, const char *text, pd_type type, double x, double top)
