@@ -363,6 +363,29 @@ static void keys_tell_close_members_apart(void **state)
     pd_result_close(&result);
 }
 
+static void every_contact_that_pushes_has_a_panel(void **state)
+{
+    (void)state;
+    enum { COUNT = 40 };
+    const char *names[COUNT];
+    double forces[COUNT];
+    for (size_t i = 0; i < COUNT; i++)
+        names[i] = "stop", forces[i] = 1;
+    const made_variable variables[] = {{"contact", "contact", .length = COUNT, .texts = names},
+                                       {"contact_force", "* time contact", .values = forces},
+                                       {0}};
+    const pd_path folder = make_result((made_result){
+        .folder = "contacts", .type = "trajectory", .samples = 1, .variables = variables});
+    draw_pictures(folder.text, "picture.dpi=144", TRAJECTORY_FILES "contact_force.png\n");
+    const image figure = read_image(folder.text, "contact_force.png");
+    size_t edges = 0; /* of the panels' frames */
+    for (size_t x = figure.width * 15 / 16, y = 1; y < figure.height; y++)
+        edges += (pixel_at(&figure, x, y) | pixel_at(&figure, x - 100, y)) == 0 &&
+                 pixel_at(&figure, x, y - 1) != 0;
+    assert_int_equal(edges, 2 * COUNT);
+    free(figure.bytes);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -383,6 +406,7 @@ int main(void)
         cmocka_unit_test(impacts_and_constraints_have_figures),
         cmocka_unit_test(a_file_that_cannot_be_written_is_not_listed),
         cmocka_unit_test(keys_tell_close_members_apart),
+        cmocka_unit_test(every_contact_that_pushes_has_a_panel),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

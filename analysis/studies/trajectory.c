@@ -7,10 +7,11 @@
 #include "analysis/motion/animation.h"
 #include "analysis/plots/curves.h"
 #include "analysis/studies/impacts.h"
+#include "model/dynamics.h"
 
 static const double MARGIN = 0.06;
 static const double PANEL_HEIGHT = 85; /* in points */
-enum { MOST_PANELS = 32 };
+enum { MOST_PANELS = PD_MAX_LIMITS };  /* no model has more coordinates */
 
 /* Panels against time, one below the other. */
 typedef struct {
