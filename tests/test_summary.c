@@ -6,14 +6,10 @@
 #include "analysis/data/statistics.h"
 #include "support/made_result.h"
 
-static double element(const void *values, size_t index)
+static int compare(const void *first, const void *second)
 {
-    return ((const double *)values)[index];
-}
-
-static int compare(const void *a, const void *b)
-{
-    return (element(a, 0) > element(b, 0)) - (element(a, 0) < element(b, 0));
+    const double a = *(const double *)first, b = *(const double *)second;
+    return (a > b) - (a < b);
 }
 
 static double draw_value(uint64_t *seed, size_t kind)
@@ -45,8 +41,8 @@ static void quantiles_are_those_of_a_sorted_copy(void **state)
         qsort(sorted, count, sizeof *sorted, compare);
         double found[9];
         size_t present = 0;
-        assert_ok(pd_quantiles((pd_series){element, values, 0, 2 * count}, levels, 9, found,
-                               &present, &error));
+        assert_ok(
+            pd_quantiles(pd_series_of(values, 2 * count), levels, 9, found, &present, &error));
         assert_int_equal(present, count);
         for (size_t i = 0; i < 9; i++)
             assert_true(found[i] == sorted[i * (count - 1) / 8]);

@@ -31,6 +31,9 @@ typedef struct {
     size_t frame; /* of a film */
 } pd_panel;
 
+/* How far from a panel to draw, in panels. Beyond, Cairo's fixed-point coordinates overflow. */
+enum { PD_FURTHEST = 100 };
+
 typedef struct {
     const char *title, *subtitle, *caption; /* each may be NULL */
     pd_axis x;

@@ -95,7 +95,12 @@ pd_label pd_label_angle(double radians, pd_angle_unit unit, int digits)
     return pd_label_number(unit == PD_DEGREES ? radians * 180 / M_PI : radians, digits);
 }
 
+pd_label pd_label_join(const char *first, const char *joint, const char *second)
+{
+    return pd_label_print("%s%s%s", first, first[0] && second[0] ? joint : "", second);
+}
+
 pd_label pd_label_with_unit(const char *amount, const char *unit)
 {
-    return pd_label_print("%s%s%s", amount, amount[0] && unit[0] ? " " : "", unit);
+    return pd_label_join(amount, " ", unit);
 }

@@ -26,7 +26,9 @@ pd_label pd_label_estimate(pd_estimate estimate);
 pd_label pd_label_pi_fraction(long long numerator, long long denominator);
 /* An angle that is no simple fraction of π stays in radians. Degrees get no sign. */
 pd_label pd_label_angle(double radians, pd_angle_unit unit, int digits);
-/* `amount`, then `unit` if that is not empty. */
+/* Leaves out the `joint` if either side is empty. */
+pd_label pd_label_join(const char *first, const char *joint, const char *second);
+/* Joins them with a space. */
 pd_label pd_label_with_unit(const char *amount, const char *unit);
 
 #endif

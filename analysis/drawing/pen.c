@@ -8,8 +8,6 @@
 enum { LONGEST_PATH = 256 };
 static const pd_colour GUIDE_INK = 0x404040;
 static const double SLIVER = 0.25;
-/* In panels. Cairo's fixed-point coordinates would overflow further out. */
-static const double FURTHEST = 100;
 
 static void stroke(pd_pen *pen)
 {
@@ -70,7 +68,7 @@ static void draw_dot(pd_pen *pen, double x, double y)
 
 static double within_reach(double fraction)
 {
-    return fmax(-FURTHEST, fmin(fraction, FURTHEST));
+    return fmax(-PD_FURTHEST, fmin(fraction, PD_FURTHEST));
 }
 
 static double x_at(const pd_panel *panel, double across)

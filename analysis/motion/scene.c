@@ -6,8 +6,6 @@ static const double LINK_WIDTH = 2.4, SCENERY_WIDTH = 1.6, TRACE_WIDTH = 1.3, FI
 static const double LARGEST_BOB = 7, LEAST_BOB = 2.5, JOINT = 2.4, ARROW = 20, HATCH = 7;
 static const double TINT = 0.1; /* of a moving shape, when all the cast's overlap */
 static const pd_colour SCENERY_INK = 0x505050, SCENERY_FILL = 0xe6e6e6, GRID_INK = 0xe0e0e0;
-/* In panels. Cairo's fixed-point coordinates would overflow further out. */
-static const double FURTHEST = 100;
 
 /* One actor's part of a scene. */
 typedef struct {
@@ -99,7 +97,7 @@ static pd_point on_canvas(const stage *self, pd_point point)
     const pd_panel *panel = self->panel;
     const double across = pd_axis_fraction(panel->x, point.x - self->origin.x);
     const double up = pd_axis_fraction(panel->y, point.y - self->origin.y);
-    if (!(fabs(across) < FURTHEST && fabs(up) < FURTHEST))
+    if (!(fabs(across) < PD_FURTHEST && fabs(up) < PD_FURTHEST))
         return (pd_point){NAN, NAN};
     return (pd_point){panel->box.x + across * panel->box.width,
                       panel->box.y + (1 - up) * panel->box.height};

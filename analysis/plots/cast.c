@@ -4,7 +4,7 @@ enum { MOST_VALUES_IN_KEY = 3 };
 
 static pd_label join(pd_label list, pd_label item)
 {
-    return pd_label_print("%s%s%s", list.text, list.text[0] ? ", " : "", item.text);
+    return pd_label_join(list.text, ", ", item.text);
 }
 
 /* By what is varied, if that is short enough, and otherwise by number. */

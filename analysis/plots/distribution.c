@@ -74,9 +74,8 @@ static size_t write_values(const pd_quantity *quantity, pd_key *keys)
             isfinite(value)
                 ? pd_label_with_unit(pd_label_number(value, 6).text, quantity->axis.unit)
                 : pd_label_print("%s", isnan(value) ? "no value" : "infinite");
-        keys[i] = (pd_key){
-            pd_label_print("%s%s%s", part->name.text, part->name.text[0] ? ": " : "", amount.text),
-            pd_distinct_colour(i), PD_KEY_DOT};
+        keys[i] = (pd_key){pd_label_join(part->name.text, ": ", amount.text), pd_distinct_colour(i),
+                           PD_KEY_DOT};
     }
     return quantity->part_count;
 }

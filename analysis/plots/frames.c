@@ -18,8 +18,8 @@ static pd_label frame_values(const pd_gallery *gallery, const char *before, size
     pd_label values = pd_label_print("%s", before ? before : "");
     for (size_t i = 2; i < result->axis_count; i++) {
         pd_variable *axis = result->axes[i];
-        values = pd_label_print("%s%s%s", values.text, values.text[0] ? ", " : "",
-                                pd_gallery_assignment(gallery, axis, index % axis->count).text);
+        values = pd_label_join(values.text, ", ",
+                               pd_gallery_assignment(gallery, axis, index % axis->count).text);
         index /= axis->count;
     }
     return values;

@@ -18,6 +18,13 @@ pd_figure pd_plot_figure(const char *title, const pd_axis *y,
                        .context = context};
 }
 
+void pd_stack_panels(pd_figure *figure, size_t count)
+{
+    static const double PANEL_HEIGHT = 85; /* in points */
+    figure->panel_count = count;
+    figure->height = fmax(figure->height, PANEL_HEIGHT * (double)count);
+}
+
 pd_label pd_time_label(const pd_result *result, double time)
 {
     return pd_label_with_unit(pd_label_number(time, CAPTION_DIGITS).text, result->time_unit);

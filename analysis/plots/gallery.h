@@ -22,6 +22,9 @@ pd_figure pd_plot_figure(const char *title, const pd_axis *y,
                          pd_status (*paint)(const void *, const pd_panel *, pd_error *),
                          const void *context);
 
+/* Gives such a figure that many panels, and the height that they need. */
+void pd_stack_panels(pd_figure *figure, size_t count);
+
 /* Writes NAME.png, or the chosen format. The user's title replaces the figure's, and a description
  * of the run goes before its caption. */
 pd_status pd_gallery_add_figure(pd_gallery *gallery, const char *name, const pd_figure *figure,

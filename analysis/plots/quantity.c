@@ -17,12 +17,11 @@ pd_label pd_note_on_floor(pd_label note, const pd_axis *axis, pd_extent extent)
 {
     if (axis->spacing != PD_LOGARITHMIC || !(extent.least < axis->floor || extent.least == 0))
         return note;
-    const char *joint = note.text[0] ? "\n" : "";
-    if (axis->floor == 0)
-        return pd_label_print("%s%sValues of 0 or less are drawn at the axis's end", note.text,
-                              joint);
-    return pd_label_print("%s%sValues below %s are drawn at it", note.text, joint,
-                          pd_label_number(axis->floor, 3).text);
+    const pd_label remark = axis->floor == 0
+                                ? (pd_label){"Values of 0 or less are drawn at the axis's end"}
+                                : pd_label_print("Values below %s are drawn at it",
+                                                 pd_label_number(axis->floor, 3).text);
+    return pd_label_join(note.text, "\n", remark.text);
 }
 
 pd_key *pd_quantity_keys(const pd_quantity *quantity, pd_key_shape shape, size_t more,

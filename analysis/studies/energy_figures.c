@@ -6,8 +6,7 @@
 #include "analysis/plots/quantity.h"
 #include "analysis/studies/energy.h"
 
-static const double PANEL_HEIGHT = 85; /* in points */
-static const double GUIDE_OFFSET = 4;  /* a guide passes its curve at this ratio */
+static const double GUIDE_OFFSET = 4; /* a guide passes its curve at this ratio */
 enum { GUIDE_COUNT = 2 };
 
 typedef struct {
@@ -188,8 +187,7 @@ static pd_status draw_quantiles(const contest *self, pd_error *error)
     }
     pd_figure figure = pd_plot_figure("Signed relative energy error", y, paint_quantiles, self);
     figure.x = time_axis(self);
-    figure.panel_count = self->count;
-    figure.height = fmax(figure.height, PANEL_HEIGHT * (double)self->count);
+    pd_stack_panels(&figure, self->count);
     const size_t members = pd_count_started(self->gallery->result);
     const pd_label note = pd_label_print(
         "Lines: mean over %zu members. Shading: the middle 50%% and 90%% of them", members);

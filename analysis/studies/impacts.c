@@ -35,10 +35,11 @@ bool pd_cast_has_impacts(const pd_impacts *impacts, const pd_cast *shown)
 
 pd_label pd_note_on_impacts(const pd_impacts *impacts, const pd_cast *shown)
 {
+    const pd_label warning =
+        pd_label_print("Impacts after a member's first %zu were not recorded", impacts->room);
     for (size_t i = 0; impacts->counts && i < shown->count; i++)
         if (pd_value(impacts->counts, shown->members[i]) > (double)impacts->room)
-            return pd_label_print("%s%sImpacts after a member's first %zu were not recorded",
-                                  shown->note.text, shown->note.text[0] ? "\n" : "", impacts->room);
+            return pd_label_join(shown->note.text, "\n", warning.text);
     return shown->note;
 }
 

@@ -8,7 +8,6 @@
  */
 static const double LEAST_ALIGNMENT = 1e-16;
 static const double LEAST_MEGNO = 1, REGULAR_MEGNO = 2;
-static const double PANEL_HEIGHT = 85; /* in points */
 enum { MOST_PANELS = 5, FEW_MEMBERS = 16 };
 
 static pd_axis axis_of(const pd_chaos_indicator *indicator)
@@ -146,8 +145,7 @@ static pd_status draw_convergence(const pd_cast *shown, const pd_chaos_indicator
                               has_panels ? 1 : indicator->part_count};
     pd_axis y[MOST_PANELS];
     pd_figure figure = pd_plot_figure(indicator->title, y, paint_convergence, &self);
-    figure.panel_count = indicator->part_count / self.parts_in_panel;
-    figure.height = fmax(figure.height, PANEL_HEIGHT * (double)figure.panel_count);
+    pd_stack_panels(&figure, indicator->part_count / self.parts_in_panel);
     for (size_t i = 0; i < figure.panel_count; i++)
         y[i] = convergence_axis(&self, i, is_main);
     figure.x = (pd_axis){.name = {"time"}, .unit = result->time_unit, .spacing = PD_LOGARITHMIC};

@@ -103,7 +103,7 @@ void pd_summary_add_counts(pd_summary *summary, const char *key, pd_slice member
 
 static void say_amount(pd_summary *summary, const char *before, pd_digits amount, const char *unit)
 {
-    pd_text_print(summary->prose, "%s%s%s%s", before, amount.text, unit[0] ? " " : "", unit);
+    pd_text_print(summary->prose, "%s%s", before, pd_label_with_unit(amount.text, unit).text);
 }
 
 void pd_summary_say_time(pd_summary *summary, const char *before, double time)

@@ -10,8 +10,7 @@
 #include "model/dynamics.h"
 
 static const double MARGIN = 0.06;
-static const double PANEL_HEIGHT = 85; /* in points */
-enum { MOST_PANELS = PD_MAX_LIMITS };  /* no model has more coordinates */
+enum { MOST_PANELS = PD_MAX_LIMITS }; /* no model has more coordinates */
 
 /* Panels against time, one below the other. */
 typedef struct {
@@ -53,8 +52,7 @@ static pd_status draw_panels(history *self, const char *name, const char *title,
     pd_figure figure = pd_plot_figure(title, self->axes, paint_history, self);
     figure.subtitle = subtitle;
     figure.x = pd_time_axis(self->shown->gallery->result);
-    figure.panel_count = self->count;
-    figure.height = fmax(figure.height, PANEL_HEIGHT * (double)self->count);
+    pd_stack_panels(&figure, self->count);
     const pd_label note = pd_note_on_impacts(&self->impacts, self->shown);
     figure.caption = note.text;
     figure.keys = keys;
