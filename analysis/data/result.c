@@ -233,7 +233,7 @@ static pd_status read_ensemble(pd_result *result, pd_error *error)
     return pd_result_check(result, error);
 }
 
-bool pd_variable_has_shape(const pd_variable *variable, pd_shape shape)
+static bool has_shape(const pd_variable *variable, pd_shape shape)
 {
     const pd_variable *status = variable->result->status, *time = variable->result->time;
     if (memcmp(variable->dimensions, status->dimensions, (size_t)status->rank * sizeof(int)) != 0)
@@ -249,12 +249,12 @@ pd_status pd_result_require(const pd_result *result, const char *name, pd_shape 
                             pd_variable **variable, pd_error *error)
 {
     *variable = pd_result_find(result, name);
-    if (*variable && pd_variable_has_shape(*variable, shape))
+    if (*variable && has_shape(*variable, shape))
         return PD_OK;
     return pd_result_refuse(result, "variable", name, error);
 }
 
-bool pd_variable_is_over(const pd_variable *variable, const char *dimensions)
+static bool is_over(const pd_variable *variable, const char *dimensions)
 {
     const pd_variable *status = variable->result->status;
     int matched = 0;
@@ -277,7 +277,7 @@ pd_status pd_result_require_over(const pd_result *result, const char *name, cons
                                  pd_variable **variable, pd_error *error)
 {
     *variable = pd_result_find(result, name);
-    if (*variable && (*variable)->count > 0 && pd_variable_is_over(*variable, dimensions))
+    if (*variable && (*variable)->count > 0 && is_over(*variable, dimensions))
         return PD_OK;
     return pd_result_refuse(result, "variable", name, error);
 }
@@ -290,8 +290,7 @@ const char *pd_varied_name(const pd_variable *variable)
 
 bool pd_variable_is_initial(const pd_variable *variable)
 {
-    return variable->result->has_member_dimension &&
-           pd_variable_has_shape(variable, PD_PER_MEMBER) &&
+    return variable->result->has_member_dimension && has_shape(variable, PD_PER_MEMBER) &&
            pd_varied_name(variable) != variable->name;
 }
 

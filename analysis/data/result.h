@@ -87,15 +87,11 @@ typedef enum { PD_PER_MEMBER, PD_CODE_PER_MEMBER, PD_PER_SAMPLE } pd_shape;
 
 /* NULL if there is no such variable. */
 pd_variable *pd_result_find(const pd_result *result, const char *name);
-bool pd_variable_has_shape(const pd_variable *variable, pd_shape shape);
 /* Refuses a result that lacks the variable, or has it in another shape. */
 pd_status pd_result_require(const pd_result *result, const char *name, pd_shape shape,
                             pd_variable **variable, pd_error *error);
-/* Whether its dimensions are those named, such as "integrator * time", in which the star stands for
- * all of the ensemble's. */
-bool pd_variable_is_over(const pd_variable *variable, const char *dimensions);
-/* Refuses a result that lacks the variable, has no values in it, or has it over other dimensions.
- */
+/* Refuses a result that lacks the variable, has no values in it, or has it over other `dimensions`.
+ * In these, such as "integrator * time", the star stands for all of the ensemble's. */
 pd_status pd_result_require_over(const pd_result *result, const char *name, const char *dimensions,
                                  pd_variable **variable, pd_error *error);
 /* Refuses the result for lack of a sound `what`, such as "attribute", of that name. */
