@@ -27,8 +27,7 @@ static const study studies[] = {
      "escape_time escape_time_error exit " EVENT_PICTURES},
     {"trajectory", pd_draw_trajectories, pd_summarise_trajectories, NULL,
      "coordinates rates energy_error trace constraint_force constraint_residual contact_force "
-     "impact_impulse "
-     "animation"},
+     "impact_impulse animation"},
     {"lyapunov", pd_draw_lyapunov, pd_summarise_lyapunov, NULL,
      "lyapunov lyapunov_history spectrum spectrum_history ftle ftle_history sali sali_history "
      "gali gali_history megno megno_history chaotic chaotic_fraction"},

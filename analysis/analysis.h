@@ -10,9 +10,8 @@
 pd_status pd_complete_result(const char *path, pd_error *error);
 
 /* Draws with the study's `picture` options, changed by `settings` of the form "picture.KEY=VALUE"
- * or "animation=FORMAT".
- * Appends the name of each file written, and a newline, to `written`: the main figure first, and
- * after a failure those that were finished. */
+ * or "animation=FORMAT". Appends the name of each file written, and a newline, to `written`: the
+ * main figure first, and after a failure those that were finished. */
 pd_status pd_draw_result(const char *folder, const char *const *settings, size_t setting_count,
                          const pd_listener *listener, pd_text *written, pd_error *error);
 

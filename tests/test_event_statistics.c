@@ -93,8 +93,7 @@ static void expect_summary(const char *folder, const char *in_json, const char *
     pd_text_free(&prose);
 }
 
-/* Half the plane flips at 40, and a band of failed cells would add to its boundary if it counted.
- */
+/* Half the plane flips at 40. A band of failed cells must not add to its boundary. */
 static void a_map_reports_the_times_that_have_a_boundary(void **state)
 {
     (void)state;

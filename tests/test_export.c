@@ -59,7 +59,6 @@ static void one_trajectory_is_one_row(void **state)
     assert_string_equal(table, "flip_time\n2.5\n");
 }
 
-/* The sides are primes, so that the reader's blocks end inside rows and planes. */
 static void integrators_and_statistics_have_rows_of_their_own(void **state)
 {
     (void)state;
@@ -99,6 +98,7 @@ static void short_dimensions_are_columns_and_long_ones_do_not_mix(void **state)
     assert_contains(error.message, "export them separately");
 }
 
+/* The sides are primes, so that the reader's blocks end inside rows and planes. */
 static void every_double_comes_back_exactly(void **state)
 {
     (void)state;

@@ -326,8 +326,8 @@ static void impacts_and_constraints_have_figures(void **state)
                   TRAJECTORY_FILES "constraint_force.png\nimpact_impulse.png\n");
     const image figure = read_image(folder.text, "impact_impulse.png");
     const patch first = find_colour(&figure, BLUE), second = find_colour(&figure, ORANGE);
-    assert_near((double)(second.right - first.left), 2 * (380 / 2.0 + 4),
-                3); /* half the panel, and a dot */
+    /* Half the panel, and a dot. */
+    assert_near((double)(second.right - first.left), 2 * (380 / 2.0 + 4), 3);
     assert_near((double)(first.top - second.top), 2 * 230 / 2.12, 2);
     free(figure.bytes);
 }

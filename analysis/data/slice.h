@@ -1,5 +1,4 @@
-/* Evenly spaced values of a variable: one member's samples, say, or one exponent of every member.
- */
+/* Evenly spaced values of a variable, such as one member's samples or each one's exponent. */
 #ifndef PD_ANALYSIS_SLICE_H
 #define PD_ANALYSIS_SLICE_H
 

@@ -26,8 +26,7 @@ double pd_axis_value(const pd_axis *axis, double fraction);
 double pd_axis_place(const pd_axis *axis, double value);
 
 /* Sets the ends to `least` and `most`, each moved outwards by `margin` times their distance. They
- * come out apart even if the two are equal, or if `least` is the greater because nothing is known.
- */
+ * come out apart even if the two are equal, or are those of an empty extent. */
 void pd_axis_cover(pd_axis *axis, double least, double most, double margin);
 
 enum { PD_MAX_LABELS = 12, PD_MAX_TICKS = 128 };

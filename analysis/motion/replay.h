@@ -1,5 +1,4 @@
-/* A trajectory's result joined to its model, which tells where each drawn element is at a sample.
- */
+/* A trajectory's result joined to its model: where each drawn element is at a sample. */
 #ifndef PD_ANALYSIS_REPLAY_H
 #define PD_ANALYSIS_REPLAY_H
 

@@ -18,8 +18,7 @@ pd_status pd_map_paint_strip(const pd_gallery *gallery, pd_cell_colours cells,
                              const pd_panel *panel, pd_error *error);
 
 /* Of `figure`, only the titles, caption, bar and keys are read. One axis gives a strip, NAME.png.
- * Two give NAME.png and NAME.raw.png. More give such a pair for each frame, from NAME.000.png on.
- */
+ * Two give NAME.png and NAME.raw.png. More give such a pair a frame, from NAME.000.png on. */
 pd_status pd_map_draw(pd_gallery *gallery, const char *name, const pd_figure *figure,
                       pd_cell_colours cells, pd_error *error);
 

@@ -1,5 +1,5 @@
-/* How an ensemble thins out over time. Members that failed or had no start are not
- * part of the whole that the fractions are of, and the caption counts them. */
+/* How an ensemble thins out over time. Members that failed or had no start are not part of the
+ * whole that the fractions are of, and the caption counts them. */
 #include "analysis/drawing/pen.h"
 #include "analysis/studies/events.h"
 

@@ -68,8 +68,8 @@ typedef struct {
     const pd_impacts *impacts;
     const pd_cast *shown;
     size_t count;
-    size_t named[MOST_NAMED],
-        named_count; /* the contacts that were hit; none if colours are the members' */
+    size_t named[MOST_NAMED]; /* the contacts that were hit */
+    size_t named_count;       /* 0 if the colours are the members' */
 } stems;
 
 static size_t find_contact(const stems *self, size_t code)

@@ -4,8 +4,7 @@
 #include "analysis/plots/quantity.h"
 #include "analysis/studies/lyapunov.h"
 
-/* An alignment falls without limit on a chaotic orbit, and the rest of its fall says nothing new.
- */
+/* On a chaotic orbit an alignment falls without limit, and below this says nothing new. */
 static const double LEAST_ALIGNMENT = 1e-16;
 static const double LEAST_MEGNO = 1, REGULAR_MEGNO = 2;
 enum { MOST_PANELS = 5, FEW_MEMBERS = 16 };
