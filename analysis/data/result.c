@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <math.h>
 #include <netcdf.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
