@@ -5,6 +5,7 @@
 
 #include "analysis/analysis.h"
 #include "analysis/drawing/canvas.h"
+#include "analysis/plots/gallery.h"
 #include "support/image.h"
 #include "support/made_result.h"
 
@@ -325,8 +326,8 @@ static void impacts_and_constraints_have_figures(void **state)
                   TRAJECTORY_FILES "constraint_force.png\nimpact_impulse.png\n");
     const image figure = read_image(folder.text, "impact_impulse.png");
     const patch first = find_colour(&figure, BLUE), second = find_colour(&figure, ORANGE);
-    assert_near((double)(second.right - first.left), 2 * (380 / 2.0 + 4),
-                3); /* half the panel, and a dot */
+    /* Half the panel, and a dot. */
+    assert_near((double)(second.right - first.left), 2 * (380 / 2.0 + 4), 3);
     assert_near((double)(first.top - second.top), 2 * 230 / 2.12, 2);
     free(figure.bytes);
 }
@@ -341,6 +342,48 @@ static void a_file_that_cannot_be_written_is_not_listed(void **state)
     assert_contains(error.message, "flip_time.raw.png");
     assert_string_equal(pd_text_string(&written), "flip_time.png\n");
     pd_text_free(&written);
+}
+
+static void keys_tell_close_members_apart(void **state)
+{
+    (void)state;
+    static const char *const keys[] = {"a = 1", "a = 2.00001", "a = 2.00002", "a = 3",
+                                       "a = 3.0000000000001"};
+    const double values[] = {1, 2.00001, 2.00002, 3, 3.0000000000001};
+    const pd_path folder = make_result(
+        (made_result){.folder = "close",
+                      .members = PD_COUNT(values),
+                      .variables = (made_variable[]){{"initial_a", "*", .values = values}, {0}}});
+    pd_result result;
+    assert_ok(pd_result_open(&result, folder.text, &error));
+    pd_variable *variable = pd_result_find(&result, "initial_a");
+    for (size_t i = 0; i < PD_COUNT(keys); i++)
+        assert_string_equal(
+            pd_gallery_assignment(&(pd_gallery){.result = &result}, variable, i).text, keys[i]);
+    pd_result_close(&result);
+}
+
+static void every_contact_that_pushes_has_a_panel(void **state)
+{
+    (void)state;
+    enum { COUNT = 40 };
+    const char *names[COUNT];
+    double forces[COUNT];
+    for (size_t i = 0; i < COUNT; i++)
+        names[i] = "stop", forces[i] = 1;
+    const made_variable variables[] = {{"contact", "contact", .length = COUNT, .texts = names},
+                                       {"contact_force", "* time contact", .values = forces},
+                                       {0}};
+    const pd_path folder = make_result((made_result){
+        .folder = "contacts", .type = "trajectory", .samples = 1, .variables = variables});
+    draw_pictures(folder.text, "picture.dpi=144", TRAJECTORY_FILES "contact_force.png\n");
+    const image figure = read_image(folder.text, "contact_force.png");
+    size_t edges = 0; /* of the panels' frames */
+    for (size_t x = figure.width * 15 / 16, y = 1; y < figure.height; y++)
+        edges += (pixel_at(&figure, x, y) | pixel_at(&figure, x - 100, y)) == 0 &&
+                 pixel_at(&figure, x, y - 1) != 0;
+    assert_int_equal(edges, 2 * COUNT);
+    free(figure.bytes);
 }
 
 int main(void)
@@ -362,6 +405,8 @@ int main(void)
         cmocka_unit_test(a_page_drawn_in_bands_has_no_seam),
         cmocka_unit_test(impacts_and_constraints_have_figures),
         cmocka_unit_test(a_file_that_cannot_be_written_is_not_listed),
+        cmocka_unit_test(keys_tell_close_members_apart),
+        cmocka_unit_test(every_contact_that_pushes_has_a_panel),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

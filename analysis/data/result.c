@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <math.h>
 #include <netcdf.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -233,7 +232,7 @@ static pd_status read_ensemble(pd_result *result, pd_error *error)
     return pd_result_check(result, error);
 }
 
-bool pd_variable_has_shape(const pd_variable *variable, pd_shape shape)
+static bool has_shape(const pd_variable *variable, pd_shape shape)
 {
     const pd_variable *status = variable->result->status, *time = variable->result->time;
     if (memcmp(variable->dimensions, status->dimensions, (size_t)status->rank * sizeof(int)) != 0)
@@ -249,12 +248,12 @@ pd_status pd_result_require(const pd_result *result, const char *name, pd_shape 
                             pd_variable **variable, pd_error *error)
 {
     *variable = pd_result_find(result, name);
-    if (*variable && pd_variable_has_shape(*variable, shape))
+    if (*variable && has_shape(*variable, shape))
         return PD_OK;
     return pd_result_refuse(result, "variable", name, error);
 }
 
-bool pd_variable_is_over(const pd_variable *variable, const char *dimensions)
+static bool is_over(const pd_variable *variable, const char *dimensions)
 {
     const pd_variable *status = variable->result->status;
     int matched = 0;
@@ -277,16 +276,21 @@ pd_status pd_result_require_over(const pd_result *result, const char *name, cons
                                  pd_variable **variable, pd_error *error)
 {
     *variable = pd_result_find(result, name);
-    if (*variable && (*variable)->count > 0 && pd_variable_is_over(*variable, dimensions))
+    if (*variable && (*variable)->count > 0 && is_over(*variable, dimensions))
         return PD_OK;
     return pd_result_refuse(result, "variable", name, error);
 }
 
+const char *pd_varied_name(const pd_variable *variable)
+{
+    const size_t prefix = strlen(PD_INITIAL_PREFIX);
+    return variable->name + (strncmp(variable->name, PD_INITIAL_PREFIX, prefix) == 0 ? prefix : 0);
+}
+
 bool pd_variable_is_initial(const pd_variable *variable)
 {
-    return variable->result->has_member_dimension &&
-           pd_variable_has_shape(variable, PD_PER_MEMBER) &&
-           strncmp(variable->name, PD_INITIAL_PREFIX, strlen(PD_INITIAL_PREFIX)) == 0;
+    return variable->result->has_member_dimension && has_shape(variable, PD_PER_MEMBER) &&
+           pd_varied_name(variable) != variable->name;
 }
 
 /* ---- Opening ---- */
@@ -358,6 +362,19 @@ size_t pd_count_code(pd_variable *codes, size_t first, size_t count, size_t code
     for (size_t i = first; i < first + count; i++)
         found += pd_value(codes, i) == (double)code;
     return found;
+}
+
+size_t pd_count_fate(const pd_result *result, pd_fate fate)
+{
+    size_t found = 0;
+    for (size_t member = 0; member < result->member_count; member++)
+        found += pd_member_fate(result, member) == fate;
+    return found;
+}
+
+size_t pd_count_started(const pd_result *result)
+{
+    return result->member_count - pd_count_fate(result, PD_FATE_NO_INITIAL_STATE);
 }
 
 size_t pd_count_samples(pd_variable *variable, size_t member)

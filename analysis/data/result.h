@@ -87,15 +87,11 @@ typedef enum { PD_PER_MEMBER, PD_CODE_PER_MEMBER, PD_PER_SAMPLE } pd_shape;
 
 /* NULL if there is no such variable. */
 pd_variable *pd_result_find(const pd_result *result, const char *name);
-bool pd_variable_has_shape(const pd_variable *variable, pd_shape shape);
 /* Refuses a result that lacks the variable, or has it in another shape. */
 pd_status pd_result_require(const pd_result *result, const char *name, pd_shape shape,
                             pd_variable **variable, pd_error *error);
-/* Whether its dimensions are those named, such as "integrator * time", in which the star stands for
- * all of the ensemble's. */
-bool pd_variable_is_over(const pd_variable *variable, const char *dimensions);
-/* Refuses a result that lacks the variable, has no values in it, or has it over other dimensions.
- */
+/* Refuses a result that lacks the variable, has no values in it, or has it over other `dimensions`.
+ * In these, such as "integrator * time", the star stands for all of the ensemble's. */
 pd_status pd_result_require_over(const pd_result *result, const char *name, const char *dimensions,
                                  pd_variable **variable, pd_error *error);
 /* Refuses the result for lack of a sound `what`, such as "attribute", of that name. */
@@ -103,6 +99,8 @@ pd_status pd_result_refuse(const pd_result *result, const char *what, const char
                            pd_error *error);
 /* Whether it is the `initial_NAME` of a quantity that a random or list ensemble varies. */
 bool pd_variable_is_initial(const pd_variable *variable);
+/* Of an axis, or of such a variable: the varied quantity's own name, without any `initial_`. */
+const char *pd_varied_name(const pd_variable *variable);
 
 /* A value that cannot be read is NaN, and makes this fail from then on: call it before anything
  * that was made from values is handed on. */
@@ -115,6 +113,10 @@ const char **pd_variable_texts(pd_variable *variable);
 
 /* How many of the `count` values from `first` on are that code. */
 size_t pd_count_code(pd_variable *codes, size_t first, size_t count, size_t code);
+/* How many members have that fate. */
+size_t pd_count_fate(const pd_result *result, pd_fate fate);
+/* How many had an initial state. */
+size_t pd_count_started(const pd_result *result);
 
 /* How many values a member has, before the NaNs that fill the rest of its room. */
 size_t pd_count_samples(pd_variable *variable, size_t member);

@@ -4,7 +4,7 @@ enum { MOST_VALUES_IN_KEY = 3 };
 
 static pd_label join(pd_label list, pd_label item)
 {
-    return pd_label_print("%s%s%s", list.text, list.text[0] ? ", " : "", item.text);
+    return pd_label_join(list.text, ", ", item.text);
 }
 
 /* By what is varied, if that is short enough, and otherwise by number. */
@@ -43,9 +43,7 @@ void pd_cast_choose(pd_cast *shown, pd_gallery *gallery)
 {
     *shown = (pd_cast){.gallery = gallery};
     const pd_result *result = gallery->result;
-    size_t started = 0;
-    for (size_t member = 0; member < result->member_count; member++)
-        started += pd_member_fate(result, member) != PD_FATE_NO_INITIAL_STATE;
+    const size_t started = pd_count_started(result);
     const size_t wanted = started < PD_MOST_SHOWN ? started : PD_MOST_SHOWN;
     for (size_t member = 0, rank = 0; member < result->member_count && shown->count < wanted;
          member++)

@@ -6,8 +6,7 @@
 #include "analysis/plots/quantity.h"
 #include "analysis/studies/energy.h"
 
-static const double PANEL_HEIGHT = 85; /* in points */
-static const double GUIDE_OFFSET = 4;  /* a guide passes its curve at this ratio */
+static const double GUIDE_OFFSET = 4; /* a guide passes its curve at this ratio */
 enum { GUIDE_COUNT = 2 };
 
 typedef struct {
@@ -150,7 +149,7 @@ static pd_status draw_sizes(const contest *self, pd_error *error)
     figure.height = 270;
     figure.keys = self->keys;
     figure.subtitle = extent.most == 0 ? "exactly 0 at every sample" : NULL;
-    const size_t members = self->gallery->result->member_count;
+    const size_t members = pd_count_started(self->gallery->result);
     const pd_label note = pd_label_print(
         "Lines: root mean square over %zu members. Shading: up to the largest", members);
     return add_figure(self, "energy_error", &figure, members > 1 ? note.text : "", error);
@@ -188,9 +187,8 @@ static pd_status draw_quantiles(const contest *self, pd_error *error)
     }
     pd_figure figure = pd_plot_figure("Signed relative energy error", y, paint_quantiles, self);
     figure.x = time_axis(self);
-    figure.panel_count = self->count;
-    figure.height = fmax(figure.height, PANEL_HEIGHT * (double)self->count);
-    const size_t members = self->gallery->result->member_count;
+    pd_stack_panels(&figure, self->count);
+    const size_t members = pd_count_started(self->gallery->result);
     const pd_label note = pd_label_print(
         "Lines: mean over %zu members. Shading: the middle 50%% and 90%% of them", members);
     return add_figure(self, "energy_error_quantile", &figure, members > 1 ? note.text : "", error);
@@ -247,7 +245,7 @@ static pd_status draw_costs(const contest *self, pd_error *error)
     const pd_label note = {"Dots: medians over the members. Bars: from the least to the greatest"};
     return add_figure(
         self, "energy_cost", &figure,
-        pd_note_on_floor(self->gallery->result->member_count > 1 ? note : (pd_label){""}, &y,
+        pd_note_on_floor(pd_count_started(self->gallery->result) > 1 ? note : (pd_label){""}, &y,
                          errors)
             .text,
         error);

@@ -35,10 +35,11 @@ bool pd_cast_has_impacts(const pd_impacts *impacts, const pd_cast *shown)
 
 pd_label pd_note_on_impacts(const pd_impacts *impacts, const pd_cast *shown)
 {
+    const pd_label warning =
+        pd_label_print("Impacts after a member's first %zu were not recorded", impacts->room);
     for (size_t i = 0; impacts->counts && i < shown->count; i++)
         if (pd_value(impacts->counts, shown->members[i]) > (double)impacts->room)
-            return pd_label_print("%s%sImpacts after a member's first %zu were not recorded",
-                                  shown->note.text, shown->note.text[0] ? "\n" : "", impacts->room);
+            return pd_label_join(shown->note.text, "\n", warning.text);
     return shown->note;
 }
 
@@ -67,8 +68,8 @@ typedef struct {
     const pd_impacts *impacts;
     const pd_cast *shown;
     size_t count;
-    size_t named[MOST_NAMED],
-        named_count; /* the contacts that were hit; none if colours are the members' */
+    size_t named[MOST_NAMED]; /* the contacts that were hit */
+    size_t named_count;       /* 0 if the colours are the members' */
 } stems;
 
 static size_t find_contact(const stems *self, size_t code)
