@@ -68,6 +68,31 @@ static void the_main_figure_suits_the_ensemble(void **state)
     }
 }
 
+/* The two histograms have as many members, so only that remark can set their captions apart. */
+static void a_caption_tells_of_values_outside_the_range(void **state)
+{
+    (void)state;
+    image figures[2];
+    for (size_t i = 0; i < 2; i++) {
+        const double values[20] = {i ? 5 : 0.5};
+        const made_variable variables[] = {{"megno", "*", .values = values},
+                                           {"chaotic", "*", (double[20]){0}, .meanings = VERDICTS},
+                                           {0}};
+        const pd_path folder = make_result((made_result){.folder = "beyond",
+                                                         .type = "lyapunov",
+                                                         .members = 20,
+                                                         .variables = variables,
+                                                         .attributes = {"indicators", "megno"}});
+        draw_pictures(folder.text, "picture={size: [500, 400], range: [0, 1]}", "megno.png\n");
+        figures[i] = read_image(folder.text, "megno.png");
+    }
+    const size_t size = 3 * figures[0].width * figures[0].height, caption = size / 8;
+    assert_memory_not_equal(figures[0].bytes + size - caption, figures[1].bytes + size - caption,
+                            caption);
+    free(figures[0].bytes);
+    free(figures[1].bytes);
+}
+
 static void fractions_are_mapped_from_0_to_1(void **state)
 {
     (void)state;
@@ -224,6 +249,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_exponent_and_the_verdict_get_a_map),
         cmocka_unit_test(the_main_figure_suits_the_ensemble),
+        cmocka_unit_test(a_caption_tells_of_values_outside_the_range),
         cmocka_unit_test(fractions_are_mapped_from_0_to_1),
         cmocka_unit_test(each_integrator_has_its_own_map),
         cmocka_unit_test(errors_that_are_all_zero_or_all_missing_are_drawn),

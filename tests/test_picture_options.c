@@ -68,6 +68,7 @@ static void bad_options_are_refused_at_their_place(void **state)
         {"{dpi: 0}", "from 30"},
         {"{title: [a]}", "a list"},
         {"{range: [5, 5]}", "empty"},
+        {"{range: [-1e308, 1e308]}", "cannot be drawn"},
         {"{range: [0, 5], scale: log}", "positive"},
         {"{bands: [10, 10]}", "ascending"},
         {"{bands: [1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17]}", "at most 16"}};

@@ -28,6 +28,18 @@ static void survey(spread *self)
         }
 }
 
+static size_t count_beyond(const spread *self, const pd_axis *axis)
+{
+    size_t count = 0;
+    for (size_t part = 0; part < self->quantity->part_count; part++)
+        for (size_t member = 0; member < self->member_count; member++) {
+            const double value = pd_series_at(self->quantity->parts[part].values, member);
+            const double along = pd_axis_place(axis, value);
+            count += isfinite(value) && (along < 0 || along > 1);
+        }
+    return count;
+}
+
 static pd_label describe(const spread *self, const pd_axis *axis)
 {
     const size_t part_count = self->quantity->part_count;
@@ -40,6 +52,9 @@ static pd_label describe(const spread *self, const pd_axis *axis)
     if (self->infinite > 0)
         note = pd_label_print("%s; %s: %zu", note.text, infinite[0] ? infinite : "infinite",
                               self->infinite);
+    const size_t beyond = count_beyond(self, axis);
+    if (beyond > 0)
+        note = pd_label_print("%s; outside the range: %zu", note.text, beyond);
     return pd_note_on_floor(note, axis, self->extent);
 }
 
