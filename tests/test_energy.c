@@ -128,10 +128,7 @@ static void bad_options_are_refused(void **state)
         {"integrators: {a: {omega: 3}}", "tao"},
         {"integrators: {}", "from 1 to"},
         {"integrators: {a b: {}}", "label"}};
-    for (size_t i = 0; i < PD_COUNT(cases); i++)
-        assert_refused(
-            (job){.study = text_of(STUDY "model: double-pendulum\ntime: 5\n%s", cases[i][0])},
-            "job.yaml:5", cases[i][1]);
+    assert_lines_refused(STUDY "model: double-pendulum\ntime: 5\n", cases);
 }
 
 int main(void)

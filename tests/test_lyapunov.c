@@ -180,9 +180,7 @@ static void bad_options_are_refused(void **state)
         {"tangent: [1, 1]", "give 4"},          {"tangent: [0, 0, 0, 0]", "direction"},
         {"transient: 5", "less than the time"}, {"chaotic_if: m1 > 2", "no indicator"},
         {"chaotic_if: megnoo > 2", "megno"},    {"samples: 0", "samples"}};
-    for (size_t i = 0; i < PD_COUNT(cases); i++)
-        assert_refused((job){.study = text_of(PENDULUM "time: 5\n%s", cases[i][0])}, "job.yaml:5",
-                       cases[i][1]);
+    assert_lines_refused(PENDULUM "time: 5\n", cases);
 }
 
 int main(void)

@@ -100,10 +100,7 @@ static void bad_options_are_refused(void **state)
                                            {"section: {period: 1, direction: up}", "no direction"},
                                            {"section: {surface: q1, plot: [q2, m1]}", "m1"},
                                            {"section: {surface: q1, count: 0}", "count"}};
-    for (size_t i = 0; i < PD_COUNT(cases); i++)
-        assert_refused(
-            (job){.study = text_of(STUDY "model: double-pendulum\ntime: 5\n%s", cases[i][0])},
-            "job.yaml:5", cases[i][1]);
+    assert_lines_refused(STUDY "model: double-pendulum\ntime: 5\n", cases);
 }
 
 int main(void)

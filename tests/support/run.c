@@ -117,6 +117,16 @@ void check_refused(job given, const char *const *parts)
         assert_int_not_equal(access(finished.folder, F_OK), 0);
 }
 
+void check_lines_refused(const char *head, const char *const cases[][2], size_t count)
+{
+    int line = 1;
+    for (const char *at = head; *at; at++)
+        line += *at == '\n';
+    for (size_t i = 0; i < count; i++)
+        assert_refused((job){.study = text_of("%s%s", head, cases[i][0])},
+                       text_of("job.yaml:%d:", line), cases[i][1]);
+}
+
 /* ---- Numbers ---- */
 
 series read_variable(const char *folder, const char *name)
