@@ -117,6 +117,34 @@ static void a_failed_method_spoils_no_other(void **state)
     assert_true(isnan(final.at[10]));
 }
 
+/* The names come from a result, so that a statistic that is added later is tried too. */
+static void an_axis_may_have_the_name_of_any_statistic(void **state)
+{
+    (void)state;
+    static const char model[] = "coordinates: [x]\nparameters: {%s: 1}\ninitial: {x: 1}\n"
+                                "hamiltonian: p_x^2/2 + %s*x^2/2";
+    static const char study[] = STUDY "model: model.yaml\ntime: 1\ngrid: {%s: {values: [2, 3]}}";
+    pd_result plain;
+    const job first = {text_of(study, "w"), .model = text_of(model, "w", "w")};
+    assert_ok(pd_result_open(&plain, run_job(first).folder, &error));
+    size_t tried = 0;
+    for (size_t i = 0; i < plain.variable_count; i++) {
+        const char *name = plain.variables[i].name;
+        if (strcmp(name, "w") == 0)
+            continue;
+        const finished_job done =
+            try_job((job){text_of(study, name), .model = text_of(model, name, name)});
+        if (done.status == PD_BAD_INPUT && strstr(error.message, "is reserved"))
+            continue;
+        assert_ok(done.status);
+        assert_same_bits(read_variable(done.folder, text_of("initial_%s", name)),
+                         ((series){2, (double[]){2, 3}}));
+        tried++;
+    }
+    assert_true(tried > 10);
+    pd_result_close(&plain);
+}
+
 static void bad_options_are_refused(void **state)
 {
     (void)state;
@@ -141,6 +169,7 @@ int main(void)
         cmocka_unit_test(the_error_is_that_of_the_closed_form),
         cmocka_unit_test(a_start_of_no_energy_has_a_scale_and_a_step),
         cmocka_unit_test(a_failed_method_spoils_no_other),
+        cmocka_unit_test(an_axis_may_have_the_name_of_any_statistic),
         cmocka_unit_test(bad_options_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

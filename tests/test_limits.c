@@ -147,6 +147,21 @@ static void mistakes_are_named(void **state)
 
 /* ---- Contacts ---- */
 
+/* Otherwise the whole study would be computed, and then have no result. */
+static void coordinates_whose_impacts_would_share_a_name_are_refused(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {{"impulse", "'impact_impulse'"},
+                                           {"x_dot_after", "'impact_x_dot_after'"}};
+    for (size_t i = 0; i < PD_COUNT(cases); i++) {
+        const char *model = text_of("coordinates: [x, %s]\nlagrangian: x_dot^2 + %s_dot^2\n"
+                                    "contacts: {wall: {gap: 1 - x}}",
+                                    cases[i][0], cases[i][0]);
+        assert_refused(study_of("trajectory", model, "time: 1"), "job.yaml:", cases[i][1],
+                       "rename");
+    }
+}
+
 static void a_rod_rebounds_from_a_wall(void **state)
 {
     (void)state;
@@ -284,6 +299,7 @@ int main(void)
         cmocka_unit_test(what_is_not_given_moves_as_little_as_it_can),
         cmocka_unit_test(a_sweep_marks_what_cannot_start),
         cmocka_unit_test(mistakes_are_named),
+        cmocka_unit_test(coordinates_whose_impacts_would_share_a_name_are_refused),
         cmocka_unit_test(a_rod_rebounds_from_a_wall),
         cmocka_unit_test(a_rod_comes_to_lean_on_a_wall),
         cmocka_unit_test(several_contacts_at_once_follow_the_law),

@@ -213,6 +213,19 @@ static pd_status read_pictures(pd_study *study, pd_error *error)
     return PD_OK;
 }
 
+/* Variables are named after the model's coordinates, which may make two alike. */
+static pd_status check_variable_names(const pd_study *study, pd_error *error)
+{
+    for (size_t i = 0; i < study->variable_count; i++)
+        for (size_t j = 0; j < i; j++)
+            if (strcmp(study->variables[i].name, study->variables[j].name) == 0)
+                return pd_refuse(error, pd_field(study->root, "model")->place,
+                                 "the result would have two variables named '%s'; rename the "
+                                 "model's coordinate that gives that name",
+                                 study->variables[i].name);
+    return PD_OK;
+}
+
 static pd_status read_study(pd_study *study, const pd_listener *listener, pd_error *error)
 {
     const pd_entry *root = study->root, *time = NULL;
@@ -233,6 +246,7 @@ static pd_status read_study(pd_study *study, const pd_listener *listener, pd_err
     study->event_period = INFINITY;
     study->strobe = study->formula = PD_NO_NODE;
     PD_TRY(study->type->read(study, listener, error));
+    PD_TRY(check_variable_names(study, error));
     for (size_t i = 0; i < study->pass_count; i++)
         PD_TRY(compile(study, &study->passes[i], error));
     return pd_check_starts(study, error);
