@@ -6,7 +6,7 @@
 #include <xxhash.h>
 
 #include "base/clock.h"
-#include "store/journal.h"
+#include "store/work.h"
 #include "support/work.h"
 
 #define RUN "run map.yaml --device cpu --threads 1 "
@@ -123,8 +123,7 @@ static bool run_a_little(void *context, const pd_progress *progress)
     return progress->fraction < 0.05;
 }
 
-/* Leaves finished tiles and members in flight. Without vectors, even a fast machine takes a while.
- */
+/* Leaves finished tiles and members in flight. One lane makes even a fast machine take a while. */
 static void stop_part_way(const char *folder, unsigned threads)
 {
     const job given = {.study = CHAOTIC_MAP,
@@ -243,6 +242,45 @@ static void damage_costs_only_the_piece_that_it_hits(void **state)
     assert_same_result("hit", "plain");
 }
 
+static void add_piece(const pd_work *work, const char *name, uint64_t tile, uint32_t version)
+{
+    static const double rows[64];
+    pd_journal journal;
+    assert_ok(
+        pd_journal_open(&journal, pd_path_join(work->path.text, name).text, &work->stamp, &error));
+    assert_ok(pd_journal_add(&journal, &(pd_piece){tile, .version = version}, rows,
+                             pd_tile_bytes(&work->tiling, tile), &error));
+    assert_ok(pd_journal_close(&journal, &error));
+}
+
+static void survey_and_tidy(pd_work *work)
+{
+    assert_ok(pd_work_survey(work, &error));
+    assert_ok(pd_work_tidy(work, &error));
+}
+
+static void tidying_takes_only_what_serves_nobody(void **state)
+{
+    (void)state;
+    pd_study *study = NULL;
+    pd_work work;
+    assert_ok(pd_study_load(scratch_path("map.yaml").text, NULL, 0, NULL, &study, &error));
+    assert_ok(pd_work_init(&work, study, folder_named("untidy"), (pd_shard){0}, NULL, &error));
+    assert_ok(pd_work_begin(&work, &error));
+    survey_and_tidy(&work); /* of no files, which are a null pointer */
+
+    add_piece(&work, "run.tiles", 0, PD_FINISHED);
+    add_piece(&work, "run.old.state", 0, 1);
+    add_piece(&work, "run.old.state", 1, 1);
+    add_piece(&work, "run.new.state", 1, 2);
+    shell("cp -r untidy tidy && rm tidy/*/run.old.state");
+    shell("for file in untidy/*/run.*; do printf torn >>$file; done");
+    survey_and_tidy(&work);
+    shell("diff -r untidy tidy");
+    pd_work_free(&work);
+    pd_study_free(study);
+}
+
 /* The limits stop the tiles at several points. */
 static void a_full_disk_is_told_and_loses_nothing(void **state)
 {
@@ -354,6 +392,19 @@ static void work_of_other_numerics_is_never_mixed_in(void **state)
     assert_same_result("other", "plain");
 }
 
+/* A stamp has room for only the first 160 bytes of them. */
+static void long_flags_that_differ_at_their_end_are_told_apart(void **state)
+{
+    (void)state;
+    const char *flags = text_of("PENDULA_CFLAGS='-O2 %200s-ffp-contract=", "");
+    const char *line = "\"$PENDULA\" " RUN "-o flags --shard";
+    shell("%soff' %s 0/50", flags, line);
+    shell("%soff' %s 1/50 --dry-run", flags, line);
+    const tool_exit ended = try_shell("%sfast' %s 1/50 --dry-run", flags, line);
+    assert_contains(ended.out, "whose bits may differ");
+    assert_int_equal(ended.status, PD_BAD_INPUT);
+}
+
 static void single_precision_stays_on_its_device(void **state)
 {
     (void)state;
@@ -451,9 +502,11 @@ int main(void)
         cmocka_unit_test(merges_that_are_killed_resume),
         cmocka_unit_test(a_damaged_piece_is_noticed_and_computed_again),
         cmocka_unit_test(damage_costs_only_the_piece_that_it_hits),
+        cmocka_unit_test(tidying_takes_only_what_serves_nobody),
         cmocka_unit_test(a_full_disk_is_told_and_loses_nothing),
         cmocka_unit_test(working_files_have_the_documented_format),
         cmocka_unit_test(work_of_other_numerics_is_never_mixed_in),
+        cmocka_unit_test(long_flags_that_differ_at_their_end_are_told_apart),
         cmocka_unit_test(single_precision_stays_on_its_device),
         cmocka_unit_test(the_same_command_resumes_even_if_it_overwrites),
         cmocka_unit_test(a_longer_time_gives_the_bits_of_a_direct_run),

@@ -6,6 +6,7 @@
 
 #include "backend/environment.h"
 #include "base/embedded.h"
+#include "base/whole.h"
 #include "store/tiling.h"
 
 #define MARK "pendula work"
@@ -28,30 +29,36 @@ static uint64_t hash_kernels(const pd_study *study)
     return hash;
 }
 
-/* Flags of the user's own may change the bits in either precision. */
-static void name_device(pd_stamp *stamp, const pd_study *study, const pd_device *device)
+/* Flags of the user's own may change the bits in either precision. A name that does not fit ends in
+ * a hash of the whole. False when memory runs out. */
+static bool name_device(pd_stamp *stamp, const pd_study *study, const pd_device *device)
 {
     const char *flags = pd_environment("PENDULA_CFLAGS");
-    pd_error name;
-    pd_error_set(&name, "%s%s", flags ? "PENDULA_CFLAGS=" : "", flags ? flags : "");
-    const size_t length = strlen(name.message);
+    pd_text name = {0};
+    if (flags)
+        pd_text_print(&name, "PENDULA_CFLAGS=%s", flags);
     if (study->single)
-        snprintf(name.message + length, sizeof name.message - length, "%s%s (%s)",
-                 flags ? " on " : "", device->name, device->driver);
-    memcpy(stamp->device, name.message, strnlen(name.message, sizeof stamp->device));
+        pd_text_print(&name, "%s%s (%s)", flags ? " on " : "", device->name, device->driver);
+    memcpy(stamp->device, pd_text_string(&name), pd_least(name.length, sizeof stamp->device));
+    if (name.length > sizeof stamp->device) {
+        const size_t room = sizeof "...0123456789abcdef";
+        snprintf(stamp->device + sizeof stamp->device - room, room, "...%016" PRIx64,
+                 XXH3_64bits(name.data, name.length));
+    }
+    const bool is_whole = !name.failed;
+    pd_text_free(&name);
+    return is_whole;
 }
 
 bool pd_stamp_init(pd_stamp *stamp, const pd_study *study, const pd_device *device)
 {
     pd_digits identity;
     *stamp = (pd_stamp){.format = FORMAT, .time = study->time, .kernels = hash_kernels(study)};
-    if (!pd_study_identify(study, &identity))
+    if (!pd_study_identify(study, &identity) || (device && !name_device(stamp, study, device)))
         return false;
     memcpy(stamp->mark, MARK, sizeof stamp->mark);
     memcpy(stamp->study, identity.text, sizeof stamp->study);
     snprintf(stamp->release, sizeof stamp->release, "%s", pd_version());
-    if (device)
-        name_device(stamp, study, device);
     stamp->checksum = checksum(stamp);
     return true;
 }
