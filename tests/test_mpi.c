@@ -1,6 +1,8 @@
-/* Ranks under a real MPI, on loopback only. */
+/* Ranks: of a team that is only played, and under a real MPI, on loopback only. */
+#include <fcntl.h>
 #include <stdlib.h>
 
+#include "run/message.h"
 #include "support/work.h"
 
 #ifndef PD_MPIEXEC
@@ -13,6 +15,65 @@
 #define ENDLESS                                                                 \
     "study: energy\nmodel: henon-heiles\ntime: 1e9\nintegrator: {step: 2^-3}\n" \
     "initial: {q2: 0.1, p1: 0.49}\nrandom: {count: 12, q1: {from: -0.1, to: 0.1}}\n"
+
+/* ---- A played team ---- */
+
+static pd_message last_sent;
+
+static void keep_message(void *context, unsigned to, const void *message, size_t bytes)
+{
+    (void)context, (void)to;
+    memcpy(&last_sent, message, bytes);
+}
+
+/* As rank 0, which starts one shift and ends the run once the other is back. */
+static bool lead_one_shift(void *context, unsigned *from, void *message, size_t capacity)
+{
+    (void)context, (void)capacity;
+    *from = 0;
+    *(pd_message *)message = (pd_message){.kind = last_sent.kind == PD_BACK ? PD_END : PD_START};
+    return true;
+}
+
+static pd_status run_in_team(pd_team team, const char *device)
+{
+    pd_study *study = NULL;
+    char *report = NULL;
+    pd_run_options options = pd_run_defaults();
+    options.folder = folder_named("played");
+    options.device = device;
+    options.team = &team;
+    team.send = keep_message;
+    team.receive = lead_one_shift;
+    last_sent = (pd_message){0};
+    assert_ok(pd_study_load(scratch_path("map.yaml").text, NULL, 0, NULL, &study, &error));
+    const pd_status status = pd_run(study, &options, &report, &error);
+    free(report);
+    pd_study_free(study);
+    return status;
+}
+
+static void a_rank_without_a_device_leaves_standard_input_open(void **state)
+{
+    (void)state;
+    assert_non_null(freopen("/dev/null", "r", stdin));
+    assert_ok(run_in_team((pd_team){.rank = 1, .count = 2, .local_count = 1}, "none"));
+    assert_contains(last_sent.back.cause, "unknown device");
+    assert_int_not_equal(fcntl(fileno(stdin), F_GETFD), -1);
+}
+
+static void a_rank_outside_its_team_is_refused(void **state)
+{
+    (void)state;
+    static const pd_team teams[] = {
+        {.rank = 1, .count = 2}, {.rank = 2, .count = 2, .local_count = 1}, {.local_count = 1}};
+    for (size_t i = 0; i < PD_COUNT(teams); i++) {
+        assert_int_equal(run_in_team(teams[i], "cpu"), PD_BAD_INPUT);
+        assert_contains(error.message, "each rank is below its count");
+    }
+}
+
+/* ---- MPI ---- */
 
 /* `preparation` is for the shell that then becomes the rank. Open MPI leaks from modules that it
  * has unloaded, where no suppression reaches. */
@@ -162,7 +223,10 @@ static int run_plainly(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest alone[] = {cmocka_unit_test(copies_that_cannot_meet_are_refused)};
+    const struct CMUnitTest alone[] = {
+        cmocka_unit_test(a_rank_without_a_device_leaves_standard_input_open),
+        cmocka_unit_test(a_rank_outside_its_team_is_refused),
+        cmocka_unit_test(copies_that_cannot_meet_are_refused)};
     const struct CMUnitTest together[] = {
         cmocka_unit_test(three_ranks_give_the_same_bits),
         cmocka_unit_test(the_others_take_the_tiles_of_a_rank_that_fails),

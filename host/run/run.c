@@ -161,13 +161,25 @@ static pd_status lead(const pd_study *study, const pd_run_options *options, pd_t
     return status;
 }
 
+static pd_status check_team(const pd_team *team, pd_error *error)
+{
+    if (!team || (team->rank < team->count && team->local_rank < team->local_count))
+        return PD_OK;
+    return pd_fail(
+        error, PD_BAD_INPUT,
+        "this process is rank %u of %u, and %u of %u on its machine; fill in the team so "
+        "that each rank is below its count",
+        team->rank, team->count, team->local_rank, team->local_count);
+}
+
 pd_status pd_run(const pd_study *study, const pd_run_options *options, char **report,
                  pd_error *error)
 {
     pd_text text = {0};
-    const pd_status status =
-        options->team && options->team->rank > 0
-            ? pd_follow(study, options, pd_folder_for(study, options).text, error)
-            : lead(study, options, &text, error);
+    pd_status status = check_team(options->team, error);
+    if (status == PD_OK && options->team && options->team->rank > 0)
+        status = pd_follow(study, options, pd_folder_for(study, options).text, error);
+    else if (status == PD_OK)
+        status = lead(study, options, &text, error);
     return pd_hand_over(status, &text, report, error);
 }

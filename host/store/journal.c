@@ -120,10 +120,12 @@ static pd_status get(const pd_reader *reader, uint64_t offset, void *to, size_t 
 pd_status pd_reader_open(pd_reader *reader, const char *path, pd_error *error)
 {
     struct stat found;
-    *reader = (pd_reader){open(path, O_RDONLY | O_CLOEXEC), .path = pd_path_join("", path)};
-    if (reader->file < 0 && errno == ENOENT)
+    *reader = (pd_reader){.path = pd_path_join("", path)};
+    reader->file = open(path, O_RDONLY | O_CLOEXEC);
+    reader->is_open = reader->file >= 0;
+    if (!reader->is_open && errno == ENOENT)
         return PD_OK;
-    if (reader->file < 0 || fstat(reader->file, &found) != 0)
+    if (!reader->is_open || fstat(reader->file, &found) != 0)
         return refuse_reading(reader, error);
     reader->size = (uint64_t)found.st_size;
     PD_TRY(get(reader, 0, &reader->stamp, sizeof reader->stamp, error));
@@ -134,9 +136,9 @@ pd_status pd_reader_open(pd_reader *reader, const char *path, pd_error *error)
 
 void pd_reader_close(pd_reader *reader)
 {
-    if (reader->file >= 0)
+    if (reader->is_open)
         close(reader->file);
-    reader->file = -1;
+    reader->is_open = false;
     pd_text_free(&reader->contents);
 }
 

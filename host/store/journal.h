@@ -43,9 +43,11 @@ pd_status pd_journal_close(pd_journal *journal, pd_error *error);
 
 /* ---- Reading ---- */
 
-/* A file that cannot be read is an error, lest it be taken for a damaged one and dropped. */
+/* Starts as {0}. A file that cannot be read is an error, lest it be taken for a damaged one and
+ * dropped. */
 typedef struct {
-    int file; /* -1 if there is no such file */
+    bool is_open; /* false if there is no such file */
+    int file;
     pd_path path;
     pd_stamp stamp;
     bool is_stamped;

@@ -28,8 +28,7 @@ pd_status pd_work_init(pd_work *work, const pd_study *study, const char *folder,
                       .shard = shard,
                       .name = {"run"},
                       .path = pd_path_join(folder, PD_WORK_NAME),
-                      .takes_device = !device,
-                      .reader.file = -1};
+                      .takes_device = !device};
     if (shard.count)
         snprintf(work->name.text, sizeof work->name.text, "shard-%u-of-%u", shard.index,
                  shard.count);
@@ -55,8 +54,6 @@ static void forget_survey(pd_work *work)
 void pd_work_free(pd_work *work)
 {
     pd_error ignored; /* whoever needs the pieces has flushed them */
-    if (!work->study)
-        return;
     pd_journal_close(&work->journal, &ignored);
     forget_survey(work);
 }
@@ -139,7 +136,7 @@ static pd_status visit_files(const pd_work *work,
             continue;
         pd_reader reader;
         status = pd_reader_open(&reader, inside(work, name).text, error);
-        if (status == PD_OK && reader.file >= 0)
+        if (status == PD_OK && reader.is_open)
             status = visit(work, &reader, name, context, error);
         pd_reader_close(&reader);
     }
@@ -402,7 +399,7 @@ bool pd_work_is_finished(const pd_work *work, uint64_t tile)
 pd_status pd_work_read(pd_work *work, const pd_grant *grant, bool *found, pd_error *error)
 {
     pd_reader *reader = &work->reader;
-    if (reader->file < 0 || strcmp(basename(reader->path.text), grant->file.text) != 0) {
+    if (!reader->is_open || strcmp(basename(reader->path.text), grant->file.text) != 0) {
         pd_reader_close(reader);
         PD_TRY(pd_reader_open(reader, inside(work, grant->file.text).text, error));
     }
