@@ -21,6 +21,9 @@ bool pd_assembler_init(pd_assembler *a, pd_model *model, const pd_definitions *d
     const size_t n = (size_t)dynamics->count, count = (size_t)dynamics->limits.count,
                  constraints = (size_t)dynamics->limits.constraints;
     *a = (pd_assembler){model, definitions, .momenta = momenta};
+    if (count == 0)
+        return true;
+
     pd_node roots[PD_MAX_LIMITS * (PD_LIMIT_GRADIENT + N + 1)], rate[PD_MAX_LIMITS];
     pd_derive_limits(graph, dynamics, roots + count);
     for (size_t r = 0; r < count; r++)

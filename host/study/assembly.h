@@ -29,7 +29,7 @@ typedef struct {
     pd_tape *places, *rates, *traits;
 } pd_assembler;
 
-/* Returns false when memory runs out. */
+/* Returns false when memory runs out. For a model without limits, it can only be freed. */
 bool pd_assembler_init(pd_assembler *assembler, pd_model *model, const pd_definitions *definitions,
                        const pd_momenta *momenta);
 void pd_assembler_free(pd_assembler *assembler);
