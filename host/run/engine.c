@@ -271,7 +271,7 @@ static unsigned threads_for_starts(const engine *e)
 {
     const pd_desk *desk = e->seat->desk;
     if (!e->pool.shape.is_gpu)
-        return strcmp(e->seat->device.id, "cpu") == 0 ? e->pool.shape.workers : 1;
+        return strcmp(e->seat->device.id, PD_PROCESSOR_ID) == 0 ? e->pool.shape.workers : 1;
     const unsigned all = desk->threads ? desk->threads : pd_processor_describe().compute_units;
     return all > desk->seat_count ? all / (unsigned)desk->seat_count : 1;
 }

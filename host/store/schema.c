@@ -3,6 +3,8 @@
 #include <netcdf.h>
 #include <string.h>
 
+enum { FORMAT_VERSION = 1 };
+
 /* ---- Attributes ---- */
 
 static void put_text(pd_schema *s, int variable, const char *name, const char *text)
@@ -237,7 +239,7 @@ static void describe_run(pd_schema *s)
     const pd_model *model = study->model;
     pd_text text = {0};
     pd_digits identity;
-    put_number(s, "format_version", NC_INT, PD_FORMAT_VERSION);
+    put_number(s, "format_version", NC_INT, FORMAT_VERSION);
     put_text(s, NC_GLOBAL, "program_version", pd_version());
     put_text(s, NC_GLOBAL, "study_type", study->type->name);
     put_text(s, NC_GLOBAL, "model_name", study->model_name);
@@ -284,17 +286,25 @@ void pd_schema_define(pd_schema *schema)
     define_common(schema);
 }
 
+static size_t bytes_per_member(const pd_study *study, const pd_variable_plan *variables,
+                               size_t count)
+{
+    static const size_t sizes[] = {[PD_AS_DOUBLE] = 8, [PD_AS_SHORT] = 2, [PD_AS_BYTE] = 1};
+    size_t bytes = 0;
+    for (size_t i = 0; i < count; i++)
+        bytes += (variables[i].per_pass ? study->pass_count : 1) * sizes[variables[i].storage] *
+                 pd_values_per_member(study, &variables[i]);
+    return bytes;
+}
+
 double pd_result_bytes(const pd_study *study)
 {
-    enum { HEADER = 16 << 10, COMMON = 3 * 8 + 3, PER_SAMPLE = 8, STATISTICS_PER_SAMPLE = 8 * 8 };
-    static const size_t sizes[] = {[PD_AS_DOUBLE] = 8, [PD_AS_SHORT] = 2, [PD_AS_BYTE] = 1};
+    enum { HEADER = 16 << 10, PER_SAMPLE = 8, STATISTICS_PER_SAMPLE = 8 * 8 };
     const pd_ensemble *ensemble = &study->ensemble;
-    size_t each = COMMON + 8 * (ensemble->varied_count - ensemble->axis_count);
-    for (size_t i = 0; i < study->variable_count; i++) {
-        const pd_variable_plan *variable = &study->variables[i];
-        each += (variable->per_pass ? study->pass_count : 1) * sizes[variable->storage] *
-                pd_values_per_member(study, variable);
-    }
+    const pd_common_plans common = pd_common_variables(study);
+    const size_t each = bytes_per_member(study, common.at, PD_COUNT(common.at)) +
+                        bytes_per_member(study, study->variables, study->variable_count) +
+                        8 * (ensemble->varied_count - ensemble->axis_count);
     const size_t per_sample =
         PER_SAMPLE + (study->type->compares ? STATISTICS_PER_SAMPLE * study->pass_count : 0);
     double bytes = HEADER + (double)ensemble->count * (double)each +

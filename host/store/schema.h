@@ -4,7 +4,7 @@
 
 #include "study/type.h"
 
-enum { PD_FORMAT_VERSION = 1, PD_MAX_RANK = PD_MAX_AXES + 4 };
+enum { PD_MAX_RANK = PD_MAX_AXES + 4 };
 
 /* A variable over the ensemble: from the rows, or else one of the varied quantities. */
 typedef struct {

@@ -97,21 +97,23 @@ static pd_origin *origin_of(const reader *r, pd_input_kind kind, int k)
     return &r->definitions->origins[pd_quantity_of(r->model, kind, k)];
 }
 
-/* The first momentum or rate that the study, or else the model, gives; or -1. */
-static int first_given(const reader *r, pd_input_kind kind, bool from_study)
+/* The coordinates for which the study, or else the model, gives a value of this kind. */
+static uint32_t given_set(const reader *r, pd_input_kind kind, bool from_study)
 {
+    uint32_t set = 0;
     for (int k = 0; k < r->model->coordinate_count; k++)
         if (is_given(origin_of(r, kind, k)) && origin_of(r, kind, k)->from_study == from_study)
-            return k;
-    return -1;
+            set |= UINT32_C(1) << k;
+    return set;
 }
 
 static pd_status check_one_kind(const reader *r, bool from_study)
 {
-    const int momentum = first_given(r, PD_MOMENTUM, from_study);
-    const int rate = first_given(r, PD_RATE, from_study);
-    if (momentum < 0 || rate < 0)
+    const uint32_t momenta = given_set(r, PD_MOMENTUM, from_study);
+    const uint32_t rates = given_set(r, PD_RATE, from_study);
+    if (!momenta || !rates)
         return PD_OK;
+    const int momentum = __builtin_ctz(momenta), rate = __builtin_ctz(rates);
     return pd_refuse(
         r->error, place_of(origin_of(r, PD_RATE, rate)),
         "%s is a rate and %s a momentum; give the start by momenta or by rates, not both",
@@ -121,11 +123,12 @@ static pd_status check_one_kind(const reader *r, bool from_study)
 /* Whether what is left out is a rate of 0, rather than a momentum of 0. */
 static bool rates_prevail(const reader *r)
 {
-    if (first_given(r, PD_RATE, true) >= 0 || first_given(r, PD_MOMENTUM, true) >= 0)
-        return first_given(r, PD_RATE, true) >= 0;
-    if (r->definitions->solved >= 0 || first_given(r, PD_MOMENTUM, false) >= 0)
+    if (given_set(r, PD_RATE, true))
+        return true;
+    if (given_set(r, PD_MOMENTUM, true) || r->definitions->solved >= 0 ||
+        given_set(r, PD_MOMENTUM, false))
         return false;
-    return first_given(r, PD_RATE, false) >= 0 || r->model->dynamics.potential != PD_NO_NODE;
+    return given_set(r, PD_RATE, false) || r->model->dynamics.potential != PD_NO_NODE;
 }
 
 static pd_status choose_velocities(reader *r)
@@ -149,16 +152,6 @@ static pd_status choose_velocities(reader *r)
 }
 
 /* ---- With constraints ---- */
-
-/* The coordinates for which the study, or else the model, gives a value of this kind. */
-static uint32_t given_set(const reader *r, pd_input_kind kind, bool from_study)
-{
-    uint32_t set = 0;
-    for (int k = 0; k < r->model->coordinate_count; k++)
-        if (is_given(origin_of(r, kind, k)) && origin_of(r, kind, k)->from_study == from_study)
-            set |= UINT32_C(1) << k;
-    return set;
-}
 
 /* What is not held starts from the study's guess, else the model's, else the model's default. */
 static pd_status read_guesses(reader *r, const pd_entry *guess)

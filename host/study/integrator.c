@@ -13,6 +13,7 @@
 #define MOST_PARTING 0.1
 
 const char *const pd_method_names[] = {"gauss", "lobatto", "tao", "splitting", "rk4", NULL};
+const char *const pd_integrator_keys[] = {"method", "order", "step", "tolerance", "omega", NULL};
 
 static const struct {
     int least, most, with_given_step;
@@ -184,11 +185,10 @@ static bool wants_round_off(const pd_integrator *integrator, const pd_model *mod
 pd_status pd_integrator_read(const pd_entry *section, const pd_demands *demands,
                              pd_integrator *integrator, pd_error *error)
 {
-    static const char *const keys[] = {"method", "order", "step", "tolerance", "omega", NULL};
     const pd_entry *step = pd_field(section, "step");
     *integrator = (pd_integrator){.single = demands->single, .residual_limit = MOST_PARTING};
     PD_TRY(pd_expect(section, PD_MAPPING, "{tolerance: 1e-9}", error));
-    PD_TRY(pd_expect_keys(section, keys, error));
+    PD_TRY(pd_expect_keys(section, pd_integrator_keys, error));
     PD_TRY(read_method(section, demands->model, integrator, error));
     PD_TRY(read_tolerance(pd_field(section, "tolerance"), numbers_of(integrator), demands,
                           &integrator->tolerance, error));

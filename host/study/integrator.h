@@ -8,6 +8,7 @@ enum { PD_MAX_STAGES = 8 };
 
 typedef enum { PD_GAUSS, PD_LOBATTO, PD_TAO, PD_SPLITTING, PD_RK4, PD_METHOD_COUNT } pd_method;
 extern const char *const pd_method_names[PD_METHOD_COUNT + 1];
+extern const char *const pd_integrator_keys[]; /* up to a NULL */
 
 typedef struct {
     pd_method method;

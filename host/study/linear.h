@@ -1,10 +1,25 @@
-/* The little linear algebra that a start needs. */
+/* The little linear algebra that the host needs. */
 #ifndef PD_STUDY_LINEAR_H
 #define PD_STUDY_LINEAR_H
+
+#include <math.h>
 
 #include "model/graph.h"
 
 typedef double pd_matrix[PD_MAX_COORDINATES][PD_MAX_COORDINATES];
+
+static inline double pd_dot(size_t count, const double *a, const double *b)
+{
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += a[i] * b[i];
+    return sum;
+}
+
+static inline double pd_length(int count, const double *x)
+{
+    return sqrt(pd_dot((size_t)count, x, x));
+}
 
 /* Gaussian elimination without pivoting, which suits a definite matrix. The answer replaces b, and
  * the pivots are left on a's diagonal. */

@@ -33,12 +33,10 @@ static pd_status require(const pd_study *study, const char *key, const char *exa
 /* The section that a key at the top level was meant for, or NULL. */
 static const char *home_of(const pd_study *study, const char *key)
 {
-    static const char *const of_integrator[] = {"method",    "order", "step",
-                                                "tolerance", "omega", NULL};
     const int quantity = study->model ? pd_scope_find(&study->model->at_start, key) : -1;
     if (quantity >= 0)
         return quantity < study->model->parameter_count ? "parameters" : "initial";
-    return pd_keyword_among(key, of_integrator) ? "integrator" : NULL;
+    return pd_keyword_among(key, pd_integrator_keys) ? "integrator" : NULL;
 }
 
 static pd_status check_misplaced(const pd_study *study, const char *const *keys, pd_error *error)

@@ -19,20 +19,12 @@ static void copy(const pd_equations *e, double *to, const double *from)
     memcpy(to, from, (size_t)e->variables * sizeof *from);
 }
 
-static double length(int count, const double *x)
-{
-    double sum = 0;
-    for (int i = 0; i < count; i++)
-        sum += x[i] * x[i];
-    return sqrt(sum);
-}
-
 static double distance(const pd_equations *e, const double *a, const double *b)
 {
     double difference[N];
     for (int k = 0; k < e->variables; k++)
         difference[k] = a[k] - b[k];
-    return length(e->variables, difference);
+    return pd_length(e->variables, difference);
 }
 
 static pd_miss miss_at(const pd_equations *e, const point *p, double accepted)
@@ -69,7 +61,7 @@ static void shortest_move(const pd_equations *e, const pd_residuals *at, const d
     double weight[N] = {0};
     gram(e, at, product);
     for (int r = 0; r < e->equations; r++) {
-        const double steepness = length(e->variables, at->gradient[r]);
+        const double steepness = pd_length(e->variables, at->gradient[r]);
         weight[r] = product[r][r] > 0 ? wanted[r] : 0;
         product[r][r] = product[r][r] > 0 ? product[r][r] + damping * steepness * steepness : 1;
     }
@@ -97,7 +89,7 @@ static void descend(const pd_equations *e, point *p)
 {
     double damping = LEAST_DAMPING;
     for (int i = 0; i < MOST_ITERATIONS && damping < 1e4; i++) {
-        const double before = length(e->equations, p->at.value);
+        const double before = pd_length(e->equations, p->at.value);
         if (!(before > 0) ||
             (damping > LEAST_DAMPING && miss_at(e, p, 4 * DBL_EPSILON).equation < 0))
             return;
@@ -105,7 +97,7 @@ static void descend(const pd_equations *e, point *p)
         point next;
         shortest_move(e, &p->at, p->at.value, damping, move);
         move_by(e, p, -1, move, &next);
-        const double after = length(e->equations, next.at.value);
+        const double after = pd_length(e->equations, next.at.value);
         if (after < before)
             *p = next;
         if (after < before && after > (1 - 1e-6) * before) /* the bottom of a valley */
@@ -126,7 +118,7 @@ static double way_back(const pd_equations *e, const point *p, const double *gues
     shortest_move(e, &p->at, leaving, LEAST_DAMPING, across);
     for (int k = 0; k < e->variables; k++)
         way[k] -= across[k];
-    return length(e->variables, way);
+    return pd_length(e->variables, way);
 }
 
 /* Slides along the solutions to the one nearest the guess. Near it, distances no longer differ, so
@@ -229,7 +221,7 @@ int pd_first_dependent(const pd_equations *equations, const double *x)
     gram(&e, &at, product);
     pd_solve_definite(e.equations, product, unused);
     for (int r = 0; r < e.equations; r++) {
-        const double steepness = length(e.variables, at.gradient[r]);
+        const double steepness = pd_length(e.variables, at.gradient[r]);
         if (!(product[r][r] > 1e-12 * steepness * steepness))
             return r;
     }

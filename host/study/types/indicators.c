@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "kernels/protocol.h"
-#include "model/graph.h"
+#include "study/linear.h"
 
 enum { MOST_VECTORS = 2 * PD_MAX_COORDINATES };
 
@@ -18,14 +18,6 @@ static double exponential(double x)
     return pd_operate(PD_EXP, x, 0, 0);
 }
 
-static double dot(size_t length, const double *a, const double *b)
-{
-    double sum = 0;
-    for (size_t i = 0; i < length; i++)
-        sum += a[i] * b[i];
-    return sum;
-}
-
 /* ---- The first vectors ---- */
 
 static void normalise(size_t length, double *vector)
@@ -35,7 +27,7 @@ static void normalise(size_t length, double *vector)
         largest = fmax(largest, fabs(vector[i]));
     for (size_t i = 0; i < length; i++)
         vector[i] /= largest;
-    const double norm = sqrt(dot(length, vector, vector));
+    const double norm = pd_length((int)length, vector);
     for (size_t i = 0; i < length; i++)
         vector[i] /= norm;
 }
@@ -52,7 +44,7 @@ void pd_complete_basis(size_t n, double *vectors)
         for (size_t round = 0; round < 4 * j; round++) { /* twice against each, for round-off */
             const size_t i = round / 2 % j;
             const double *other = vectors + (round % 2 ? size - 1 - i : i) * size;
-            const double overlap = dot(size, vector, other);
+            const double overlap = pd_dot(size, vector, other);
             for (size_t v = 0; v < size; v++)
                 vector[v] -= overlap * other[v];
         }
@@ -86,7 +78,7 @@ static double log_of_sine(const pd_stretch *stretch, size_t j)
 {
     const double *column = column_of(stretch, j);
     const double log_of_length =
-        logarithm(dot(j + 1, column, column)) / 2 + column[-1] * logarithm(PD_STRETCH_UNIT);
+        logarithm(pd_dot(j + 1, column, column)) / 2 + column[-1] * logarithm(PD_STRETCH_UNIT);
     const double log_of_height = log_of_diagonal(stretch, j);
     return log_of_height == -INFINITY ? -INFINITY : fmin(log_of_height - log_of_length, 0);
 }
@@ -123,7 +115,7 @@ static double log_of_largest_eigenvalue(size_t size, double a[][MOST_VECTORS])
             break;
         for (size_t i = 0; i < size; i++)
             for (size_t j = 0; j < size; j++)
-                square[i][j] = dot(size, a[i], a[j]) / (trace * trace);
+                square[i][j] = pd_dot(size, a[i], a[j]) / (trace * trace);
         for (size_t i = 0; i < size; i++)
             memcpy(a[i], square[i], size * sizeof(double));
         weight /= 2;
@@ -142,18 +134,18 @@ static void ftle(const pd_stretch *stretch, double *values)
         for (size_t j = 0; j <= i; j++) {
             const double *a = column_of(stretch, i), *b = column_of(stretch, j);
             const double scale = pd_operate(PD_POW, PD_STRETCH_UNIT, a[-1] + b[-1] - 2 * units, 0);
-            gram[i][j] = gram[j][i] = scale * dot(j + 1, a, b);
+            gram[i][j] = gram[j][i] = scale * pd_dot(j + 1, a, b);
         }
     *values = (log_of_largest_eigenvalue(size, gram) / 2 + units * logarithm(PD_STRETCH_UNIT)) /
               stretch->time;
 }
 
-/* For unit vectors at an angle a, the lesser of |v1 - v2| and |v1 + v2| is sin a sqrt(2 / (1 + |cos
- * a|)). */
+/* For unit vectors at an angle a, the lesser of |v1 - v2| and |v1 + v2| is
+ * sin a sqrt(2 / (1 + |cos a|)). */
 static void sali(const pd_stretch *stretch, double *values)
 {
     const double *column = column_of(stretch, 1);
-    const double cosine = fabs(column[0]) / sqrt(dot(2, column, column));
+    const double cosine = fabs(column[0]) / pd_length(2, column);
     *values = exponential(log_of_sine(stretch, 1)) * sqrt(2 / (1 + cosine));
 }
 
