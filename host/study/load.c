@@ -9,6 +9,7 @@
 #include "model/cones.h"
 #include "model/constant.h"
 #include "study/shipped.h"
+#include "study/start_checks.h"
 #include "study/type.h"
 
 #define LONGEST_TIME 1e20

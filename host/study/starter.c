@@ -5,9 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "input/fields.h"
 #include "kernels/protocol.h"
-#include "study/assembly.h"
 
 struct pd_starter {
     pd_arena arena;
@@ -265,90 +263,16 @@ pd_start pd_start_of(pd_starter *s, uint64_t member)
     return start;
 }
 
-enum { SAMPLE = 61 }; /* a prime, so as not to follow one column of a grid */
-
-static uint64_t sampled_member(const pd_study *study, uint64_t i)
+pd_flaw pd_latest_flaw(const pd_starter *starter)
 {
-    return (study->ensemble.count - 1) * i / SAMPLE;
+    return starter->flaw;
 }
 
-static pd_status check_values(pd_starter *s, pd_error *error)
+int pd_disallowed_quantity(pd_starter *s, uint64_t member, double *value)
 {
-    const pd_study *study = s->study;
-    int quantity = 0;
-    for (uint64_t i = 0; i <= SAMPLE && quantity >= 0; i++) {
-        define(s, sampled_member(study, i), s->quantities);
-        quantity = first_disallowed(s);
-    }
-    if (quantity < 0)
-        return PD_OK;
-    const pd_origin *origin = &study->definitions.origins[quantity];
-    return pd_refuse(error, origin->varied ? origin->varied->place : origin->entry->place,
-                     "%s comes to %s, and no member that was tried has allowed values; make it %s",
-                     study->model->at_start.names[quantity],
-                     pd_number(s->quantities[quantity]).text,
-                     isfinite(s->quantities[quantity]) ? "positive" : "finite");
-}
-
-/* A shipped model is sound, so the fault then lies in the study. */
-static pd_place place_of_singularity(const pd_study *study)
-{
-    const pd_entry *parameters = pd_field(study->root, "parameters");
-    if (!study->model_is_shipped)
-        return study->model->form->key_place;
-    return parameters ? parameters->key_place : study->ensemble.place;
-}
-
-/* In a sweep, a start that does not fit is `no_initial_state`, and the sample may miss those that
- * do. The other flaws are mistakes. */
-static pd_status check_assembly(pd_starter *s, pd_error *error)
-{
-    const pd_study *study = s->study;
-    for (uint64_t i = 0; i <= SAMPLE; i++) {
-        pd_start_of(s, sampled_member(study, i));
-        const pd_flaw_kind kind = s->flaw.kind;
-        const bool is_misfit = kind == PD_LEFT_OPEN || kind == PD_INSIDE_WALL;
-        if (kind == PD_ASSEMBLED || kind == PD_OUT_OF_REACH ||
-            (is_misfit && study->ensemble.count > 1))
-            return PD_OK;
-    }
-    const bool of_parameter = s->flaw.kind == PD_BAD_RESTITUTION;
-    const pd_entry *first = pd_field(study->root, of_parameter ? "parameters" : "initial"),
-                   *entry = first ? first : pd_field(study->root, "parameters");
-    const pd_place otherwise = study->model_is_shipped
-                                   ? study->ensemble.place
-                                   : study->model->limits[s->flaw.limit]->key_place;
-    return pd_refuse_flaw(study->model, s->flaw, entry ? entry->key_place : otherwise, error);
-}
-
-static pd_status check_regularity(pd_starter *s, pd_error *error)
-{
-    const pd_study *study = s->study;
-    for (uint64_t i = 0; i <= SAMPLE; i++) {
-        const pd_prospect prospect = pd_start_of(s, sampled_member(study, i)).prospect;
-        if (prospect != PD_SINGULAR && prospect != PD_MIRROR_IMAGE)
-            return PD_OK;
-    }
-    if (s->state.singular >= 0)
-        return pd_refuse(error, place_of_singularity(study),
-                         "the mass matrix is singular or negative at the start of %s: %s moves no "
-                         "positive mass of its own; check the masses, lengths and starting values",
-                         study->path, pd_name_of(study->model, PD_COORDINATE, s->state.singular));
-    return pd_refuse(error, place_of_singularity(study),
-                     "the energy is not a finite number at the start of %s; check the parameters "
-                     "and starting values for a division by zero or an overflow",
-                     study->path);
-}
-
-pd_status pd_check_starts(const pd_study *study, pd_error *error)
-{
-    pd_starter *starter = NULL;
-    PD_TRY(pd_starter_create(study->passes, &starter, error));
-    pd_status status = check_values(starter, error);
-    if (status == PD_OK)
-        status = check_assembly(starter, error);
-    if (status == PD_OK)
-        status = check_regularity(starter, error);
-    pd_starter_free(starter);
-    return status;
+    define(s, member, s->quantities);
+    const int quantity = first_disallowed(s);
+    if (quantity >= 0)
+        *value = s->quantities[quantity];
+    return quantity;
 }

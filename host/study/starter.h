@@ -2,7 +2,7 @@
 #ifndef PD_STUDY_STARTER_H
 #define PD_STUDY_STARTER_H
 
-#include "study/momenta.h"
+#include "study/assembly.h"
 #include "study/plan.h"
 
 typedef enum {
@@ -10,8 +10,7 @@ typedef enum {
     PD_MIRROR_IMAGE, /* of an earlier member, whose result it shares */
     PD_FORBIDDEN,    /* its energy rules out every event */
     PD_ALREADY_OUT,  /* an exit condition holds from the start */
-    PD_UNREACHABLE,  /* its values are not allowed, it does not fit its limits, or it has no momenta
-                      */
+    PD_UNREACHABLE,  /* its values are not allowed, it misfits its limits, or has no momenta */
     PD_SINGULAR
 } pd_prospect;
 
@@ -34,9 +33,9 @@ void pd_starter_free(pd_starter *starter);
 
 size_t pd_start_size(const pd_pass *pass);
 pd_start pd_start_of(pd_starter *starter, uint64_t member);
-
-/* Refuses a study whose members, in a sample across the ensemble, are all singular or all have
- * values that the model does not allow. */
-pd_status pd_check_starts(const pd_study *study, pd_error *error);
+/* What kept the latest start from being assembled, if anything. */
+pd_flaw pd_latest_flaw(const pd_starter *starter);
+/* The member's first quantity whose `value` the model does not allow, or -1. */
+int pd_disallowed_quantity(pd_starter *starter, uint64_t member, double *value);
 
 #endif
