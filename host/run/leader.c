@@ -194,7 +194,7 @@ static pd_status take_stock(leader *l, bool tells_of_damage)
     PD_TRY(pd_work_survey(work, l->error));
     PD_TRY(pd_work_refuse_foreign(work, l->error));
     for (size_t i = 0; tells_of_damage && i < work->file_count; i++)
-        if (work->files[i].is_damaged)
+        if (work->files[i].health == PD_DAMAGED_FILE)
             pd_tell(&l->options->listener, PD_WARNING,
                     "%s is damaged or cut short; what it has lost is computed again",
                     pd_path_join(work->path.text, work->files[i].name.text).text);

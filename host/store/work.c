@@ -291,7 +291,8 @@ static pd_status survey_pieces(pd_work *work, pd_reader *reader, long number, pd
         if (piece.version && fits(work, &piece, reader->contents.length))
             note_piece(work, &piece, number);
     } while (piece.version);
-    file->is_damaged = reader->has_gaps || reader->sound_end < reader->size;
+    if (reader->has_gaps || reader->sound_end < reader->size)
+        file->health = PD_DAMAGED_FILE;
     file->sound_bytes = reader->sound_end;
     file->bytes = reader->size;
     return PD_OK;
@@ -326,7 +327,7 @@ static pd_status survey_file(const pd_work *seen, pd_reader *reader, const char 
     if (reader->is_stamped && work->takes_device)
         pd_stamp_take_device(&work->stamp, &reader->stamp);
     if (reader->is_stamped && pd_stamp_differs(&reader->stamp, &seen->stamp, &whose)) {
-        work->files[number].is_foreign = true;
+        work->files[number].health = PD_FOREIGN_FILE;
         pd_text_print(&work->foreign, "%s is work %s\n", name, whose.message);
         return work->foreign.failed ? pd_out_of_memory(error) : PD_OK;
     }
@@ -370,7 +371,7 @@ pd_status pd_work_tidy(pd_work *work, pd_error *error)
     for (size_t i = 0; i < work->file_count; i++) {
         pd_work_file *file = &work->files[i];
         const pd_path path = inside(work, file->name.text);
-        if (!is_ours(work, file->name.text) || file->is_foreign)
+        if (!is_ours(work, file->name.text) || file->health == PD_FOREIGN_FILE)
             continue;
         if (ends_in(file->name.text, PD_STATE_ENDING) && !file->is_needed)
             unlink(path.text);

@@ -16,9 +16,12 @@ typedef struct {
     char text[64];
 } pd_file_name;
 
+/* A foreign file has another stamp, and is read no further. */
+typedef enum { PD_SOUND_FILE, PD_DAMAGED_FILE, PD_FOREIGN_FILE } pd_file_health;
+
 typedef struct {
     pd_file_name name;
-    bool is_damaged, is_foreign;
+    pd_file_health health;
     bool is_needed; /* it has the newest piece of a tile */
     uint64_t sound_bytes, bytes;
 } pd_work_file;
