@@ -25,8 +25,7 @@ pd_status pd_devices_choose(const char *request, bool needs_double, const pd_tea
 /* Checks only its spelling, for a run on another machine. */
 pd_status pd_devices_check(const char *request, pd_error *error);
 
-/* Every kernel takes these four buffers and then a pd_launch: see PD_KERNEL in kernels/prelude.h.
- */
+/* Every kernel takes these buffers and then a pd_launch: see PD_KERNEL in kernels/prelude.h. */
 typedef enum { PD_RECORDS, PD_SLOTS, PD_EXCHANGE, PD_PHASES, PD_BUFFER_COUNT } pd_buffer;
 
 typedef struct {

@@ -1,8 +1,6 @@
 #include "backend/library.h"
 
 #include <dlfcn.h>
-#include <errno.h>
-#include <string.h>
 
 #include "backend/cache.h"
 #include "backend/compiler.h"

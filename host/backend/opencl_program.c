@@ -20,9 +20,9 @@ static pd_status choose_options(job *build, bool single, pd_error *error)
 {
     cl_device_fp_config floats = 0;
     PD_TRY(PD_OPENCL_ASK(error, build->device->handle, CL_DEVICE_SINGLE_FP_CONFIG, floats));
-    build->options = single && (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) ? OPTIONS
-                         " -cl-fp32-correctly-rounded-divide-sqrt"
-                                                                              : OPTIONS;
+    build->options = OPTIONS;
+    if (single && floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT)
+        build->options = OPTIONS " -cl-fp32-correctly-rounded-divide-sqrt";
     return PD_OK;
 }
 

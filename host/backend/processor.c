@@ -1,7 +1,6 @@
 #include "backend/processor.h"
 
 #include <omp.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 #include <unistd.h>

@@ -60,7 +60,7 @@ void pd_desk_free(pd_desk *desk);
 
 /* ---- For a seat's thread ---- */
 
-/* Fills seat->deal. It is empty if the run is stopping. */
+/* Fills seat->deal. It may be left empty once the run is stopping. */
 void pd_seat_ask(pd_seat *seat, pd_request request);
 void pd_seat_gain(pd_seat *seat, double gain);
 

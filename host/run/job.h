@@ -20,8 +20,8 @@ typedef struct {
 /* The options' folder, or else the usual one. */
 pd_path pd_folder_for(const pd_study *study, const pd_run_options *options);
 
-/* Changes nothing. The job is to be closed even after a failure. Unless it `runs_here`, the devices
- * are left open. */
+/* Changes nothing. The job is to be closed even after a failure. Unless it `runs_here`, no devices
+ * are chosen. */
 pd_status pd_job_open(pd_job *job, const pd_study *study, const pd_run_options *options,
                       bool runs_here, pd_error *error);
 /* Takes the folder, and looks again: another run may have finished there in the meantime. */

@@ -8,8 +8,7 @@
 #include "base/clock.h"
 #include "run/engine.h"
 
-/* Kernels keep whole records on the stack, and a thread's is small where the limit is "unlimited".
- */
+/* Kernels keep whole records on the stack, and an "unlimited" one is small in a thread. */
 enum { STACK_BYTES = 64 << 20 };
 
 static void *work_at(void *context)

@@ -237,8 +237,10 @@ pd_status pd_write_slurm(const pd_study *study, const pd_run_options *options,
     pd_text text = {0};
     *report = NULL;
     first_shard.shard = (pd_shard){0, slurm->shards};
-    if (slurm->shards == 0 || !slurm->program)
+    if (slurm->shards == 0)
         return pd_fail(error, PD_BAD_INPUT, "the shards are not counted; add --shards N");
+    if (!slurm->program)
+        return pd_fail(error, PD_BAD_INPUT, "the jobs have no program; give pendula's path");
     PD_TRY(choose_warning(slurm->time_limit, &o.warning, error));
     PD_TRY(pd_devices_check(options->device, error));
 

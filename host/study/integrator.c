@@ -65,8 +65,7 @@ static int usual_order(const pd_integrator *integrator)
 }
 
 /* A step of x natural times errs by about x^(order + 1), and with s stages Gauss's predictor by
- * x^(s + 1). The factors are fitted to the reference flips in tests/reference: see docs/methods.md.
- */
+ * x^(s + 1). The factors are fitted to the flips in tests/reference: see docs/methods.md. */
 void pd_tune_monitor(pd_integrator *integrator, bool eased)
 {
     if (integrator->step > 0)

@@ -1,6 +1,4 @@
 /* How fast a device draws flip maps, against what its arithmetic could do. */
-#include <inttypes.h>
-
 #include "run/report.h"
 #include "trials/probe.h"
 #include "trials/trial.h"

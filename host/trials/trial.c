@@ -8,8 +8,8 @@ static double count_operations(const pd_pass *pass)
 {
     enum { PER_SINCOS = 24, PER_FAN = 16, PER_ROTATION = 5, PER_JUDGEMENT = 110 };
     const double n = pass->study->model->coordinate_count, s = pass->integrator.stages;
-    const double fused = 2 * (double)pass->code.operations / 3; /* a third join another */
-    const double spread = s * s / 2 + 2 * s, evaluation = fused;
+    const double evaluation = 2 * (double)pass->code.operations / 3; /* a third are fused */
+    const double spread = s * s / 2 + 2 * s;
     const double sweep = s * evaluation + n * (2 * spread + s * PER_ROTATION);
     return pass->integrator.sweeps * sweep + n * (2 * s * s + 2 * PER_SINCOS + (s - 1) * PER_FAN) +
            PER_JUDGEMENT;

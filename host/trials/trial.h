@@ -5,7 +5,7 @@
 #include "run/bare.h"
 
 typedef struct {
-    uint64_t hash;       /* of the variable that was asked for, and of the energy errors */
+    uint64_t hash; /* of the variable that was asked for, the energy errors and the attempts */
     uint64_t integrated; /* members that took any step */
     double seconds, operations_per_step;
     pd_step_count tally;

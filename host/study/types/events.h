@@ -1,5 +1,4 @@
-/* What flip and escape studies share: a member ends at its first event, and `verify` runs it twice.
- */
+/* What flip and escape studies share: a member ends at its first event; `verify` repeats it. */
 #ifndef PD_STUDY_TYPES_EVENTS_H
 #define PD_STUDY_TYPES_EVENTS_H
 

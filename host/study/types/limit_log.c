@@ -1,15 +1,12 @@
 #include "study/types/limit_log.h"
 
-#include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
 #include "input/fields.h"
 #include "model/constant.h"
 
 enum { IMPACTS, RELEASES };
-/* An entry of either list. An impact goes on with the coordinates, and the rates before and after.
- */
+/* An entry of either list. An impact's state is its coordinates, and rates before and after. */
 enum { TIME, CONTACT, RELEASE_SIZE, IMPULSE = RELEASE_SIZE, STATE };
 /* Unless the study says otherwise, the ensemble shares so many numbers among its lists. */
 enum { SHARED_ROOM = 1 << 24, USUAL_LEAST = 256, USUAL_MOST = 1 << 17, MOST_NUMBERS = 1 << 26 };

@@ -112,8 +112,7 @@ static bool make_rule_scope(pd_study *study, pd_scope *scope)
     return true;
 }
 
-/* On a regular orbit a vector grows in proportion to the time, so its exponent falls as ln(T) / T.
- */
+/* On a regular orbit a vector grows linearly in time, so its exponent falls as ln(T) / T. */
 static const char *usual_rule(pd_study *study)
 {
     const choices *own = study->own;
