@@ -2,6 +2,7 @@
 #include "support/check.h"
 
 #include <glob.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -298,6 +299,45 @@ static void threads_limits_how_many_items_run_at_once(void **state)
     }
 }
 
+/* As glibc does under `ulimit -s unlimited`, which is usual on clusters. */
+static void give_new_threads_small_stacks(void)
+{
+    pthread_attr_t attributes;
+    assert_int_equal(pthread_attr_init(&attributes), 0);
+    assert_int_equal(pthread_attr_setstacksize(&attributes, 2 << 20), 0);
+    assert_int_equal(pthread_setattr_default_np(&attributes), 0);
+    pthread_attr_destroy(&attributes);
+}
+
+/* It comes first, while OpenMP has no threads yet. */
+static void kernels_may_keep_megabytes_on_the_stack(void **state)
+{
+    (void)state;
+    enum { ITEMS = 256, SUM = 1023 * 1024 / 2 };
+    static const char deep[] = "PD_KERNEL(arithmetic) {}\nPD_KERNEL(meet) {}\n"
+                               "PD_KERNEL(mark) {\n"
+                               "    volatile int pages[1024][1024];\n"
+                               "    int sum = 0;\n"
+                               "    for (int i = 1023; i >= 0; i--) pages[i][budget] = i;\n"
+                               "    for (int i = 0; i < 1024; i++) sum += pages[i][budget];\n"
+                               "    phases[PD_ITEM] = sum;\n"
+                               "}\n";
+    for (const pd_device *device = devices; device < devices + device_count; device++) {
+        if (strcmp(device->type, "cpu") != 0)
+            continue;
+        pd_backend *backend = NULL;
+        int32_t sums[ITEMS] = {0};
+        give_new_threads_small_stacks();
+        assert_ok(create(device, deep, false, 4, &backend));
+        fill(backend, PD_PHASES, sums, sizeof sums);
+        assert_ok(pd_backend_launch(backend, MARK, (pd_launch){ITEMS, ITEMS, 1, 0}, &error));
+        assert_ok(pd_backend_read(backend, PD_PHASES, sums, sizeof sums, &error));
+        finish(backend);
+        for (size_t i = 0; i < ITEMS; i++)
+            assert_int_equal(sums[i], SUM);
+    }
+}
+
 static void buffers_on_the_cpu_are_aligned(void **state)
 {
     (void)state;
@@ -415,6 +455,7 @@ static int find_devices(void **state)
         signal(watched_signals[i], watched_signals[i] == SIGUSR1 ? ignore_signal : SIG_DFL);
     if (access(SIMULATOR_DRIVER, R_OK) == 0)
         add_simulator();
+    give_new_threads_small_stacks();
     const size_t listed = pd_devices_list(devices, PD_COUNT(devices));
     for (size_t i = 0; i < listed; i++) {
         print_message("%s is %s\n", devices[i].id, devices[i].name);
@@ -437,6 +478,7 @@ static int clear_settings(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        TEST(kernels_may_keep_megabytes_on_the_stack),
         TEST(every_compiler_and_width_rounds_correctly),
         TEST(a_processor_without_fma_rounds_alike),
         TEST(every_device_rounds_correctly_at_its_own_width),

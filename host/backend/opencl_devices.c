@@ -5,6 +5,8 @@
 #include <signal.h>
 #include <string.h>
 
+#include "backend/stacks.h"
+
 enum { MOST_PLATFORMS = 16, LONGEST_NAME = 1024 };
 
 /* Drivers pad their names with spaces. */
@@ -116,6 +118,7 @@ void pd_opencl_survey(pd_opencl_inventory *inventory)
         sigaction(number, NULL, &before[number]);
 
     *inventory = (pd_opencl_inventory){0};
+    pd_enlarge_thread_stacks();
     add_platforms(inventory);
 
     for (int number = 1; number < NSIG; number++)

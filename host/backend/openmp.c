@@ -7,6 +7,7 @@
 #include "backend/library.h"
 #include "backend/operations.h"
 #include "backend/processor.h"
+#include "backend/stacks.h"
 
 enum {
     ALIGNMENT = 64, /* a cache line, and the widest vector */
@@ -54,6 +55,7 @@ static pd_status start(pd_backend *backend, const pd_device *device, const pd_pr
     const unsigned most = MOST_THREADS_PER_CORE * (unsigned)omp_get_num_procs();
     backend->shape.workers = wanted < most ? wanted : most;
     backend->shape.max_buffer_bytes = device->memory_bytes ? device->memory_bytes : SIZE_MAX;
+    pd_enlarge_thread_stacks();
 
     pd_text source = {0};
     pd_status status = specialise(backend, program, pd_processor_vector_bytes(), &source, error);
