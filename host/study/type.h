@@ -27,7 +27,7 @@ typedef struct {
 struct pd_study_type {
     const char *name;
     const char *keys[6];        /* its own */
-    const char *statistics[12]; /* names that analysis/ adds to its result */
+    const char *statistics[16]; /* names that analysis/ adds to its result, up to a NULL */
     bool extends;               /* whether a longer `time` leaves what has ended as it is */
     bool compares;              /* whether its passes are a dimension of the result */
     bool is_sensitive;          /* as in pd_demands */

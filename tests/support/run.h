@@ -38,8 +38,7 @@ finished_job run_job(job given);
 #define assert_refused(given, ...) check_refused(given, (const char *[]){__VA_ARGS__, NULL})
 void check_refused(job given, const char *const *parts);
 
-/* Each of `cases` is a line to end the study `head` with, and a part of the refusal of that line.
- */
+/* Each of `cases` is a last line for the study `head`, and a part of that line's refusal. */
 #define assert_lines_refused(head, cases) check_lines_refused(head, cases, PD_COUNT(cases))
 void check_lines_refused(const char *head, const char *const cases[][2], size_t count);
 
