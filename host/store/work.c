@@ -28,8 +28,7 @@ pd_status pd_work_init(pd_work *work, const pd_study *study, const char *folder,
                       .shard = shard,
                       .name = {"run"},
                       .path = pd_path_join(folder, PD_WORK_NAME),
-                      .takes_device = !device,
-                      .reader.file = -1};
+                      .takes_device = !device};
     if (shard.count)
         snprintf(work->name.text, sizeof work->name.text, "shard-%u-of-%u", shard.index,
                  shard.count);
@@ -55,8 +54,6 @@ static void forget_survey(pd_work *work)
 void pd_work_free(pd_work *work)
 {
     pd_error ignored; /* whoever needs the pieces has flushed them */
-    if (!work->study)
-        return;
     pd_journal_close(&work->journal, &ignored);
     forget_survey(work);
 }
@@ -139,7 +136,7 @@ static pd_status visit_files(const pd_work *work,
             continue;
         pd_reader reader;
         status = pd_reader_open(&reader, inside(work, name).text, error);
-        if (status == PD_OK && reader.file >= 0)
+        if (status == PD_OK && reader.is_open)
             status = visit(work, &reader, name, context, error);
         pd_reader_close(&reader);
     }
@@ -294,7 +291,8 @@ static pd_status survey_pieces(pd_work *work, pd_reader *reader, long number, pd
         if (piece.version && fits(work, &piece, reader->contents.length))
             note_piece(work, &piece, number);
     } while (piece.version);
-    file->is_damaged = reader->has_gaps || reader->sound_end < reader->size;
+    if (reader->has_gaps || reader->sound_end < reader->size)
+        file->health = PD_DAMAGED_FILE;
     file->sound_bytes = reader->sound_end;
     file->bytes = reader->size;
     return PD_OK;
@@ -329,7 +327,7 @@ static pd_status survey_file(const pd_work *seen, pd_reader *reader, const char 
     if (reader->is_stamped && work->takes_device)
         pd_stamp_take_device(&work->stamp, &reader->stamp);
     if (reader->is_stamped && pd_stamp_differs(&reader->stamp, &seen->stamp, &whose)) {
-        work->files[number].is_foreign = true;
+        work->files[number].health = PD_FOREIGN_FILE;
         pd_text_print(&work->foreign, "%s is work %s\n", name, whose.message);
         return work->foreign.failed ? pd_out_of_memory(error) : PD_OK;
     }
@@ -373,7 +371,7 @@ pd_status pd_work_tidy(pd_work *work, pd_error *error)
     for (size_t i = 0; i < work->file_count; i++) {
         pd_work_file *file = &work->files[i];
         const pd_path path = inside(work, file->name.text);
-        if (!is_ours(work, file->name.text) || file->is_foreign)
+        if (!is_ours(work, file->name.text) || file->health == PD_FOREIGN_FILE)
             continue;
         if (ends_in(file->name.text, PD_STATE_ENDING) && !file->is_needed)
             unlink(path.text);
@@ -402,7 +400,7 @@ bool pd_work_is_finished(const pd_work *work, uint64_t tile)
 pd_status pd_work_read(pd_work *work, const pd_grant *grant, bool *found, pd_error *error)
 {
     pd_reader *reader = &work->reader;
-    if (reader->file < 0 || strcmp(basename(reader->path.text), grant->file.text) != 0) {
+    if (!reader->is_open || strcmp(basename(reader->path.text), grant->file.text) != 0) {
         pd_reader_close(reader);
         PD_TRY(pd_reader_open(reader, inside(work, grant->file.text).text, error));
     }
