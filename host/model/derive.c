@@ -1,8 +1,6 @@
 #include "model/derive.h"
 
-#include <stdlib.h>
-
-#include "model/walk.h"
+#include "model/memo.h"
 
 static pd_node one_minus_square(pd_graph *graph, pd_node x)
 {
@@ -126,45 +124,46 @@ static void forward_gradient(pd_graph *graph, pd_node root, pd_input_kind kind, 
         unit[i] = PD_ONE;
         pd_direction direction = {0};
         direction.along[kind] = unit;
-        pd_differentiate(graph, &root, 1, &direction, &gradient[i]);
+        pd_memo changes = {0};
+        gradient[i] = pd_memo_rewrite(graph, &changes, root, chain_rule, &direction);
+        pd_memo_free(&changes);
     }
 }
 
 /* One sweep from the root down yields every derivative, for about the cost of the root itself. */
-static void reverse_gradient(pd_graph *graph, const pd_walk *walk, pd_input_kind kind,
-                             pd_node *gradient)
+static void reverse_gradient(pd_graph *graph, const pd_memo *adjoints, pd_node root,
+                             pd_input_kind kind, pd_node *gradient)
 {
-    pd_node *adjoint = pd_per_node(graph, sizeof *adjoint);
-    if (!adjoint)
-        return;
-    adjoint[walk->order[walk->count - 1]] = PD_ONE;
-    for (pd_node i = walk->count - 1; i >= 0; i--) {
-        const pd_node node = walk->order[i];
+    *pd_memo_at(adjoints, root) = PD_ONE;
+    for (size_t i = adjoints->met_count; i-- > 0;) {
+        const pd_node node = adjoints->met[i], adjoint = *pd_memo_at(adjoints, node);
         const pd_vertex vertex = graph->at[node];
         if (vertex.operation == PD_INPUT && vertex.kind == kind)
-            gradient[vertex.index] = adjoint[node];
+            gradient[vertex.index] = adjoint;
         for (int which = 0; which < 2; which++) {
-            const pd_node operand = vertex.operand[which];
-            if (pd_depends(graph, operand, PD_ON(kind)))
-                adjoint[operand] = pd_add_product(graph, adjoint[operand], adjoint[node],
-                                                  weight(graph, node, which));
+            if (!pd_depends(graph, vertex.operand[which], PD_ON(kind)))
+                continue;
+            pd_node *sum = pd_memo_at(adjoints, vertex.operand[which]);
+            *sum = pd_add_product(graph, *sum, adjoint, weight(graph, node, which));
         }
     }
-    free(adjoint);
 }
 
 void pd_partials(pd_graph *graph, pd_node root, pd_input_kind kind, int count, pd_node *gradient)
 {
     for (int i = 0; i < count; i++)
         gradient[i] = PD_ZERO;
-    pd_walk walk = pd_walk_from(graph, &root, 1);
+    if (!pd_depends(graph, root, PD_ON(kind)))
+        return;
+    pd_memo adjoints = {0};
+    pd_memo_meet(graph, &adjoints, root);
     bool smooth = true;
-    for (pd_node i = 0; i < walk.count; i++)
-        if (branches(graph, walk.order[i]) && pd_depends(graph, walk.order[i], PD_ON(kind)))
+    for (size_t i = 0; i < adjoints.met_count; i++)
+        if (branches(graph, adjoints.met[i]) && pd_depends(graph, adjoints.met[i], PD_ON(kind)))
             smooth = false;
     if (!smooth)
         forward_gradient(graph, root, kind, count, gradient);
-    else if (walk.count > 0)
-        reverse_gradient(graph, &walk, kind, gradient);
-    pd_walk_free(&walk);
+    else if (!graph->failed)
+        reverse_gradient(graph, &adjoints, root, kind, gradient);
+    pd_memo_free(&adjoints);
 }

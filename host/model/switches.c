@@ -2,7 +2,7 @@
 
 #include <float.h>
 
-#include "model/walk.h"
+#include "model/memo.h"
 
 /* How far the two searches below descend. Shared subexpressions could otherwise take for ever. */
 enum { MOST_DEPTH = 8 };
@@ -31,21 +31,25 @@ static pd_node replace(pd_graph *graph, pd_node node, const pd_node operand[3], 
     return node == pair[0] ? pair[1] : pd_rebuild(graph, node, operand);
 }
 
+typedef struct {
+    pd_switches *switches;
+    bool has_roots;
+    pd_memo replacements, reflections; /* each root is tried against each switch */
+} freezer;
+
 /* A sign is shared out among a node's users, so it is the node under the sign that is sought. */
-static pd_node replaced(pd_graph *graph, pd_node node, pd_node from, pd_node to)
+static pd_node replaced(pd_graph *graph, freezer *f, pd_node node, pd_node from, pd_node to)
 {
-    pd_node pair[2] = {from, to};
-    if (pd_is(graph, from, PD_NEG)) {
-        pair[0] = pd_neg(graph, from);
-        pair[1] = pd_neg(graph, to);
-    }
-    pd_rewrite(graph, &node, 1, replace, pair);
-    return node;
+    const bool is_signed = pd_is(graph, from, PD_NEG);
+    pd_node *pair = f->replacements.topic;
+    pair[0] = is_signed ? pd_neg(graph, from) : from;
+    pair[1] = is_signed ? pd_neg(graph, to) : to;
+    return pd_memo_rewrite(graph, &f->replacements, node, replace, pair);
 }
 
-static bool vanishes_with(pd_graph *graph, pd_node node, pd_node margin)
+static bool vanishes_with(pd_graph *graph, freezer *f, pd_node node, pd_node margin)
 {
-    return replaced(graph, node, margin, PD_ZERO) == PD_ZERO;
+    return replaced(graph, f, node, margin, PD_ZERO) == PD_ZERO;
 }
 
 static bool is_root(const pd_graph *graph, pd_node node)
@@ -53,29 +57,23 @@ static bool is_root(const pd_graph *graph, pd_node node)
     return pd_is(graph, node, PD_SQRT) || pd_is(graph, node, PD_POW);
 }
 
-/* On its own side the margin is its size. The offset keeps the root's slope finite at the switch.
- */
+/* On its own side the margin is its size. The offset keeps the slope finite at the switch. */
 static pd_node reflect_root(pd_graph *graph, pd_node node, const pd_node operand[3], void *context)
 {
-    const pd_node margin = *(const pd_node *)context;
-    if (!is_root(graph, node) || !vanishes_with(graph, operand[0], margin))
+    freezer *f = context;
+    const pd_node margin = f->reflections.topic[0];
+    if (!is_root(graph, node) || !vanishes_with(graph, f, operand[0], margin))
         return pd_rebuild(graph, node, operand);
     const pd_node size = pd_call(graph, PD_ABS, margin), offset = pd_literal(graph, FLT_MIN);
-    const pd_node base = replaced(graph, operand[0], margin, pd_add(graph, size, offset));
+    const pd_node base = replaced(graph, f, operand[0], margin, pd_add(graph, size, offset));
     return pd_rebuild(graph, node, (pd_node[]){base, operand[1], PD_ZERO});
 }
 
-typedef struct {
-    pd_switches *switches;
-    bool has_roots;
-} freezer;
-
 /* `branch`, which holds where `margin` is positive. */
-static pd_node continued(pd_graph *graph, const freezer *f, pd_node branch, pd_node margin)
+static pd_node continued(pd_graph *graph, freezer *f, pd_node branch, pd_node margin)
 {
-    if (f->has_roots)
-        pd_rewrite(graph, &branch, 1, reflect_root, &margin);
-    return branch;
+    f->reflections.topic[0] = margin;
+    return f->has_roots ? pd_memo_rewrite(graph, &f->reflections, branch, reflect_root, f) : branch;
 }
 
 static pd_node choose(pd_graph *graph, freezer *f, pd_node margin, pd_node above, pd_node below)
@@ -93,10 +91,10 @@ static pd_node freeze_root(pd_graph *graph, freezer *f, pd_node node, const pd_n
     f->has_roots = true;
     for (int j = 0; j < f->switches->count && pd_depends(graph, operand[0], PD_ON(PD_MODE)); j++) {
         const pd_node mode = pd_input(graph, PD_MODE, j), margin = f->switches->margin[j];
-        pd_node above[3] = {replaced(graph, operand[0], mode, PD_ONE), operand[1]};
-        pd_node below[3] = {replaced(graph, operand[0], mode, PD_ZERO), operand[1]};
-        if (above[0] == below[0] || !vanishes_with(graph, above[0], margin) ||
-            !vanishes_with(graph, below[0], margin))
+        pd_node above[3] = {replaced(graph, f, operand[0], mode, PD_ONE), operand[1]};
+        pd_node below[3] = {replaced(graph, f, operand[0], mode, PD_ZERO), operand[1]};
+        if (above[0] == below[0] || !vanishes_with(graph, f, above[0], margin) ||
+            !vanishes_with(graph, f, below[0], margin))
             continue;
         above[0] = pd_rebuild(graph, node, above);
         return choose(graph, f, margin, above[0], pd_rebuild(graph, node, below));
@@ -159,7 +157,10 @@ static pd_node freeze(pd_graph *graph, pd_node node, const pd_node operand[3], v
 
 pd_node pd_freeze_branches(pd_graph *graph, pd_node node, pd_switches *switches)
 {
-    pd_rewrite(graph, &node, 1, freeze, &(freezer){switches, false});
+    freezer f = {.switches = switches};
+    pd_rewrite(graph, &node, 1, freeze, &f);
+    pd_memo_free(&f.replacements);
+    pd_memo_free(&f.reflections);
     return node;
 }
 

@@ -1,6 +1,7 @@
 #include "model/walk.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 void *pd_per_node(pd_graph *graph, size_t size)
 {
@@ -12,6 +13,23 @@ void *pd_per_node(pd_graph *graph, size_t size)
 static int by_number(const void *a, const void *b)
 {
     return *(const pd_node *)a - *(const pd_node *)b;
+}
+
+void pd_sort_nodes(pd_node *nodes, size_t count)
+{
+    qsort(nodes, count, sizeof *nodes, by_number);
+}
+
+/* For a walk that reaches much of the graph, going through all of that is quicker than sorting. */
+static void put_in_order(const pd_graph *graph, pd_walk *walk)
+{
+    if (walk->count < graph->count / 64) {
+        pd_sort_nodes(walk->order, (size_t)walk->count);
+        return;
+    }
+    for (pd_node node = 0, next = 0; next < walk->count; node++)
+        if (walk->uses[node])
+            walk->order[next++] = node;
 }
 
 static void reach(pd_walk *walk, pd_node node)
@@ -33,7 +51,7 @@ pd_walk pd_walk_from(pd_graph *graph, const pd_node *roots, size_t count)
         for (int i = 0; i < pd_operations[vertex->operation].operands; i++)
             reach(&walk, vertex->operand[i]);
     }
-    qsort(walk.order, (size_t)walk.count, sizeof(pd_node), by_number);
+    put_in_order(graph, &walk);
     return walk;
 }
 
@@ -46,10 +64,11 @@ void pd_walk_free(pd_walk *walk)
 
 pd_node pd_rebuild(pd_graph *graph, pd_node node, const pd_node operand[3])
 {
-    const pd_operation operation = graph->at[node].operation;
-    if (pd_operations[operation].operands == 0)
+    const pd_vertex *vertex = &graph->at[node];
+    if (pd_operations[vertex->operation].operands == 0 ||
+        memcmp(operand, vertex->operand, sizeof vertex->operand) == 0)
         return node;
-    return pd_apply(graph, operation, operand[0], operand[1], operand[2]);
+    return pd_apply(graph, vertex->operation, operand[0], operand[1], operand[2]);
 }
 
 void pd_rewrite(pd_graph *graph, pd_node *roots, size_t count, pd_rule *rule, void *context)

@@ -13,9 +13,10 @@ typedef struct {
 /* When memory runs out, the graph fails and the walk is empty. */
 pd_walk pd_walk_from(pd_graph *graph, const pd_node *roots, size_t count);
 void pd_walk_free(pd_walk *walk);
+/* Puts operands first. */
+void pd_sort_nodes(pd_node *nodes, size_t count);
 
-/* A zeroed item for each node that exists now, for the caller to free; or NULL, as the graph fails.
- */
+/* A zeroed item for each node so far, for the caller to free; or NULL, as the graph fails. */
 void *pd_per_node(pd_graph *graph, size_t size);
 
 /* Gives the node that takes the place of `node`, whose operands have become `operand`. */

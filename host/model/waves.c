@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "model/walk.h"
+#include "model/memo.h"
 
 typedef struct {
     double times[PD_MAX_COORDINATES];
@@ -122,12 +122,12 @@ void pd_expand_waves(pd_graph *graph, pd_node *roots, size_t count, uint32_t coo
 pd_coordinate_use pd_find_coordinate_use(pd_graph *graph, const pd_node *roots, size_t count)
 {
     pd_coordinate_use use = {0};
+    uint32_t all = UINT32_MAX;
+    pd_memo expanded = {0}, seen = {0};
     for (size_t i = 0; i < count; i++) {
-        pd_node expanded = roots[i];
-        pd_expand_waves(graph, &expanded, 1, UINT32_MAX);
-        pd_walk walk = pd_walk_from(graph, &expanded, 1);
-        for (pd_node j = 0; j < walk.count; j++) {
-            const pd_vertex *vertex = &graph->at[walk.order[j]];
+        pd_memo_meet(graph, &seen, pd_memo_rewrite(graph, &expanded, roots[i], expand, &all));
+        for (size_t j = 0; j < seen.met_count; j++) {
+            const pd_vertex *vertex = &graph->at[seen.met[j]];
             if (vertex->operation != PD_INPUT)
                 continue;
             if (vertex->kind == PD_COORDINATE)
@@ -135,7 +135,8 @@ pd_coordinate_use pd_find_coordinate_use(pd_graph *graph, const pd_node *roots, 
             if (vertex->kind == PD_SINE || vertex->kind == PD_COSINE)
                 use.in_waves |= UINT32_C(1) << vertex->index;
         }
-        pd_walk_free(&walk);
     }
+    pd_memo_free(&expanded);
+    pd_memo_free(&seen);
     return use;
 }
