@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_CAPACITY = 64, LARGEST_EXPANDED_POWER = 16 };
+enum { FIRST_CAPACITY = 64, GROWTH = 4 }; /* which must lead to PD_MAX_NODES exactly */
+enum { LARGEST_EXPANDED_POWER = 16 };
 
 /* ---- One node for each distinct vertex ---- */
 
@@ -22,17 +23,26 @@ static bool same_vertex(const pd_vertex *a, const pd_vertex *b)
            memcmp(a->operand, b->operand, sizeof a->operand) == 0;
 }
 
-static pd_node *find_bucket(const pd_graph *graph, const pd_vertex *vertex)
+static uint64_t hash_of(const pd_vertex *vertex)
 {
     const int parts[] = {(int)vertex->operation, (int)vertex->kind,  vertex->index,
                          vertex->operand[0],     vertex->operand[1], vertex->operand[2]};
     uint64_t hash = pattern_of(vertex->value);
     for (size_t i = 0; i < PD_COUNT(parts); i++)
         hash = (hash ^ (hash >> 32) ^ (uint64_t)parts[i]) * 0x9e3779b97f4a7c15U;
+    return hash;
+}
 
+/* A bucket holds 0, or a node plus a tag: a multiple of PD_MAX_NODES that comes from its hash. The
+ * tags spare most looks at other vertices, each of which misses the cache in a large graph. */
+static uint32_t *find_bucket(const pd_graph *graph, const pd_vertex *vertex, uint32_t *tag)
+{
+    const uint64_t hash = hash_of(vertex);
+    *tag = ((uint32_t)(hash >> 53) + 1) * PD_MAX_NODES;
     for (size_t probe = (size_t)(hash >> 32);; probe++) {
-        pd_node *bucket = &graph->table[probe & (2 * (size_t)graph->capacity - 1)];
-        if (*bucket == PD_NO_NODE || same_vertex(&graph->at[*bucket], vertex))
+        uint32_t *bucket = &graph->table[probe & (2 * (size_t)graph->capacity - 1)];
+        const uint32_t node = *bucket - *tag;
+        if (*bucket == 0 || (node < PD_MAX_NODES && same_vertex(&graph->at[node], vertex)))
             return bucket;
     }
 }
@@ -43,31 +53,31 @@ static bool grow(pd_graph *graph, pd_node capacity)
     if (!vertices)
         return false;
     graph->at = vertices;
-    pd_node *table = malloc(2 * (size_t)capacity * sizeof *table);
+    uint32_t *table = calloc(2 * (size_t)capacity, sizeof *table);
     if (!table)
         return false;
     free(graph->table);
     graph->table = table;
     graph->capacity = capacity;
-    for (pd_node bucket = 0; bucket < 2 * capacity; bucket++)
-        table[bucket] = PD_NO_NODE;
-    for (pd_node node = 0; node < graph->count; node++)
-        *find_bucket(graph, &vertices[node]) = node;
+    for (pd_node node = 0; node < graph->count; node++) {
+        uint32_t tag = 0, *bucket = find_bucket(graph, &vertices[node], &tag);
+        *bucket = tag + (uint32_t)node;
+    }
     return true;
 }
 
 static pd_node intern(pd_graph *graph, pd_vertex vertex)
 {
     if (!graph->failed && graph->count == graph->capacity)
-        graph->failed = graph->capacity == PD_MAX_NODES || !grow(graph, 2 * graph->capacity);
+        graph->failed = graph->capacity == PD_MAX_NODES || !grow(graph, GROWTH * graph->capacity);
     if (graph->failed)
         return PD_ZERO;
-    pd_node *bucket = find_bucket(graph, &vertex);
-    if (*bucket == PD_NO_NODE) {
+    uint32_t tag = 0, *bucket = find_bucket(graph, &vertex, &tag);
+    if (*bucket == 0) {
         graph->at[graph->count] = vertex;
-        *bucket = graph->count++;
+        *bucket = tag + (uint32_t)graph->count++;
     }
-    return *bucket;
+    return (pd_node)(*bucket - tag);
 }
 
 bool pd_graph_init(pd_graph *graph)

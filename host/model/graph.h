@@ -45,7 +45,7 @@ typedef struct {
 typedef struct {
     pd_vertex *at;
     pd_node count, capacity;
-    pd_node *table; /* open hashing, of size 2 * capacity */
+    uint32_t *table; /* open addressing, of size 2 * capacity */
     bool failed;
 } pd_graph;
 
