@@ -40,4 +40,9 @@ static inline bool pd_is_letter(char byte)
     return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z');
 }
 
+static inline bool pd_is_word_character(char byte)
+{
+    return pd_is_letter(byte) || pd_is_digit(byte) || byte == '_';
+}
+
 #endif

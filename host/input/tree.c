@@ -63,20 +63,15 @@ bool pd_means_null(const char *text)
     return false;
 }
 
-static bool is_word_character(char byte)
-{
-    return pd_is_letter(byte) || pd_is_digit(byte) || byte == '_';
-}
-
 /* Other programs would read the words for true and false as those. */
 static bool needs_quotes(const char *string)
 {
     static const char *const truths[] = {"true", "false", "yes", "no", "on", "off", NULL};
     if (pd_means_null(string) || pd_keyword_among(string, truths) ||
-        !is_word_character(string[string[0] == '-']))
+        !pd_is_word_character(string[string[0] == '-']))
         return true;
     for (const char *at = string; *at; at++)
-        if (!is_word_character(*at) && !strchr(".+-*/^", *at) && !(*at == ' ' && at[1]))
+        if (!pd_is_word_character(*at) && !strchr(".+-*/^", *at) && !(*at == ' ' && at[1]))
             return true;
     return false;
 }

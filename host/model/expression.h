@@ -3,19 +3,9 @@
 #define PD_MODEL_EXPRESSION_H
 
 #include "base/text.h"
-#include "model/graph.h"
+#include "model/scope.h"
 
 enum { PD_MAX_NESTING = 200, PD_MAX_EXPRESSION_BYTES = 1 << 20 };
-
-/* The names that an expression may use. A name whose node is PD_NO_NODE is defined further on. */
-typedef struct {
-    const char **names;
-    pd_node *nodes;
-    size_t count;
-} pd_scope;
-
-/* The position of `name` in the scope, or -1. */
-int pd_scope_find(const pd_scope *scope, const char *name);
 
 /* Whether `text` has the form of a name, and whether the language keeps it for itself. */
 bool pd_is_name(const char *text);

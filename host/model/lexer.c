@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/text.h"
+#include "input/encoding.h"
 
 typedef struct {
     const char *written, *usual;
@@ -16,9 +16,6 @@ static const spelling spellings[] = {
     {"°", "deg", PD_TOKEN_NAME},  {"–", "-", PD_TOKEN_SYMBOL}, /* an en dash */
     {"º", "deg", PD_TOKEN_NAME},  {"˚", "deg", PD_TOKEN_NAME}, /* what keyboards offer for ° */
 };
-
-static const char digits[] = "0123456789";
-static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_";
 
 static bool among(char character, const char *set)
 {
@@ -46,7 +43,7 @@ static pd_token cut(pd_token_kind kind, const char *start, size_t length)
 static const spelling *spelling_at(const char *at)
 {
     for (const spelling *other = spellings; other < spellings + PD_COUNT(spellings); other++)
-        if (strncmp(at, other->written, strlen(other->written)) == 0)
+        if (*at == *other->written && strncmp(at, other->written, strlen(other->written)) == 0)
             return other;
     return NULL;
 }
@@ -58,7 +55,7 @@ static pd_token with_typeset_exponent(pd_token mantissa)
     if (!sign || strcmp(sign->usual, "-") != 0)
         return mantissa;
     const char *power = mantissa.end + 1 + strlen(sign->written), *rest = NULL;
-    pd_token token = {PD_TOKEN_NUMBER, mantissa.start, .end = power + strspn(power, digits)};
+    pd_token token = {PD_TOKEN_NUMBER, mantissa.start, .end = power + strspn(power, "0123456789")};
     const int length = snprintf(token.text, sizeof token.text, "%se-%.*s", mantissa.text,
                                 (int)(token.end - power), power);
     token.value = pd_read_number(token.text, &rest);
@@ -82,7 +79,7 @@ pd_token pd_next_token(const char *at)
     at = skip_spaces(at);
     if (*at == '\0')
         return cut(PD_TOKEN_END, at, 0);
-    if (among(at[0], digits) || (at[0] == '.' && among(at[1], digits)))
+    if (pd_is_digit(at[0]) || (at[0] == '.' && pd_is_digit(at[1])))
         return number(at);
 
     const spelling *other = spelling_at(at);
@@ -94,12 +91,12 @@ pd_token pd_next_token(const char *at)
     }
 
     size_t length = 1;
-    if (among(*at, letters)) {
-        while (among(at[length], letters) || among(at[length], digits))
+    if (pd_is_word_character(*at)) {
+        while (pd_is_word_character(at[length]))
             length++;
         return cut(PD_TOKEN_NAME, at, length);
     }
-    while ((at[length] & 0xc0) == 0x80) /* the rest of one UTF-8 character */
+    while (pd_continues_character(at[length]))
         length++;
     return cut(among(*at, "+-*/^(),<>") ? PD_TOKEN_SYMBOL : PD_TOKEN_STRAY, at, length);
 }

@@ -26,6 +26,7 @@ typedef struct {
     int depth;
     bool failed;
     bool in_call; /* of several arguments, at whose first comma YAML may have cut the text */
+    pd_scope_index index;
     pd_error *error;
 } parser;
 
@@ -42,7 +43,7 @@ static pd_place place_of(const parser *p, const pd_token *token)
         if (*at == '\n') {
             place.line++;
             place.column = 0;
-        } else if ((*at & 0xc0) != 0x80) {
+        } else if (!pd_continues_character(*at)) {
             place.column++;
         }
     }
@@ -63,8 +64,9 @@ static pd_node stop(parser *p)
 /* Words such as pi, deg and `and` may have any letter case. */
 static bool is(const pd_token *token, const char *text)
 {
-    return token->kind == PD_TOKEN_NAME && pd_is_letter(*text) ? pd_keyword_is(token->text, text)
-                                                               : strcmp(token->text, text) == 0;
+    if (pd_is_letter(*text))
+        return token->kind == PD_TOKEN_NAME && pd_keyword_is(token->text, text);
+    return *token->text == *text && strcmp(token->text, text) == 0;
 }
 
 static void advance(parser *p)
@@ -84,8 +86,8 @@ static bool accept(parser *p, const char *text)
 static pd_node unexpected(parser *p, const char *expected)
 {
     const pd_token *token = &p->token;
-    const bool in_number = token->start > p->text && token->start[-1] >= '0' &&
-                           token->start[-1] <= '9' && *token->end >= '0' && *token->end <= '9';
+    const bool in_number =
+        token->start > p->text && pd_is_digit(token->start[-1]) && pd_is_digit(*token->end);
     if (token->kind == PD_TOKEN_END && p->in_call && !strchr(p->text, ','))
         return complain(p, token,
                         "'%.80s' ends too soon; inside [...] or {...}, put an expression that has "
@@ -169,7 +171,7 @@ static pd_node parse_call(parser *p, const pd_token *name)
 static pd_node look_up(parser *p, const pd_token *name)
 {
     const pd_scope *scope = p->scope;
-    const int found = pd_scope_find(scope, name->text);
+    const int found = pd_scope_find_often(scope, &p->index, name->text);
     if (found >= 0 && scope->nodes[found] != PD_NO_NODE)
         return scope->nodes[found];
     if (found >= 0)
@@ -390,6 +392,7 @@ static pd_status parse(parser *p, bool is_condition, pd_node *node)
     *node = is_condition ? strict_margin(p, parse_condition(p)) : parse_sum(p);
     if (p->token.kind != PD_TOKEN_END)
         unexpected(p, "an operator or the end");
+    pd_scope_index_free(&p->index);
     if (p->graph->failed)
         return pd_refuse(p->error, p->place, "the expressions need more than %d operations in all",
                          PD_MAX_NODES);
@@ -406,14 +409,6 @@ pd_status pd_parse_condition(pd_graph *graph, const pd_scope *scope, const char 
                              pd_place place, pd_node *margin, pd_error *error)
 {
     return parse(&(parser){graph, scope, text, place, .error = error}, true, margin);
-}
-
-int pd_scope_find(const pd_scope *scope, const char *name)
-{
-    for (size_t i = 0; i < scope->count; i++)
-        if (scope->names[i][0] == name[0] && strcmp(scope->names[i], name) == 0)
-            return (int)i;
-    return -1;
 }
 
 bool pd_is_name(const char *text)
