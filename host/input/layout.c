@@ -24,8 +24,10 @@ static census count_cells(pd_cell_reader *reader, pd_spot spot, char separator)
     pd_numeral numeral;
     for (pd_cell cell; row.count < PD_TABLE_MAX_COLUMNS && pd_row_next(&row, &cell);) {
         found.filled += cell.length > 0;
-        found.names += pd_heading_match(reader, cell).match != PD_NO_MATCH;
-        found.numerals += pd_cell_is_numeral(reader, cell, &numeral);
+        if (pd_cell_is_numeral(reader, cell, &numeral))
+            found.numerals++;
+        else
+            found.names += pd_heading_match(reader, cell).match != PD_NO_MATCH;
     }
     return found;
 }
@@ -218,7 +220,8 @@ pd_status pd_layout_find(pd_cell_reader *reader, const char *text, pd_layout *la
             continue;
         if (is_comment)
             search.comment = spot;
-        else if (examine_line(&search, spot) || ++examined == MOST_LINES_SEARCHED)
+        else if (examine_line(&search, spot) || ++examined == MOST_LINES_SEARCHED ||
+                 layout->padded_width > PD_TABLE_MAX_COLUMNS)
             break;
     }
     propose_comment(&search);
