@@ -1,7 +1,5 @@
 #include "model/derive.h"
 
-#include "model/memo.h"
-
 static pd_node one_minus_square(pd_graph *graph, pd_node x)
 {
     return pd_mul(graph, pd_sub(graph, PD_ONE, x), pd_add(graph, PD_ONE, x));
@@ -116,6 +114,13 @@ void pd_differentiate(pd_graph *graph, const pd_node *roots, size_t count,
     pd_rewrite(graph, derivatives, count, chain_rule, &own);
 }
 
+pd_node pd_derivative(pd_graph *graph, pd_memo *changes, pd_node root,
+                      const pd_direction *direction)
+{
+    pd_direction own = *direction;
+    return pd_memo_rewrite(graph, changes, root, chain_rule, &own);
+}
+
 static void forward_gradient(pd_graph *graph, pd_node root, pd_input_kind kind, int count,
                              pd_node *gradient)
 {
@@ -125,7 +130,7 @@ static void forward_gradient(pd_graph *graph, pd_node root, pd_input_kind kind, 
         pd_direction direction = {0};
         direction.along[kind] = unit;
         pd_memo changes = {0};
-        gradient[i] = pd_memo_rewrite(graph, &changes, root, chain_rule, &direction);
+        gradient[i] = pd_derivative(graph, &changes, root, &direction);
         pd_memo_free(&changes);
     }
 }

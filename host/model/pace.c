@@ -5,6 +5,8 @@
 #include "model/derive.h"
 #include "model/walk.h"
 
+enum { MOST_SWEEPS = 512 };
+
 /* What one unit of an argument's change means. */
 typedef enum {
     FEATURELESS,
@@ -42,6 +44,31 @@ static pd_node raise_to(pd_graph *graph, pd_node largest, pd_node candidate)
     return pd_apply(graph, PD_IF, pd_div(graph, PD_ONE, size), raised, largest);
 }
 
+/* Second derivatives by time, as for exp(-t^2). */
+typedef struct {
+    bool are_many;
+    pd_memo changes;
+} curvatures;
+
+/* A reverse sweep for each argument takes quadratic time where many are built on one another, so
+ * those share a forward one. The two round differently, and the first step depends on that. */
+static pd_node time_curvature(pd_graph *graph, curvatures *known, pd_node argument)
+{
+    const pd_node one = PD_ONE;
+    for (int order = 0; order < 2; order++)
+        if (known->are_many)
+            argument = pd_derivative(graph, &known->changes, argument,
+                                     &(pd_direction){{[PD_TIME] = &one}});
+        else
+            pd_partials(graph, argument, PD_TIME, 1, &argument);
+    return argument;
+}
+
+static bool is_timed(const pd_graph *graph, feature kind, pd_node argument)
+{
+    return (kind == PERIODIC || kind == LOCAL) && pd_depends(graph, argument, PD_ON(PD_TIME));
+}
+
 static void add_feature(pd_graph *graph, feature kind, pd_node argument, pd_node change,
                         pd_node pace[2])
 {
@@ -52,12 +79,6 @@ static void add_feature(pd_graph *graph, feature kind, pd_node argument, pd_node
         square = pd_div(graph, square, pd_add(graph, PD_ONE, pd_call(graph, PD_ABS, argument)));
     pace[0] = raise_to(graph, pace[0], square);
     pace[1] = raise_to(graph, pace[1], change);
-
-    if (kind != POLAR && pd_depends(graph, argument, PD_ON(PD_TIME))) { /* as in exp(-t^2) */
-        pd_partials(graph, argument, PD_TIME, 1, &argument);
-        pd_partials(graph, argument, PD_TIME, 1, &argument);
-        pace[1] = raise_to(graph, pace[1], argument);
-    }
 }
 
 /* Marks what is built on an abs. That is left only where a root has been reflected at its switch:
@@ -77,17 +98,25 @@ static void add_walked_features(pd_graph *graph, const pd_direction *direction, 
                                 const bool *is_reflected, pd_node *changes, pd_node pace[2])
 {
     pd_node argument = PD_ZERO;
+    int timed = 0;
     for (pd_node i = 0; i < walk->count; i++) {
         const feature kind = feature_of(&graph->at[walk->order[i]], &argument);
         const bool counts = kind == POLAR ? !is_reflected[argument] : kind != FEATURELESS;
         changes[i] = counts ? argument : PD_ZERO;
+        timed += is_timed(graph, kind, argument);
     }
     pd_differentiate(graph, changes, (size_t)walk->count, direction, changes);
+
+    curvatures known = {.are_many = timed > MOST_SWEEPS};
     for (pd_node i = 0; i < walk->count; i++) {
         const feature kind = feature_of(&graph->at[walk->order[i]], &argument);
-        if (changes[i] != PD_ZERO)
-            add_feature(graph, kind, argument, changes[i], pace);
+        if (changes[i] == PD_ZERO)
+            continue;
+        add_feature(graph, kind, argument, changes[i], pace);
+        if (is_timed(graph, kind, argument))
+            pace[1] = raise_to(graph, pace[1], time_curvature(graph, &known, argument));
     }
+    pd_memo_free(&known.changes);
 }
 
 static void add_features(pd_graph *graph, const pd_direction *direction, const pd_node *roots,
