@@ -274,16 +274,16 @@ pd_status pd_model_compile(pd_model *model, const pd_code_request *request, pd_m
         return pd_out_of_memory(error);
     lower(&p);
     code->operations = flow_operations(&p);
-    if (pd_cost(p.graph, p.roots, p.start[FUNCTIONS]) <= PD_MAX_KERNEL_OPERATIONS) {
-        write_code(model, &p, code);
-        if (!code->constants || code->definitions.failed || code->functions.failed)
-            return pd_out_of_memory(error);
-        if (!p.graph->failed)
-            return PD_OK;
-    }
-    return pd_refuse(error, model->form->key_place,
-                     "the model's kernel would take more than %d operations; simplify the model",
-                     PD_MAX_KERNEL_OPERATIONS);
+    if (pd_cost(p.graph, p.roots, p.start[FUNCTIONS]) > PD_MAX_KERNEL_OPERATIONS)
+        return pd_refuse(
+            error, model->form->key_place,
+            "the model's kernel would take more than %d operations; simplify the model",
+            PD_MAX_KERNEL_OPERATIONS);
+    write_code(model, &p, code);
+    PD_TRY(pd_check_graph(model, error));
+    if (!code->constants || code->definitions.failed || code->functions.failed)
+        return pd_out_of_memory(error);
+    return PD_OK;
 }
 
 void pd_model_code_free(pd_model_code *code)

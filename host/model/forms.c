@@ -24,7 +24,7 @@ pd_status pd_read_smooth(pd_model *model, const pd_entry *entry, unsigned allowe
         return pd_refuse(error, entry->place,
                          "the model has more than %d different conditions in if, abs, min and max",
                          PD_MAX_SWITCHES);
-    return PD_OK;
+    return pd_check_graph(model, error);
 }
 
 static pd_status read_smooth(reader *r, const pd_entry *entry, unsigned allowed, pd_node *node)
@@ -200,10 +200,7 @@ pd_status pd_read_dynamics(pd_model *model, const pd_entry *root, pd_error *erro
     pd_derive_dynamics(r.graph, &r.mechanics, &model->dynamics);
     pd_transform_time(r.graph, &r.mechanics,
                       pd_input(r.graph, PD_QUANTITY, pd_energy_quantity(model)), &model->dynamics);
-    if (r.graph->failed)
-        return pd_refuse(error, model->form->key_place,
-                         "the equations of motion need more than %d operations; simplify the model",
-                         PD_MAX_NODES);
+    PD_TRY(pd_check_graph(model, error));
     PD_TRY(pd_check_mobility(model, error));
     return check_inertia(&r);
 }

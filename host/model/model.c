@@ -97,6 +97,17 @@ static pd_status read_start(pd_model *model, const pd_entry *start, bool is_gues
     return PD_OK;
 }
 
+pd_status pd_check_graph(const pd_model *model, pd_error *error)
+{
+    if (!model->graph.failed)
+        return PD_OK;
+    if (model->graph.count < PD_MAX_NODES)
+        return pd_out_of_memory(error);
+    return pd_refuse(error, model->form->key_place,
+                     "deriving the equations needs more than %d operations; simplify the model",
+                     PD_MAX_NODES);
+}
+
 pd_status pd_check_guess(const pd_model *model, const pd_entry *guess, pd_error *error)
 {
     if (guess && model->dynamics.limits.constraints == 0)

@@ -73,6 +73,9 @@ pd_status pd_find_quantity(const pd_model *model, const pd_entry *entry, unsigne
 #define PD_PLACED (PD_ON(PD_QUANTITY) | PD_ON(PD_COORDINATE) | PD_ON(PD_TIME))
 #define PD_OF_STATE (PD_ON(PD_COORDINATE) | PD_ON(PD_MOMENTUM) | PD_ON(PD_RATE))
 
+/* Refuses a model whose graph has failed, after which its nodes mean nothing. */
+pd_status pd_check_graph(const pd_model *model, pd_error *error);
+
 /* Refuses a `guess`, if there is one, where nothing is assembled. */
 pd_status pd_check_guess(const pd_model *model, const pd_entry *guess, pd_error *error);
 
