@@ -1,5 +1,6 @@
 #include "ranks.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "backend/environment.h"

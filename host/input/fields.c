@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/whole.h"
 #include "input/encoding.h"
 #include "input/syntax.h"
 #include "input/tree.h"
@@ -123,11 +124,6 @@ pd_status pd_read_choice(const pd_entry *entry, const char *const *choices, int 
 
 enum { LONGEST_COMPARED = 64, MOST_LISTED = 20 };
 
-static size_t least(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 /* Insertions, deletions, replacements and swaps of neighbours (optimal string alignment). */
 static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length)
 {
@@ -140,10 +136,10 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
         row[0] = i;
         for (size_t j = 1; j <= b_length; j++) {
             const size_t replace = above[j - 1] + (folded(a[i - 1]) != folded(b[j - 1]));
-            row[j] = least(replace, least(above[j], row[j - 1]) + 1);
+            row[j] = pd_least(replace, pd_least(above[j], row[j - 1]) + 1);
             if (i > 1 && j > 1 && folded(a[i - 1]) == folded(b[j - 2]) &&
                 folded(a[i - 2]) == folded(b[j - 1]))
-                row[j] = least(row[j], two_above[j - 2] + 1);
+                row[j] = pd_least(row[j], two_above[j - 2] + 1);
         }
     }
     return rows[a_length % 3][b_length];
@@ -172,7 +168,7 @@ pd_hint pd_list_words(const char *const *words, size_t count)
     pd_hint list = {""};
     const size_t room = sizeof list.text - 2 * sizeof(pd_excerpt);
     size_t used = 0, listed = 0;
-    for (; listed < least(count, MOST_LISTED) && used < room; listed++)
+    for (; listed < pd_least(count, MOST_LISTED) && used < room; listed++)
         used += (size_t)snprintf(list.text + used, sizeof list.text - used, "%s%s",
                                  listed ? ", " : "", pd_shortened(words[listed]).text);
     if (listed < count)

@@ -9,8 +9,7 @@ enum { MOST_REPORTED = 20 };
 
 static pd_match compare(const char *heading, const char *name)
 {
-    static const char exported[] =
-        "initial_"; /* how a result names the quantities that it varied */
+    static const char exported[] = "initial_"; /* how a result names what it varied */
     if (strcmp(heading, name) == 0)
         return PD_EXACT_MATCH;
     if (pd_keyword_is(heading, name))

@@ -6,8 +6,6 @@
 #include "input/fields.h"
 #include "model/forms.h"
 
-#define PLACED (PD_ON(PD_QUANTITY) | PD_ON(PD_COORDINATE) | PD_ON(PD_TIME))
-
 enum { MOST_OF_A_KIND = 256, MOST_POINTS = 1024 };
 
 typedef struct {
@@ -67,7 +65,7 @@ static pd_status read_body(reader *r, const pd_entry *body, const char *key, pd_
     const pd_entry *third = pd_field(body, key);
     values[2] = PD_ZERO;
     PD_TRY(pd_read_point(r->model, pd_field(body, "at"), values, r->error));
-    return third ? pd_model_expression(r->model, third, PLACED, &values[2], r->error) : PD_OK;
+    return third ? pd_model_expression(r->model, third, PD_PLACED, &values[2], r->error) : PD_OK;
 }
 
 /* From a body's own axes, with x, y and the angle in `pose`, to the world's. */
@@ -172,8 +170,8 @@ static pd_status read_curve(reader *r, const pd_entry *entry, pd_element_kind ki
     bool is_filled = false;
     pd_node from = PD_ZERO, to = PD_ZERO, *values = NULL;
     PD_TRY(pd_read_flag(pd_field(entry, "filled"), &is_filled, r->error));
-    PD_TRY(pd_model_expression(r->model, pd_field(entry, "from"), PLACED, &from, r->error));
-    PD_TRY(pd_model_expression(r->model, pd_field(entry, "to"), PLACED, &to, r->error));
+    PD_TRY(pd_model_expression(r->model, pd_field(entry, "from"), PD_PLACED, &from, r->error));
+    PD_TRY(pd_model_expression(r->model, pd_field(entry, "to"), PD_PLACED, &to, r->error));
     PD_TRY(add_element(r, is_filled ? PD_REGION : kind, 2, &values));
     const pd_node along =
         pd_add_product(graph, from, pd_sub(graph, to, from), pd_input(graph, PD_VARIATION, 0));

@@ -14,7 +14,6 @@ typedef enum {
     PD_LINKS,      /* x and y of each joint */
     PD_RIGID_BODY, /* x, y and the angle */
     PD_POINT_MASS, /* x, y and the mass */
-    PD_ELEMENT_KINDS
 } pd_element_kind;
 
 typedef struct {

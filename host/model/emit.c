@@ -35,13 +35,6 @@ void pd_emitter_free(pd_emitter *emitter)
     free(emitter->shapes.position);
 }
 
-/* Whether a node takes an operation of its own in the kernel. A sign is folded into its user. */
-static bool is_computed(const pd_graph *graph, pd_node node)
-{
-    return pd_depends(graph, node, PD_MOVING) && !pd_is(graph, node, PD_INPUT) &&
-           !pd_is(graph, node, PD_NEG);
-}
-
 static pd_node unsigned_node(const pd_graph *graph, pd_node node)
 {
     return pd_is(graph, node, PD_NEG) ? graph->at[node].operand[0] : node;
@@ -58,7 +51,7 @@ static bool is_shared(const pd_graph *graph, const pd_walk walks[2], pd_node nod
 static void keep_if_shared(pd_emitter *emitter, const pd_walk walks[2], pd_node node)
 {
     node = unsigned_node(emitter->graph, node);
-    if (is_shared(emitter->graph, walks, node) && is_computed(emitter->graph, node))
+    if (is_shared(emitter->graph, walks, node) && pd_is_computed(emitter->graph, node))
         cell_of(&emitter->shapes, node);
 }
 
@@ -92,7 +85,8 @@ typedef struct {
 
 static bool is_variable(const writer *w, pd_node node)
 {
-    return is_computed(w->graph, node) && !(w->reads_shapes && w->emitter->shapes.position[node]);
+    return pd_is_computed(w->graph, node) &&
+           !(w->reads_shapes && w->emitter->shapes.position[node]);
 }
 
 static void write_input(const writer *w, const pd_vertex *input)

@@ -109,4 +109,11 @@ static inline bool pd_is(const pd_graph *graph, pd_node node, pd_operation opera
     return graph->at[node].operation == operation;
 }
 
+/* Whether a node takes an operation of its own in the kernel. A sign is folded into its user. */
+static inline bool pd_is_computed(const pd_graph *graph, pd_node node)
+{
+    return pd_depends(graph, node, PD_MOVING) && !pd_is(graph, node, PD_INPUT) &&
+           !pd_is(graph, node, PD_NEG);
+}
+
 #endif

@@ -96,8 +96,7 @@ static pd_node typical_size(pd_graph *graph, pd_node node)
     return node;
 }
 
-/* Any positive weight would do. One on the scale of the masses keeps the matrix well conditioned.
- */
+/* Any positive weight would do. One of the masses' size keeps the matrix well conditioned. */
 void pd_stiffen_constraints(pd_graph *graph, pd_mechanics *mechanics)
 {
     pd_node mass = PD_ZERO;

@@ -6,7 +6,7 @@
 #include "input/fields.h"
 #include "model/lexer.h"
 
-/* Keys of study files and variables of results, today's and those kept for other studies. */
+/* Keys of study files, and names in results or set aside for them. docs/models.md lists them. */
 static const char *const reserved[] = {
     "t",
     "time",

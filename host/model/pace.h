@@ -1,6 +1,5 @@
-/* How soon a motion will meet the features of a model's functions: the next wiggle of a sine, the
- * flank of a distant exponential, the pole of a quotient. The first step must not leap over them.
- */
+/* How soon a motion will meet the features of a model's functions, which the first step must not
+ * leap over: the next wiggle of a sine, the flank of a distant exponential, a quotient's pole. */
 #ifndef PD_MODEL_PACE_H
 #define PD_MODEL_PACE_H
 

@@ -4,7 +4,7 @@
 
 #include "model/memo.h"
 
-/* How far the two searches below descend. Shared subexpressions could otherwise take for ever. */
+/* How far cancel and freeze_peaks descend. Shared subexpressions could otherwise take for ever. */
 enum { MOST_DEPTH = 8 };
 
 static pd_node mode_for(pd_graph *graph, pd_node margin, pd_switches *switches)

@@ -25,7 +25,7 @@ static pd_twofold negated(pd_twofold a)
     return (pd_twofold){-a.high, -a.low};
 }
 
-pd_twofold pd_twofold_add(pd_twofold a, pd_twofold b)
+static pd_twofold added(pd_twofold a, pd_twofold b)
 {
     const pd_twofold high = exact_sum(a.high, b.high), low = exact_sum(a.low, b.low);
     const pd_twofold sum = exact_sum(high.high, high.low + low.high);
@@ -34,7 +34,7 @@ pd_twofold pd_twofold_add(pd_twofold a, pd_twofold b)
 
 pd_twofold pd_twofold_sub(pd_twofold a, pd_twofold b)
 {
-    return pd_twofold_add(a, negated(b));
+    return added(a, negated(b));
 }
 
 static pd_twofold product(pd_twofold a, pd_twofold b)
@@ -63,14 +63,14 @@ static pd_twofold exponential(pd_twofold x)
     const pd_twofold rest = pd_twofold_sub(x, product(widened(doublings), log_of_two));
     pd_twofold sum = one;
     for (int n = 24; n > 0; n--)
-        sum = pd_twofold_add(one, quotient(product(rest, sum), widened(n)));
+        sum = added(one, quotient(product(rest, sum), widened(n)));
     return (pd_twofold){ldexp(sum.high, (int)doublings), ldexp(sum.low, (int)doublings)};
 }
 
 static pd_twofold logarithm(pd_twofold x)
 {
     const pd_twofold guess = widened(pd_operate(PD_LOG, x.high, 0, 0));
-    return pd_twofold_add(guess, pd_twofold_sub(quotient(x, exponential(guess)), one));
+    return added(guess, pd_twofold_sub(quotient(x, exponential(guess)), one));
 }
 
 /* sin(x + quarters pi / 2) */
@@ -98,7 +98,7 @@ static pd_twofold polar_angle(pd_twofold y, pd_twofold x)
 
 static pd_twofold other_leg(pd_twofold leg)
 {
-    return root(product(pd_twofold_sub(one, leg), pd_twofold_add(one, leg)));
+    return root(product(pd_twofold_sub(one, leg), added(one, leg)));
 }
 
 static pd_twofold magnitude(pd_twofold a)
@@ -114,7 +114,7 @@ static pd_twofold with_sign_of(double sign, pd_twofold a)
 static pd_twofold hyperbolic_tangent(pd_twofold a)
 {
     const pd_twofold decay = exponential(product(widened(-2), magnitude(a)));
-    return with_sign_of(a.high, quotient(pd_twofold_sub(one, decay), pd_twofold_add(one, decay)));
+    return with_sign_of(a.high, quotient(pd_twofold_sub(one, decay), added(one, decay)));
 }
 
 static pd_twofold refined(pd_operation operation, pd_twofold a, pd_twofold b, pd_twofold c,
@@ -122,7 +122,7 @@ static pd_twofold refined(pd_operation operation, pd_twofold a, pd_twofold b, pd
 {
     switch (operation) {
     case PD_ADD:
-        return pd_twofold_add(a, b);
+        return added(a, b);
     case PD_SUB:
         return pd_twofold_sub(a, b);
     case PD_MUL:

@@ -9,7 +9,6 @@ typedef struct {
     double high, low;
 } pd_twofold;
 
-pd_twofold pd_twofold_add(pd_twofold a, pd_twofold b);
 pd_twofold pd_twofold_sub(pd_twofold a, pd_twofold b);
 
 /* As pd_operate. Where that is not finite, this is the same. */

@@ -111,11 +111,8 @@ size_t pd_cost(pd_graph *graph, const pd_node *roots, size_t count)
 {
     pd_walk walk = pd_walk_from(graph, roots, count);
     size_t cost = 0;
-    for (pd_node i = 0; i < walk.count; i++) {
-        const pd_node node = walk.order[i];
-        cost += pd_depends(graph, node, PD_MOVING) && !pd_is(graph, node, PD_INPUT) &&
-                !pd_is(graph, node, PD_NEG);
-    }
+    for (pd_node i = 0; i < walk.count; i++)
+        cost += pd_is_computed(graph, walk.order[i]);
     pd_walk_free(&walk);
     return cost;
 }
