@@ -106,6 +106,20 @@ static void limits_are_stated_and_enforced_quickly(void **state)
     assert_true(pd_seconds() - started < 60);
 }
 
+static void the_start_of_the_longest_coordinate_has_a_name(void **state)
+{
+    (void)state;
+    const char *name = repeated("a", 60); /* its rate takes the other four letters */
+    job escape = {.study = text_of("study: escape-time\nmodel: model.yaml\ntime: 1\n"
+                                   "exits: {far: %s > initial_%s + 1}",
+                                   name, name),
+                  .model = text_of("coordinates: [%s]\nhamiltonian: p_%s^2", name, name),
+                  .dry = true};
+    run_job(escape);
+    escape.settings[0] = text_of("exits.far=t > initial_%s", repeated("a", 200));
+    assert_refused(escape, "unknown name");
+}
+
 /* ---- What reaches the compiler ---- */
 
 static const char *source_of(const char *model)
@@ -238,6 +252,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_mistake_is_named_at_its_place),
         cmocka_unit_test(limits_are_stated_and_enforced_quickly),
+        cmocka_unit_test(the_start_of_the_longest_coordinate_has_a_name),
         cmocka_unit_test(names_and_text_never_reach_the_program),
         cmocka_unit_test(an_eight_link_chain_conserves_energy_and_compiles_once),
         cmocka_unit_test(every_function_gives_the_same_bits_on_both_back_ends),

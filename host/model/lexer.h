@@ -12,13 +12,14 @@ typedef enum {
     PD_TOKEN_STRAY
 } pd_token_kind;
 
-enum { PD_MAX_NAME_BYTES = 64 };
+/* A token holds more than any name, even one behind `initial_`, so a cut one matches none. */
+enum { PD_MAX_NAME_BYTES = 64, PD_TOKEN_BYTES = PD_MAX_NAME_BYTES + 16 };
 
 typedef struct {
     pd_token_kind kind;
     const char *start, *end;
-    char text[PD_MAX_NAME_BYTES + 2]; /* in its usual spelling: ** is ^, and ° is deg */
-    double value;                     /* of a number */
+    char text[PD_TOKEN_BYTES]; /* in its usual spelling: ** is ^, and ° is deg */
+    double value;              /* of a number */
 } pd_token;
 
 /* The first token at or after `at`. */
