@@ -102,6 +102,22 @@ static void rewritings_preserve_values(void **state)
     check_rewriting(pd_regroup);
 }
 
+static void a_series_loses_no_term_to_overflow_or_underflow(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *text;
+        double k, size;
+    } cases[] = {{"(1e200*cos(x))*(1e200*k)", 1e-300, 1e100},
+                 {"(1e-200*cos(x))*(1e-200*k)", 1e300, 1e-100},
+                 {"1e308*k*cos(x) + 1e308*cos(x)*k", 1e-308, 2}};
+    for (size_t i = 0; i < PD_COUNT(cases); i++) {
+        pd_node node = parsed(cases[i].text);
+        pd_simplify_harmonics(&graph, &node, 1);
+        assert_near(value_at(node, ((point){{0.5}, cases[i].k})) / cases[i].size, cos(0.5), 1e-14);
+    }
+}
+
 /* In the order of their numbers, each mode needs only those before it. */
 static double frozen_value(const char *text, point at, point modes_at)
 {
@@ -350,6 +366,7 @@ int main(void)
         graph_test(first_and_second_derivatives_match_finite_differences),
         graph_test(a_branch_not_taken_does_not_spoil_the_derivative),
         graph_test(rewritings_preserve_values),
+        graph_test(a_series_loses_no_term_to_overflow_or_underflow),
         graph_test(freezing_branches_preserves_values),
         graph_test(a_frozen_branch_has_a_value_at_its_switch_and_past_it),
         cmocka_unit_test(mass_matrices_collapse_to_their_closed_forms),

@@ -9,7 +9,8 @@
 #include "model/walk.h"
 #include "model/waves.h"
 
-/* A node that would pass one of these limits stays opaque, which is always correct. */
+/* A node that would pass one of these limits, or whose factors would leave the range of doubles,
+ * stays opaque, which is always correct. */
 enum { MAX_ATOMS = 12, MAX_UNMERGED = 8192, TERM_BUDGET = 1 << 20 };
 
 /* Compared as bytes, so it has no padding. */
@@ -47,7 +48,7 @@ static void draft(expander *e, term added)
     const int sign = pd_wave_normalise(&added.form.wave);
     if (added.form.is_sine)
         added.factor *= sign;
-    if (e->drafted == MAX_UNMERGED)
+    if (e->drafted == MAX_UNMERGED || !(fabs(added.factor) < DBL_MAX / MAX_UNMERGED))
         e->overflowed = true;
     else
         e->draft[e->drafted++] = added;
@@ -84,6 +85,7 @@ static void draft_product(expander *e, const term *a, const term *b)
         }
         product.form.is_sine = (int16_t)(a->form.is_sine != b->form.is_sine);
         product.factor *= b->factor / 2;
+        e->overflowed |= !isnormal(product.factor);
         if (b->form.is_sine)
             product.factor *= a->form.is_sine ? -sign : sign;
         draft(e, product);
@@ -169,7 +171,7 @@ static series finish_draft(expander *e)
             sum.factor += e->draft[i].factor;
             size += fabs(e->draft[i].factor);
         }
-        if (fabs(sum.factor) <= 2 * DBL_EPSILON * size)
+        if (isfinite(size) && fabs(sum.factor) <= 2 * DBL_EPSILON * size)
             continue;
         merged.has_wave |= pd_wave_normalise(&sum.form.wave) != 0;
         e->draft[merged.count++] = sum;
