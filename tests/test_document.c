@@ -284,6 +284,7 @@ static void settings_replace_add_and_remove(void **state)
         {"grid: {m: {count: 1}}", "grid.M.count=2", "{grid: {m: {count: 1}, M: {count: 2}}}"},
         {"parameters: {m: 1}", "parameters.M=2", "{parameters: {m: 1, M: 2}}"},
         {"a: 1", "a=\"run #3\"", "{a: \"run #3\"}"},
+        {"a: 1", "a=//data/m.yaml", "{a: \"//data/m.yaml\"}"},
     };
     for (size_t i = 0; i < PD_COUNT(cases); i++) {
         pd_entry *root = parse(cases[i][0]);

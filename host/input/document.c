@@ -364,7 +364,7 @@ static pd_status read_stream(yaml_reader *reader, int depth, pd_entry **root)
 pd_status pd_entry_parse(pd_arena *arena, pd_place origin, pd_text *text, int depth,
                          pd_entry **entry, pd_error *error)
 {
-    pd_syntax_mend(text);
+    pd_syntax_mend(text, origin.line != 0);
     yaml_reader reader = {.arena = arena,
                           .error = error,
                           .origin = origin,

@@ -49,7 +49,7 @@ static const char *skip_comments(const char *at)
     return at;
 }
 
-void pd_syntax_mend(pd_text *text)
+void pd_syntax_mend(pd_text *text, bool is_file)
 {
     const char *first = skip_comments(text->data);
     const bool is_json = *first == '{' && *skip_comments(first + 1) == '"';
@@ -58,7 +58,7 @@ void pd_syntax_mend(pd_text *text)
     /* JSON is often given // comments; and tabs are harmless where indentation means nothing. */
     for (char *line = text->data; *line; line += *line == '\n') {
         const size_t indent = strspn(line, " \t");
-        if ((is_json || indent == 0) && strncmp(line + indent, "//", 2) == 0)
+        if ((is_json || (is_file && indent == 0)) && strncmp(line + indent, "//", 2) == 0)
             line[indent] = '#';
         /* Tags of the user's own have no use, and libyaml takes quadratic time to define them. */
         if (strncmp(line, "%TAG ", 5) == 0 || strncmp(line, "%TAG\t", 5) == 0)

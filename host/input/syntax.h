@@ -7,7 +7,7 @@
 #include "base/text.h"
 
 /* Rewrites, within their lines, forms that have one meaning but that trouble libyaml. */
-void pd_syntax_mend(pd_text *text);
+void pd_syntax_mend(pd_text *text, bool is_file);
 
 /* A position in terminated UTF-8. As in libyaml's marks, lines and columns count from 0. */
 typedef struct {
