@@ -67,6 +67,23 @@ static void a_branch_not_taken_does_not_spoil_the_derivative(void **state)
     check_gradient(parsed("if(x > 0, sqrt(x)*y, x*y)"), (point){{-1, 2, 0}, 1}, gradient);
 }
 
+static void derivatives_that_share_a_memo_match_their_closed_forms(void **state)
+{
+    (void)state;
+    const pd_node unit[N] = {PD_ONE};
+    const pd_direction along_x = {{[PD_COORDINATE] = unit}};
+    const double x = 0.3;
+    pd_memo changes = {0};
+    for (int n = 1; n <= 100; n++) {
+        pd_node node = parsed(text_of("exp(-x^2)*y + sin(%d*x)", n));
+        for (int order = 0; order < 2; order++)
+            node = pd_derivative(&graph, &changes, node, &along_x);
+        assert_near(value_at(node, ((point){{x, 2}, 1})),
+                    2 * (4 * x * x - 2) * exp(-x * x) - n * n * sin(n * x), 1e-13 * n * n);
+    }
+    pd_memo_free(&changes);
+}
+
 /* ---- Rewritings ---- */
 
 static void check_rewriting(void (*rewrite)(pd_graph *, pd_node *, size_t))
@@ -365,6 +382,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         graph_test(first_and_second_derivatives_match_finite_differences),
         graph_test(a_branch_not_taken_does_not_spoil_the_derivative),
+        graph_test(derivatives_that_share_a_memo_match_their_closed_forms),
         graph_test(rewritings_preserve_values),
         graph_test(a_series_loses_no_term_to_overflow_or_underflow),
         graph_test(freezing_branches_preserves_values),

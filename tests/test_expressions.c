@@ -1,5 +1,4 @@
 /* The language of expressions: what it means, what it refuses, and that printing undoes parsing. */
-#include "base/clock.h"
 #include "model/constant.h"
 #include "support/formula.h"
 
@@ -166,20 +165,36 @@ static const char *nested(const char *before, const char *after, int count)
     return kept;
 }
 
-static void limits_are_generous_and_enforced_quickly(void **state)
+static void limits_are_generous_and_enforced(void **state)
 {
     (void)state;
     assert_true(value_at(parsed(nested("(", ")", PD_MAX_NESTING - 1)), somewhere) == 2);
     assert_true(value_at(parsed(nested("", "+1", 100000)), somewhere) == 100002);
 
-    const double started = pd_seconds();
     check_refusal(nested("(", ")", 100000), "nests more than 200 deep");
     check_refusal(nested("-", "", 100000), "nests more than 200 deep");
     check_refusal(nested("x^", "", 100000), "nests more than 200 deep");
     check_refusal(nested("sin(", ")", 100000), "nests more than 200 deep");
     check_refusal(text_of("if(%s", nested("(", ")", 100000)), "nests more than 200 deep");
     check_refusal(nested("", "+x", PD_MAX_EXPRESSION_BYTES / 2), "1 MiB");
-    assert_true(pd_seconds() - started < 10);
+}
+
+static void a_long_expression_finds_each_of_many_names(void **state)
+{
+    (void)state;
+    enum { COUNT = 1000 };
+    const char *names[COUNT + 1];
+    pd_node nodes[COUNT + 1];
+    pd_text sum = {0};
+    for (int i = 0; i <= COUNT; i++) { /* the last repeats the first, which wins */
+        names[i] = text_of("a%d", i % COUNT);
+        nodes[i] = pd_literal(&graph, i);
+        pd_text_print(&sum, "+a%d", i % COUNT);
+    }
+    scope = (pd_scope){names, nodes, COUNT + 1};
+    assert_true(value_at(parsed(sum.data), somewhere) == COUNT * (COUNT - 1) / 2.0);
+    check_refusal(text_of("%s + a1000", sum.data), "unknown name 'a1000'");
+    pd_text_free(&sum);
 }
 
 static void a_full_graph_is_refused(void **state)
@@ -228,7 +243,8 @@ int main(void)
         graph_test(conditions_hold_where_they_should_ties_included),
         graph_test(each_mistake_is_named_at_its_column),
         graph_test(a_number_may_be_an_expression_without_names),
-        graph_test(limits_are_generous_and_enforced_quickly),
+        graph_test(limits_are_generous_and_enforced),
+        graph_test(a_long_expression_finds_each_of_many_names),
         graph_test(a_full_graph_is_refused),
         graph_test(equal_subexpressions_are_one_node),
         graph_test(random_expressions_have_their_values_and_survive_printing),

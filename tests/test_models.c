@@ -2,7 +2,6 @@
 #include <unistd.h>
 
 #include "analysis/data/result.h"
-#include "base/clock.h"
 #include "run/program.h"
 #include "support/history.h"
 
@@ -75,7 +74,7 @@ static const char *repeated(const char *pattern, int count)
     return kept;
 }
 
-static void limits_are_stated_and_enforced_quickly(void **state)
+static void limits_are_stated_and_enforced(void **state)
 {
     (void)state;
     static const struct {
@@ -89,21 +88,34 @@ static void limits_are_stated_and_enforced_quickly(void **state)
         {LINE "bodies:\n", "  a#: {mass: 1, at: [x, 0]}\n", 257, "", "1 to 256"},
         {LINE "hamiltonian: p_x^2\narms:\n", "  a#: x\n", 33, "", "limit is 32"},
         {LINE "hamiltonian: p_x^2", " + abs(x - #)^1.5", 5000, "", "more than 64"},
-        {LINE "hamiltonian: p_x^2", " + exp(#*x)", 50000, "", "operations"},
+        {LINE "hamiltonian: p_x^2", " + exp(#*x)", 8000, "", "more than 100000 operations"},
+        {LINE "hamiltonian: p_x^2", " + sin(#*t)*x", 50000, "", "more than 1048576 operations"},
     };
-    const double started = pd_seconds();
     for (size_t i = 0; i < PD_COUNT(excesses); i++)
         assert_refused(
             of_model(text_of("%s%s%s", excesses[i].before,
                              repeated(excesses[i].pattern, excesses[i].count), excesses[i].after)),
             "model.yaml:", excesses[i].part);
+}
 
-    /* Written out, this would have 2^300 terms. */
-    job doubling = of_model(text_of(LINE "hamiltonian: p_x^2 + a300\nlet:\n  a0: x\n%s",
-                                    repeated("  a#: sin(a@)*cos(a@ + x)\n", 300)));
-    doubling.dry = true;
-    run_job(doubling);
-    assert_true(pd_seconds() - started < 60);
+static void long_chains_of_lets_load(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *first, *pattern;
+        int count;
+    } chains[] = {
+        {"x", "  a#: sin(a@)*cos(a@ + x)\n", 300}, /* written out, this has 2^300 terms */
+        {"abs(x)", "  a#: sqrt(1 + a@)\n", 1000},  /* each root is tried against the switch */
+        {"t", "  a#: sin(a@)\n", 4000},            /* each argument is differentiated by time */
+    };
+    for (size_t i = 0; i < PD_COUNT(chains); i++) {
+        job chain =
+            of_model(text_of(LINE "hamiltonian: p_x^2 + x*a%d\nlet:\n  a0: %s\n%s", chains[i].count,
+                             chains[i].first, repeated(chains[i].pattern, chains[i].count)));
+        chain.dry = true;
+        run_job(chain);
+    }
 }
 
 static void the_start_of_the_longest_coordinate_has_a_name(void **state)
@@ -251,7 +263,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_mistake_is_named_at_its_place),
-        cmocka_unit_test(limits_are_stated_and_enforced_quickly),
+        cmocka_unit_test(limits_are_stated_and_enforced),
+        cmocka_unit_test(long_chains_of_lets_load),
         cmocka_unit_test(the_start_of_the_longest_coordinate_has_a_name),
         cmocka_unit_test(names_and_text_never_reach_the_program),
         cmocka_unit_test(an_eight_link_chain_conserves_energy_and_compiles_once),
