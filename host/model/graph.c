@@ -33,13 +33,22 @@ static uint64_t hash_of(const pd_vertex *vertex)
     return hash;
 }
 
-/* A bucket holds 0, or a node plus a tag: a multiple of PD_MAX_NODES that comes from its hash. The
- * tags spare most looks at other vertices, each of which misses the cache in a large graph. */
+static size_t newest_operand(const pd_vertex *vertex)
+{
+    const pd_node *operand = vertex->operand, later = operand[operand[1] > operand[0]];
+    return (size_t)(operand[2] > later ? operand[2] : later);
+}
+
+/* In a large graph the time goes to cache misses. So a vertex first tries the two buckets of its
+ * newest operand, which are seldom far from the last ones used. And a bucket that is not 0 holds a
+ * node plus a tag, a multiple of PD_MAX_NODES from its hash, which spares looks at others. */
 static uint32_t *find_bucket(const pd_graph *graph, const pd_vertex *vertex, uint32_t *tag)
 {
     const uint64_t hash = hash_of(vertex);
+    const size_t near = 2 * newest_operand(vertex), far = (size_t)(hash >> 32);
     *tag = ((uint32_t)(hash >> 53) + 1) * PD_MAX_NODES;
-    for (size_t probe = (size_t)(hash >> 32);; probe++) {
+    for (size_t tried = 0;; tried++) {
+        const size_t probe = tried < 2 ? near + tried : far + tried * (far >> 8 | 1);
         uint32_t *bucket = &graph->table[probe & (2 * (size_t)graph->capacity - 1)];
         const uint32_t node = *bucket - *tag;
         if (*bucket == 0 || (node < PD_MAX_NODES && same_vertex(&graph->at[node], vertex)))

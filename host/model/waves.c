@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "model/memo.h"
 
@@ -58,13 +59,16 @@ bool pd_wave_split(pd_graph *graph, pd_node angle, pd_wave *wave, pd_node *phase
 
 int pd_wave_normalise(pd_wave *wave)
 {
-    int sign = 0;
-    for (int k = 0; k < PD_MAX_COORDINATES; k++) {
-        if (sign == 0)
-            sign = (wave->times[k] > 0) - (wave->times[k] < 0);
-        wave->times[k] = (int8_t)(sign * wave->times[k]);
-    }
-    return sign;
+    if (memcmp(wave, &(pd_wave){{0}}, sizeof *wave) == 0)
+        return 0;
+    const int8_t *first = wave->times;
+    while (*first == 0)
+        first++;
+    if (*first > 0)
+        return 1;
+    for (int k = 0; k < PD_MAX_COORDINATES; k++)
+        wave->times[k] = (int8_t)-wave->times[k];
+    return -1;
 }
 
 pd_node pd_wave_angle(pd_graph *graph, const pd_wave *wave)
