@@ -49,7 +49,9 @@ void pd_memo_free(pd_memo *memo)
 {
     free(memo->slots);
     free(memo->met);
-    *memo = (pd_memo){.topic = {memo->topic[0], memo->topic[1]}};
+    memo->slots = NULL;
+    memo->met = NULL;
+    memo->count = memo->capacity = memo->met_count = 0;
 }
 
 static void meet(pd_graph *graph, pd_memo *memo, pd_node node)

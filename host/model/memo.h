@@ -14,6 +14,7 @@ typedef struct {
     size_t met_count;
 } pd_memo;
 
+/* Leaves it empty, with the same topic. */
 void pd_memo_free(pd_memo *memo);
 
 /* Meets the new nodes that `root` reaches, whose values start as PD_ZERO. When memory runs out, the
