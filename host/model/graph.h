@@ -45,7 +45,7 @@ typedef struct {
 typedef struct {
     pd_vertex *at;
     pd_node count, capacity;
-    pd_node *table; /* open hashing, of size 2 * capacity */
+    uint32_t *table; /* open addressing, of size 2 * capacity */
     bool failed;
 } pd_graph;
 
@@ -107,6 +107,13 @@ static inline bool pd_depends(const pd_graph *graph, pd_node node, unsigned kind
 static inline bool pd_is(const pd_graph *graph, pd_node node, pd_operation operation)
 {
     return graph->at[node].operation == operation;
+}
+
+/* Whether a node takes an operation of its own in the kernel. A sign is folded into its user. */
+static inline bool pd_is_computed(const pd_graph *graph, pd_node node)
+{
+    return pd_depends(graph, node, PD_MOVING) && !pd_is(graph, node, PD_INPUT) &&
+           !pd_is(graph, node, PD_NEG);
 }
 
 #endif

@@ -2,8 +2,9 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include "model/walk.h"
+#include "model/memo.h"
 
 typedef struct {
     double times[PD_MAX_COORDINATES];
@@ -58,13 +59,16 @@ bool pd_wave_split(pd_graph *graph, pd_node angle, pd_wave *wave, pd_node *phase
 
 int pd_wave_normalise(pd_wave *wave)
 {
-    int sign = 0;
-    for (int k = 0; k < PD_MAX_COORDINATES; k++) {
-        if (sign == 0)
-            sign = (wave->times[k] > 0) - (wave->times[k] < 0);
-        wave->times[k] = (int8_t)(sign * wave->times[k]);
-    }
-    return sign;
+    if (memcmp(wave, &(pd_wave){{0}}, sizeof *wave) == 0)
+        return 0;
+    const int8_t *first = wave->times;
+    while (*first == 0)
+        first++;
+    if (*first > 0)
+        return 1;
+    for (int k = 0; k < PD_MAX_COORDINATES; k++)
+        wave->times[k] = (int8_t)-wave->times[k];
+    return -1;
 }
 
 pd_node pd_wave_angle(pd_graph *graph, const pd_wave *wave)
@@ -122,12 +126,12 @@ void pd_expand_waves(pd_graph *graph, pd_node *roots, size_t count, uint32_t coo
 pd_coordinate_use pd_find_coordinate_use(pd_graph *graph, const pd_node *roots, size_t count)
 {
     pd_coordinate_use use = {0};
+    uint32_t all = UINT32_MAX;
+    pd_memo expanded = {0}, seen = {0};
     for (size_t i = 0; i < count; i++) {
-        pd_node expanded = roots[i];
-        pd_expand_waves(graph, &expanded, 1, UINT32_MAX);
-        pd_walk walk = pd_walk_from(graph, &expanded, 1);
-        for (pd_node j = 0; j < walk.count; j++) {
-            const pd_vertex *vertex = &graph->at[walk.order[j]];
+        pd_memo_meet(graph, &seen, pd_memo_rewrite(graph, &expanded, roots[i], expand, &all));
+        for (size_t j = 0; j < seen.met_count; j++) {
+            const pd_vertex *vertex = &graph->at[seen.met[j]];
             if (vertex->operation != PD_INPUT)
                 continue;
             if (vertex->kind == PD_COORDINATE)
@@ -135,7 +139,8 @@ pd_coordinate_use pd_find_coordinate_use(pd_graph *graph, const pd_node *roots, 
             if (vertex->kind == PD_SINE || vertex->kind == PD_COSINE)
                 use.in_waves |= UINT32_C(1) << vertex->index;
         }
-        pd_walk_free(&walk);
     }
+    pd_memo_free(&expanded);
+    pd_memo_free(&seen);
     return use;
 }
