@@ -1,6 +1,7 @@
 /* The language of expressions: what it means, what it refuses, and that printing undoes parsing. */
 #include "model/constant.h"
 #include "support/formula.h"
+#include "support/printer.h"
 
 static const point somewhere = {{2, 3, -0.5}, 4};
 static const pd_place place = {"model.yaml", 7, 10};
@@ -228,7 +229,7 @@ static void random_expressions_have_their_values_and_survive_printing(void **sta
         assert_near(value_at(node, at), made.value, 1e-13 * (1 + fabs(made.value)));
 
         pd_text printed = {0};
-        pd_print_expression(&graph, &scope, node, &printed);
+        print_expression(&graph, &scope, node, &printed);
         if (parsed(pd_text_string(&printed)) != node)
             fail_msg("%s was printed as %s", made.text, pd_text_string(&printed));
         pd_text_free(&printed);

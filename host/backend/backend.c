@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "backend/cache.h"
-#include "backend/environment.h"
 #include "backend/processor.h"
+#include "base/environment.h"
 
 static pd_status choose_lanes(unsigned native, unsigned *lanes, pd_error *error)
 {

@@ -6,7 +6,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-#include "backend/environment.h"
+#include "base/environment.h"
 
 pd_path pd_cache_folder_of(const char *name)
 {

@@ -10,9 +10,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "backend/environment.h"
 #include "backend/processor.h"
 #include "base/arena.h"
+#include "base/environment.h"
 
 /* ---- Finding it ---- */
 

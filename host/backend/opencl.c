@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend/environment.h"
 #include "backend/opencl_program.h"
 #include "backend/operations.h"
+#include "base/environment.h"
 
 enum {
     GPU_GROUP_SIZE = 64,      /* two NVIDIA warps, or one AMD wavefront */

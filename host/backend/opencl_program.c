@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "backend/cache.h"
-#include "backend/environment.h"
 #include "backend/processor.h"
+#include "base/environment.h"
 
 typedef struct {
     cl_context context;

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "backend/environment.h"
+#include "base/environment.h"
 #include "base/error.h"
 #include "base/whole.h"
 

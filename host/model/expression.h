@@ -1,4 +1,4 @@
-/* The language of expressions: from text to a node of the graph, and back. */
+/* The language of expressions: from text to a node of the graph. */
 #ifndef PD_MODEL_EXPRESSION_H
 #define PD_MODEL_EXPRESSION_H
 
@@ -18,8 +18,5 @@ pd_status pd_parse_expression(pd_graph *graph, const pd_scope *scope, const char
 /* Parses comparisons joined by `and` and `or`, into a margin that is positive where they hold. */
 pd_status pd_parse_condition(pd_graph *graph, const pd_scope *scope, const char *text,
                              pd_place place, pd_node *margin, pd_error *error);
-
-/* Appends text that parses to `node` again. Shared subexpressions are written out each time. */
-void pd_print_expression(const pd_graph *graph, const pd_scope *scope, pd_node node, pd_text *text);
 
 #endif

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "backend/environment.h"
 #include "backend/processor.h"
 #include "base/clock.h"
+#include "base/environment.h"
 #include "base/whole.h"
 
 /* Ranks that their launcher did not bind would each take the whole machine. */

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "backend/environment.h"
 #include "base/embedded.h"
+#include "base/environment.h"
 #include "base/whole.h"
 #include "store/tiling.h"
 

@@ -255,7 +255,8 @@ static pd_status resolve(reader *r, int quantity)
     r->progress[quantity] = RESOLVED;
     pd_substitute(&model->graph, &node, 1, PD_QUANTITY, r->definitions->values);
     r->definitions->values[quantity] = node;
-    return model->graph.failed ? pd_out_of_memory(r->error) : check_value(r, quantity, node);
+    PD_TRY(pd_check_graph(model, r->error));
+    return check_value(r, quantity, node);
 }
 
 pd_status pd_definitions_read(pd_model *model, const pd_entry *root, const pd_ensemble *ensemble,

@@ -4,6 +4,7 @@
 #include "fuzz.h"
 #include "model/constant.h"
 #include "model/expression.h"
+#include "support/printer.h"
 
 static const pd_place place = {"input", 1, 1};
 
@@ -29,7 +30,7 @@ static void parse_in_scope(const char *text)
     if (is_accepted(pd_parse_expression(&graph, &scope, text, place, &node, &error), &error) &&
         is_printable(text)) {
         pd_text printed = {0};
-        pd_print_expression(&graph, &scope, node, &printed);
+        print_expression(&graph, &scope, node, &printed);
         if (pd_parse_expression(&graph, &scope, printed.data, place, &again, &error) == PD_OK)
             insist(again == node);
         else /* printing may add parentheses */

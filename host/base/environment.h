@@ -1,6 +1,6 @@
 /* Settings that come from the environment. */
-#ifndef PD_BACKEND_ENVIRONMENT_H
-#define PD_BACKEND_ENVIRONMENT_H
+#ifndef PD_BASE_ENVIRONMENT_H
+#define PD_BASE_ENVIRONMENT_H
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "model/expression.h"
+#include "support/printer.h"
 
 typedef enum { ANYTHING, SUM, PRODUCT, POWER, ATOM } binding;
 
@@ -59,7 +59,7 @@ static void print(const pd_graph *graph, const pd_scope *scope, pd_node node, bi
     pd_text_add(text, own < needed ? ")" : "");
 }
 
-void pd_print_expression(const pd_graph *graph, const pd_scope *scope, pd_node node, pd_text *text)
+void print_expression(const pd_graph *graph, const pd_scope *scope, pd_node node, pd_text *text)
 {
     print(graph, scope, node, ANYTHING, text);
 }
