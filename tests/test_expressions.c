@@ -132,6 +132,8 @@ static void each_mistake_is_named_at_its_column(void **state)
         {"-.inf", 1, "infinity"},
         {"inf", 0, "finite"},
         {"1e999", 0, "not a finite number"},
+        {"1e999^x", 0, "not a finite number"},
+        {"2*log(0)^x", 2, "not a finite number"},
         {"x + sqrt(-1)", 4, "not a finite number"},
         {"1e200*1e200", 5, "not a finite number"},
         {"x/(2 - 2)", 1, "divides by zero"},

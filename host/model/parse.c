@@ -230,7 +230,7 @@ static pd_node parse_signed(parser *p, bool leaves_unit)
     } else if (accept(p, "+")) {
         node = parse_signed(p, leaves_unit);
     } else {
-        node = parse_atom(p);
+        node = check_finite(p, &first, parse_atom(p));
         if (accept(p, "^"))
             node = pd_apply(p->graph, PD_POW, node, parse_signed(p, true), PD_ZERO);
         if (!leaves_unit && accept(p, "deg")) /* dividing first keeps 90 and 180 exact */
