@@ -119,9 +119,6 @@ static pd_status read_title(const pd_entry *entry, pd_picture_options *options, 
     return PD_OK;
 }
 
-/* The length of a range, and its ticks, must stay finite. */
-static const double LARGEST_LIMIT = 1e299;
-
 static pd_status read_range(const pd_entry *entry, pd_picture_options *options, pd_error *error)
 {
     options->has_range = entry != NULL;
@@ -134,10 +131,11 @@ static pd_status read_range(const pd_entry *entry, pd_picture_options *options, 
                          "the range from %s to %s is empty; give the lower limit first, as in "
                          "[1, 100]",
                          pd_number(low).text, pd_number(high).text);
-    if (fmax(-low, high) > LARGEST_LIMIT)
+    if (!isfinite(high - low))
         return pd_refuse(error, entry->place,
-                         "the range from %s to %s cannot be drawn; keep its limits within +/-%s",
-                         pd_number(low).text, pd_number(high).text, pd_number(LARGEST_LIMIT).text);
+                         "the range from %s to %s cannot be drawn, as its length overflows; "
+                         "narrow it",
+                         pd_number(low).text, pd_number(high).text);
     if (options->scale == PD_LOGARITHMIC && low <= 0)
         return pd_refuse(error, entry->place,
                          "a logarithmic scale cannot start at %s; give a positive lower limit, or "

@@ -34,6 +34,8 @@ static void options_are_printed_in_full_and_read_back(void **state)
         {"{fps: 60, speed: 1/4, depth: 16, supersample: 4}",
          "{colormap: magma, format: png, angle_unit: pi, supersample: 4, depth: 16, fps: 60, "
          "speed: 0.25}"},
+        {"{range: [1, 1e300]}",
+         "{colormap: magma, format: png, angle_unit: pi, range: [1, 1e+300]}"},
         {"{title: '', size: [3.5, 3]}",
          "{colormap: magma, format: png, angle_unit: pi, size: [3.5, 3], title: \"\"}"},
         {"{Colormap: Viridis-R, title: 'π: \"a\", {b}', bands: [2^3, 1e3], range: [1/4, 2], scale: "
