@@ -20,7 +20,7 @@ static const struct {
      "initial: {energy: 0.17}\ngrid: {q2: {from: -0.4, to: 0.4, count: 33}}",
      "escape_time", 0x8eb4934d5fb25996},
     {"lyapunov", "study: lyapunov\nindicators: [lyapunov, ftle, spectrum]\ntime: 30\n" PENDULUMS,
-     "spectrum", 0xee354a46434b4437},
+     "spectrum", 0xe3cf2d4ff69db177},
     {"energy",
      "study: energy\nmodel: double-pendulum-relative\nintegrator: {order: 12, step: 2^-7}\n"
      "time: 30\ngrid: {q1: {from: 2, to: 3, count: 9}}",

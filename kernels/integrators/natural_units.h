@@ -100,21 +100,24 @@ PD_INLINE void pd_remove_symplectic_pair(const real *u, real *vector)
     }
 }
 
-/* Converts the first vector from natural units to the model's. Then restores the basis to the form
- * that the host gave it: orthonormal, in the order v1, ..., vn, J vn, ..., J v1. */
+/* Converts the vectors from natural units to the model's, in which they might otherwise differ by
+ * less than their rounding errors. Then restores the basis to the form that the host gave it:
+ * orthonormal, in the order v1, ..., vn, J vn, ..., J v1. */
 PD_OUTLINE void pd_convert_from_natural_units(pd_stepper *stepper)
 {
     const int n = PD_COORDINATES;
-    for (int k = 0; k < n; k++) {
-        const real length = pd_length_of_unit(stepper, k);
-        stepper->from.vector[0][k] /= length;
-        stepper->from.vector[0][n + k] *=
-            stepper->start_frequency / (length * stepper->inverse_mass[k]);
-    }
     for (int j = 0; j < n && j < PD_VECTORS; j++) {
         real *vector = stepper->from.vector[j];
-        for (int i = 0; i < j; i++)
-            pd_remove_symplectic_pair(stepper->from.vector[i], vector);
+        for (int k = 0; k < n; k++) {
+            const real length = pd_length_of_unit(stepper, k);
+            vector[k] /= length;
+            vector[n + k] *= stepper->start_frequency / (length * stepper->inverse_mass[k]);
+        }
+        /* One pass would not do if one coordinate's mass far outweighs the others'. */
+        PD_ROLLED
+        for (int pass = 0; pass < PD_MAX_PASSES_OF_QR; pass++)
+            for (int i = 0; i < j; i++)
+                pd_remove_symplectic_pair(stepper->from.vector[i], vector);
         const real inverse = 1 / pd_sqrt(pd_dot_product(vector, vector, PD_STATES));
         for (int v = 0; v < PD_STATES; v++)
             vector[v] *= inverse;

@@ -61,6 +61,9 @@ PD_INLINE real pd_jacobian_row(const pd_jacobian *jacobian, int row, const real 
 #define PD_NEGLIGIBLE PD_REAL(0x1p-900)
 #endif
 
+/* Enough passes of Gram-Schmidt for any vector whose squared length does not overflow. */
+#define PD_MAX_PASSES_OF_QR 12
+
 PD_INLINE void pd_qr_init(pd_qr *qr)
 {
     const pd_qr blank = {0};
@@ -137,33 +140,64 @@ PD_INLINE void pd_extend_megno(const pd_stepper *stepper, const pd_point *point,
     qr->sum_of_megno = pd_fma(span, half_before + half_now, qr->sum_of_megno);
 }
 
-/* Whether vector j has collapsed. Persistent contact maps neighbouring orbits onto one, so the
- * tangent map loses rank, and only rounding is left of some vector. That vector stays zero from
- * then on, and its Lyapunov exponent is minus infinity. */
-PD_INLINE mask pd_has_collapsed(const real *factor, int j)
+/* Whether a vector of length 1 has collapsed in one step, which left it `length` across the earlier
+ * vectors. Persistent contact maps neighbouring orbits onto one, so the tangent map loses rank, and
+ * only rounding is left of some vector. That vector stays zero from then on, and its Lyapunov
+ * exponent is minus infinity. */
+PD_INLINE mask pd_has_collapsed(real length)
 {
-    real size = PD_ONES;
+    return length <= (PD_SINGLE ? PD_REAL(0x1p-16) : PD_REAL(0x1p-36));
+}
+
+/* Removes from vector j, in the `active` lanes, its parts along the earlier vectors, and adds them
+ * to `factor`. Returns the sum of their sizes. A part below the rounding error of that sum is left,
+ * since it may be noise, and yet far larger than what is to remain of the vector. */
+PD_INLINE real pd_remove_earlier_vectors(pd_point *point, pd_increments *increments, int j,
+                                         mask active, real *factor)
+{
+    real removed = PD_ZEROS;
+    for (int i = 0; i < j; i++) {
+        real along = pd_dot_product(point->vector[i], point->vector[j], PD_STATES);
+        along = pd_select(active & (pd_abs(along) >= PD_EPSILON * removed), along, PD_REAL(0.0));
+        pd_mix_vectors(point, increments, j, PD_ONES, i, -along);
+        factor[i] += along;
+        removed += pd_abs(along);
+    }
+    return removed;
+}
+
+/* Makes vector j orthogonal to the earlier ones, and sets `factor` to its column of R.
+ *
+ * If q and p differ greatly in size, as with a star's mass in kilograms, one step turns all vectors
+ * nearly into the larger one's subspace. Rounding errors are then most of what Gram-Schmidt leaves.
+ * So it is repeated for as long as it removes nearly all of the vector (Daniel, Gragg, Kaufman and
+ * Stewart, Math. Comp. 30, 1976). Each pass gains as many digits as a real has. */
+PD_INLINE void pd_orthogonalise(pd_point *point, pd_increments *increments, int j, real *factor)
+{
+    const scalar share = PD_SINGLE ? PD_REAL(0x1p-6) : PD_REAL(0x1p-16);
+    mask repeats = PD_ALL_LANES;
     for (int i = 0; i < j; i++)
-        size += pd_abs(factor[i]);
-    return factor[j] <= (PD_SINGLE ? PD_REAL(0x1p-16) : PD_REAL(0x1p-36)) * size;
+        factor[i] = PD_ZEROS;
+    PD_ROLLED
+    for (int pass = 0; pass < PD_MAX_PASSES_OF_QR && pd_any(repeats); pass++) {
+        const real removed = pd_remove_earlier_vectors(point, increments, j, repeats, factor);
+        factor[j] = pd_sqrt(pd_dot_product(point->vector[j], point->vector[j], PD_STATES));
+        repeats = j > 0 ? factor[j] < share * removed : PD_NO_LANES;
+    }
 }
 
 /* Orthonormalises the vectors at `point`, the end of a step from stepper->from, by modified
  * Gram-Schmidt, and accumulates the factor in `qr`. The vectors' increments are transformed too,
- * since they predict the next step. */
-PD_INLINE void pd_orthonormalise(const pd_stepper *stepper, pd_point *point,
+ * since they predict the next step. Only the first `collapsible` vectors may collapse. */
+PD_INLINE void pd_orthonormalise(const pd_stepper *stepper, pd_point *point, int collapsible,
                                  pd_increments *increments, pd_qr *qr)
 {
     real factor[PD_VECTORS][PD_VECTORS];
     for (int j = 0; j < PD_VECTORS; j++) {
-        for (int i = 0; i < j; i++) {
-            factor[j][i] = pd_dot_product(point->vector[i], point->vector[j], PD_STATES);
-            pd_mix_vectors(point, increments, j, PD_ONES, i, -factor[j][i]);
-        }
-        factor[j][j] = pd_sqrt(pd_dot_product(point->vector[j], point->vector[j], PD_STATES));
+        pd_orthogonalise(point, increments, j, factor[j]);
         real inverse = 1 / factor[j][j];
-        if (PD_CONSTRAINTS > 0) {
-            const mask collapsed = pd_has_collapsed(factor[j], j);
+        if (PD_CONSTRAINTS > 0 && j < collapsible) {
+            const mask collapsed = pd_has_collapsed(factor[j][j]);
             factor[j][j] = pd_select(collapsed, PD_REAL(0.0), factor[j][j]);
             inverse = pd_select(collapsed, PD_REAL(0.0), inverse);
         }
@@ -185,7 +219,7 @@ PD_INLINE void pd_commit_step(pd_stepper *stepper, int may_vary)
 {
     pd_update_scales(stepper, may_vary);
 #if PD_VECTORS
-    pd_orthonormalise(stepper, &stepper->to, &stepper->increments, &stepper->qr);
+    pd_orthonormalise(stepper, &stepper->to, PD_VECTORS, &stepper->increments, &stepper->qr);
 #endif
     PD_COPY(&stepper->from, &stepper->to);
     pd_reduce_angles(stepper);

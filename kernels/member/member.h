@@ -161,7 +161,8 @@ PD_OUTLINE mask pd_project_vectors(pd_stepper *stepper)
     for (int j = 0; j < PD_VECTORS; j++)
         pd_project_vector(&eval, constraints, point->y + PD_COORDINATES, point->vector[j]);
     pd_qr unused = stepper->qr;
-    pd_orthonormalise(stepper, point, &stepper->increments, &unused);
+    /* The later vectors are in general position, however little the model's units leave of them. */
+    pd_orthonormalise(stepper, point, 1, &stepper->increments, &unused);
     for (int j = 0; j < PD_VECTORS; j++)
         pd_project_vector(&eval, stepper->params.active_set, point->y + PD_COORDINATES,
                           point->vector[j]);

@@ -61,7 +61,7 @@ PD_INLINE void pd_report_point(const pd_stepper *stepper, pd_point *point, real 
 #if PD_VECTORS
     pd_qr qr = stepper->qr;
     pd_increments unused = stepper->increments;
-    pd_orthonormalise(stepper, point, &unused, &qr);
+    pd_orthonormalise(stepper, point, PD_VECTORS, &unused, &qr);
     PD_BLEND(PD_ALL_LANES, report + PD_REPORT_QR, &qr);
     const real frequency = pd_max(pd_natural_frequency(params, point), stepper->start_frequency);
     report[PD_REPORT_FREQUENCY] = frequency;

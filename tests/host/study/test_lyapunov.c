@@ -206,6 +206,34 @@ static void the_usual_verdict_does_not_depend_on_units(void **state)
         assert_int_equal((int)chaotic.at[i], i % 2);
 }
 
+/* The masses are an atom's or a star's, in kilograms. Once q or p outweighs the other in the norm,
+ * scaling the masses further changes nothing. The wall's impacts make the map no less symplectic.
+ */
+static void the_spectrum_holds_in_extreme_units(void **state)
+{
+    (void)state;
+    static const char *const models[] = {
+        "model: double-pendulum\ninitial: {q1: 2, q2: 2}\nparameters: {m2: m1}\n",
+        "model: double-pendulum\ninitial: {q1: 2, q2: 2}\nparameters: {m2: 'min(m1, 1)'}\n",
+        "model: triple-pendulum-wall\nparameters: {m2: m1, m3: m1}\n"};
+    for (size_t model = 0; model < PD_COUNT(models); model++) {
+        const job scaled = {.study = text_of("study: lyapunov\n%sindicators: [spectrum]\ntime: 5\n"
+                                             "grid: {m1: {values: [1e-9, 1e-27, 1e9, 1e45]}}\n"
+                                             "picture: none",
+                                             models[model])};
+        const series spectra = read_variable(run_job(scaled).folder, "spectrum");
+        const size_t size = spectra.count / 4;
+        for (size_t member = 0; member < 4; member += 2) {
+            const double *moderate = spectra.at + member * size, *extreme = moderate + size;
+            assert_true(extreme[0] > 0.1);
+            for (size_t i = 0; i < size; i++) {
+                assert_near(extreme[i], -extreme[size - 1 - i], 1e-6);
+                assert_near(extreme[i], moderate[i], 1e-6);
+            }
+        }
+    }
+}
+
 /* The orbit is a stable cycle, on which vectors align as they shrink. */
 static void a_regular_attractor_is_not_chaotic(void **state)
 {
@@ -290,6 +318,7 @@ int main(void)
         cmocka_unit_test(explicit_methods_and_singles_find_the_same_exponent),
         cmocka_unit_test(the_usual_tangent_leaves_a_symmetric_subspace),
         cmocka_unit_test(the_usual_verdict_does_not_depend_on_units),
+        cmocka_unit_test(the_spectrum_holds_in_extreme_units),
         cmocka_unit_test(a_regular_attractor_is_not_chaotic),
         cmocka_unit_test(indicators_end_at_an_exit),
         cmocka_unit_test(exponents_of_a_backward_run_are_per_elapsed_time),
