@@ -9,11 +9,12 @@
 
 /* ---- Modules: kernels that are built for one device ---- */
 
-/* The CPU compiles the parts of a program separately and at the same time, to shorten the wait. */
+/* The CPU and CUDA compile the parts of a program separately and at the same time, to shorten the
+ * wait. */
 typedef enum {
     PD_MAIN_PART,
-    PD_LIGHT_PART,    /* takes little of a run's time, and is optimised less */
-    PD_DEFERRED_PART, /* is seldom needed, and is compiled at its first launch */
+    PD_LIGHT_PART,    /* takes little of a run's time, so the CPU optimises it less */
+    PD_DEFERRED_PART, /* is seldom needed, so the CPU compiles it at its first launch */
     PD_PROGRAM_PARTS
 } pd_program_part;
 

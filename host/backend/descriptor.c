@@ -54,6 +54,27 @@ pd_status pd_specialise(pd_module *module, const pd_build_request *request, size
     return source->failed ? pd_out_of_memory(error) : PD_OK;
 }
 
+pd_kernel_set pd_kernels_in(const pd_program *program, pd_program_part part)
+{
+    pd_kernel_set kernels = 0;
+    for (size_t i = 0; i < program->kernel_count; i++)
+        if ((program->parts ? program->parts[i] : PD_MAIN_PART) == part)
+            kernels |= 1U << i;
+    return kernels;
+}
+
+/* Under PD_IN_PARTS the kernels are static functions, which the compiler drops unless they are
+ * exported. */
+void pd_write_part(const pd_program *program, const pd_text *source, pd_kernel_set kernels,
+                   pd_text *part)
+{
+    pd_text_add(part, program->parts ? "#define PD_IN_PARTS\n" : "");
+    pd_text_add(part, pd_text_string(source));
+    for (size_t i = 0; program->parts && i < program->kernel_count; i++)
+        if (pd_has_kernel(kernels, i))
+            pd_text_print(part, "PD_EXPORT(%s);\n", program->kernel_names[i]);
+}
+
 pd_status pd_reserve_frames(pd_module *module, size_t free_bytes, size_t frame_bytes,
                             size_t resident_threads, pd_error *error)
 {

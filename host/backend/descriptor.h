@@ -87,12 +87,8 @@ typedef struct {
     /* Sizes of the back end's own structs, which begin with a pd_module and a pd_queue. */
     size_t module_size, queue_size;
 
-    /* Opens the device, and sets the module's `info` and native lane counts. */
+    /* Opens the device, builds the programs, and sets the module's `info` and `kernel_count`. */
     pd_status (*open)(pd_module *, const pd_build_request *, pd_error *);
-    /* Builds program `index` from `source`. Its kernels are numbered from module->kernel_count.
-     * NULL if `open` builds them all. */
-    pd_status (*build)(pd_module *, const pd_build_request *, size_t index, const pd_text *source,
-                       pd_error *);
     /* Caches whatever else a machine without a compiler would need. May be NULL. */
     pd_status (*precompile)(pd_module *, const pd_build_request *, pd_error *);
     /* Both must also cope with a module or queue that was only partly opened. */
@@ -157,6 +153,19 @@ struct pd_queue {
  * PD_SINGLE and PD_NO_DOUBLES. The lane count is PENDULA_LANES, or else the module's native one. */
 pd_status pd_specialise(pd_module *module, const pd_build_request *request, size_t index,
                         pd_text *source, pd_error *error);
+
+/* Some of a program's kernels: bit i stands for its kernel i. */
+typedef unsigned pd_kernel_set;
+
+static inline bool pd_has_kernel(pd_kernel_set set, size_t kernel)
+{
+    return set >> kernel & 1;
+}
+
+pd_kernel_set pd_kernels_in(const pd_program *program, pd_program_part part);
+/* Appends the text that compiles only these `kernels` of the program's specialised `source`. */
+void pd_write_part(const pd_program *program, const pd_text *source, pd_kernel_set kernels,
+                   pd_text *part);
 
 /* A GPU reserves the largest kernel's stack frame for every thread that could be resident. Limits
  * the module's buffers to `free_bytes` minus those frames, and fails if nothing is left. */

@@ -17,25 +17,6 @@ static pd_status find_handles(pd_module *module, pd_error *error)
     return PD_OK;
 }
 
-static pd_status build_programs(pd_module *module, const pd_build_request *request, pd_error *error)
-{
-    if (module->backend->list_devices)
-        PD_TRY(find_handles(module, error));
-    PD_TRY(module->backend->open(module, request, error));
-    for (size_t i = 0; module->backend->build && i < PD_MAX_PROGRAMS && request->programs[i].source;
-         i++) {
-        assert(module->kernel_count + request->programs[i].kernel_count <= PD_MAX_KERNELS);
-        pd_text source = {0};
-        pd_status status = pd_specialise(module, request, i, &source, error);
-        if (status == PD_OK)
-            status = module->backend->build(module, request, i, &source, error);
-        pd_text_free(&source);
-        PD_TRY(status);
-        module->kernel_count += request->programs[i].kernel_count;
-    }
-    return PD_OK;
-}
-
 pd_status pd_module_build(const pd_device *device, const pd_build_request *request,
                           pd_module **module, pd_error *error)
 {
@@ -45,7 +26,9 @@ pd_status pd_module_build(const pd_device *device, const pd_build_request *reque
     if (!built)
         return pd_out_of_memory(error);
     *built = (pd_module){backend, .device = *device};
-    const pd_status status = build_programs(built, request, error);
+    pd_status status = backend->list_devices ? find_handles(built, error) : PD_OK;
+    if (status == PD_OK)
+        status = backend->open(built, request, error);
     if (status != PD_OK) {
         pd_module_free(built);
         *module = NULL;

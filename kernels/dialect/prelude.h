@@ -36,7 +36,8 @@
 /* For code that runs seldom: compiled once, however many callers there are. */
 #define PD_OUTLINE static PD_INLINES_CALLS __attribute__((noinline, unused))
 
-/* Every kernel takes the same arguments. protocol.h describes them. */
+/* Every kernel takes the same arguments. protocol.h describes them. If the host defines
+ * PD_IN_PARTS, it appends a PD_EXPORT for each kernel that it wants compiled. */
 #define PD_PARAMETERS                                                                        \
     PD_GLOBAL scalar *records, PD_GLOBAL unsigned *slots, PD_GLOBAL scalar *exchange,        \
         PD_GLOBAL int *phases, PD_GLOBAL struct pd_slot_state *slot_states,                  \
@@ -111,7 +112,17 @@ typedef int mask;
 
 #define PD_GLOBAL
 #define PD_TABLE static __constant__ const
+#ifdef PD_IN_PARTS
+#define PD_KERNEL(name) PD_INLINE void name##_body(PD_PARAMETERS)
+#define PD_EXPORT(name)                                                                        \
+    extern "C" __global__ void name(PD_PARAMETERS)                                             \
+    {                                                                                          \
+        name##_body(records, slots, exchange, phases, slot_states, control, tile_counts, rows, \
+                    starts, row_plan, start_plan, capacity, count, chunk, argument);           \
+    }
+#else
 #define PD_KERNEL(name) extern "C" __global__ void name(PD_PARAMETERS)
+#endif
 #define pd_atomic_add atomicAdd
 #define PD_ITEM (blockIdx.x * blockDim.x + threadIdx.x)
 
@@ -137,7 +148,7 @@ typedef __UINT64_TYPE__ word;
 
 #define PD_GLOBAL
 #define PD_TABLE static const
-#ifdef PD_IN_PARTS /* the host appends a PD_EXPORT for each kernel that it wants compiled */
+#ifdef PD_IN_PARTS
 #define PD_KERNEL(name) \
     static PD_INLINES_CALLS __attribute__((unused)) void name##_body(PD_PARAMETERS, unsigned item)
 #define PD_EXPORT(name) \

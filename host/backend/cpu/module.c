@@ -16,35 +16,24 @@ enum { FIRST_QUICK_TIME = 600000, LATER_QUICK_TIME = 100000 };
 
 /* ---- Libraries ---- */
 
-static bool holds(const pd_cpu_library *library, size_t kernel)
+static pd_kernel_set kernels_of(const pd_cpu_library *library)
 {
-    const pd_program_part *parts = library->program.parts;
-    return (parts ? parts[kernel] : PD_MAIN_PART) == library->part;
+    return pd_kernels_in(&library->program, library->part);
 }
 
 /* Gives each part that has a kernel its library. */
 static void list_libraries(pd_cpu_build *build, pd_cpu_library of_program)
 {
-    for (of_program.part = 0; of_program.part < PD_PROGRAM_PARTS; of_program.part++) {
-        bool has_kernel = false;
-        for (size_t i = 0; i < of_program.program.kernel_count; i++)
-            has_kernel |= holds(&of_program, i);
-        if (has_kernel)
+    for (of_program.part = 0; of_program.part < PD_PROGRAM_PARTS; of_program.part++)
+        if (kernels_of(&of_program))
             build->libraries[build->library_count++] = of_program;
-    }
 }
 
-/* Writes the library's `source`. There the kernels are static functions, which the compiler drops
- * unless they are exported. */
+/* Writes the library's `source`. */
 static pd_compilation compilation_of(const pd_cpu_build *build, const pd_cpu_library *library,
                                      pd_text *source)
 {
-    const pd_program *program = &library->program;
-    pd_text_add(source, program->parts ? "#define PD_IN_PARTS\n" : "");
-    pd_text_add(source, pd_text_string(library->source));
-    for (size_t i = 0; program->parts && i < program->kernel_count; i++)
-        if (holds(library, i))
-            pd_text_print(source, "PD_EXPORT(%s);\n", program->kernel_names[i]);
+    pd_write_part(&library->program, library->source, kernels_of(library), source);
     const pd_optimisation level = build->is_quick                  ? PD_QUICK_BUILD
                                   : library->part == PD_LIGHT_PART ? PD_LIGHT_BUILD
                                                                    : PD_FULL_BUILD;
@@ -63,7 +52,7 @@ static pd_status open_library(pd_cpu_build *build, pd_cpu_library *library, pd_e
     pd_text_free(&source);
     PD_TRY(status);
     for (size_t i = 0; i < library->program.kernel_count; i++) {
-        if (!holds(library, i))
+        if (!pd_has_kernel(kernels_of(library), i))
             continue;
         void *kernel = dlsym(library->handle, library->program.kernel_names[i]);
         if (!kernel)
@@ -128,7 +117,7 @@ static bool allows_quick_build(void)
     return !(setting && strcmp(setting, "0") == 0) && !pd_environment("PENDULA_CFLAGS");
 }
 
-/* Builds the programs too, all at the same time. */
+/* Builds all the programs at the same time. */
 pd_status pd_cpu_module_open(pd_module *module, const pd_build_request *request, pd_error *error)
 {
     pd_cpu_module *self = (pd_cpu_module *)module;

@@ -1,19 +1,16 @@
 /* The CUDA back end, on the driver API. A module makes its device's context current, so only the
  * thread that built the module may use it and its queue. A queue has one stream for commands in
  * order, and a second for reads that overlap with them. */
-#include "backend/cache.h"
 #include "backend/cuda/driver.h"
 #include "backend/cuda/nvrtc.h"
+#include "backend/cuda/program.h"
 
 enum { IN_ORDER, CONCURRENT, STREAMS };
 
 typedef struct {
     pd_module base;
-    bool is_current;  /* the context has been pushed */
-    int architecture; /* such as 90, for sm_90 */
-    size_t resident_threads;
-    CUmodule programs[PD_MAX_PROGRAMS];
-    CUfunction kernels[PD_MAX_KERNELS];
+    bool is_current; /* the context has been pushed */
+    pd_cuda_programs programs;
 } cuda_module;
 
 typedef struct {
@@ -50,10 +47,24 @@ static pd_status query(CUdevice device, CUdevice_attribute attribute, int *value
     return PD_CUDA("describe a device", get_attribute(value, attribute, device));
 }
 
+static pd_status reserve_frames(cuda_module *self, size_t resident_threads, pd_error *error)
+{
+    int largest = 0;
+    size_t free_bytes = 0;
+    for (size_t i = 0; i < self->base.kernel_count; i++) {
+        int frame = 0;
+        PD_CUDA_TRY("describe a kernel",
+                    get_function_attribute(&frame, PD_CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES,
+                                           self->programs.kernels[i]));
+        largest = frame > largest ? frame : largest;
+    }
+    PD_CUDA_TRY("measure its memory", get_free_memory(&free_bytes, &(size_t){0}));
+    return pd_reserve_frames(&self->base, free_bytes, (size_t)largest, resident_threads, error);
+}
+
 /* Creating a context takes tenths of a second, so the context is never released. */
 static pd_status open_module(pd_module *module, const pd_build_request *request, pd_error *error)
 {
-    (void)request;
     cuda_module *self = (cuda_module *)module;
     int major = 0, minor = 0, resident = 0;
     const CUdevice device = module->found.ordinal;
@@ -62,8 +73,6 @@ static pd_status open_module(pd_module *module, const pd_build_request *request,
     PD_TRY(query(device, PD_CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, &resident, error));
     const unsigned units = module->device.compute_units;
     const size_t memory = module->device.memory_bytes;
-    self->architecture = 10 * major + minor;
-    self->resident_threads = (size_t)resident * units;
     module->info = (pd_module_info){
         .items = units * PD_GPU_ITEMS_PER_UNIT, .is_gpu = true, .max_buffer_bytes = memory, memory};
 
@@ -71,76 +80,14 @@ static pd_status open_module(pd_module *module, const pd_build_request *request,
     PD_CUDA_TRY("open the device", retain_context(&context, device));
     PD_CUDA_TRY("open the device", push_context(context));
     self->is_current = true;
-    return PD_OK;
+    PD_TRY(pd_cuda_load_programs(module, request, 10 * major + minor, &self->programs, error));
+    return reserve_frames(self, (size_t)resident * units, error);
 }
 
-/* The key omits NVRTC's version, so that a cached binary can be found where NVRTC is missing. */
-static pd_cache_entry locate(const cuda_module *self, const pd_text *source)
-{
-    pd_text toolchain = {0};
-    pd_text_print(&toolchain, "%s sm_%d", self->base.device.driver, self->architecture);
-    pd_nvrtc_identify(&toolchain);
-    return pd_cache_locate(pd_cache_folder().text, source, &toolchain);
-}
-
-static pd_status compile_and_load(const cuda_module *self, const pd_text *source,
-                                  const pd_cache_entry *entry, CUmodule *program, pd_error *error)
-{
-    PD_TRY(load_compiler(error));
-    pd_text binary = {0};
-    pd_status status = pd_nvrtc_compile(source, self->architecture, &binary, NULL, error);
-    status = pd_cache_keep_source(entry, source, status, error);
-    if (status == PD_OK)
-        status = PD_CUDA("load the kernels", load_module(program, binary.data));
-    if (status == PD_OK)
-        pd_cache_store(entry, binary.data, binary.length);
-    pd_text_free(&binary);
-    return status;
-}
-
-static pd_status load_program(cuda_module *self, const pd_text *source, CUmodule *program,
-                              pd_error *error)
-{
-    const pd_cache_entry entry = locate(self, source);
-    pd_text binary = {0};
-    const bool is_cached =
-        pd_cache_load(&entry, &binary) && pd_cuda.load_module(program, binary.data) == 0;
-    pd_text_free(&binary);
-    self->base.info.compiled |= !is_cached;
-    return is_cached ? PD_OK : compile_and_load(self, source, &entry, program, error);
-}
-
-static pd_status find_kernel(cuda_module *self, CUmodule program, const char *name,
-                             CUfunction *kernel, pd_error *error)
-{
-    int frame = 0;
-    size_t free_bytes = 0;
-    PD_CUDA_TRY("find a kernel", get_function(kernel, program, name));
-    PD_CUDA_TRY("describe a kernel",
-                get_function_attribute(&frame, PD_CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, *kernel));
-    PD_CUDA_TRY("measure its memory", get_free_memory(&free_bytes, &(size_t){0}));
-    return pd_reserve_frames(&self->base, free_bytes, (size_t)frame, self->resident_threads, error);
-}
-
-static pd_status build(pd_module *module, const pd_build_request *request, size_t index,
-                       const pd_text *source, pd_error *error)
-{
-    cuda_module *self = (cuda_module *)module;
-    const pd_program *program = &request->programs[index];
-    PD_TRY(load_program(self, source, &self->programs[index], error));
-    for (size_t i = 0; i < program->kernel_count; i++)
-        PD_TRY(find_kernel(self, self->programs[index], program->kernel_names[i],
-                           &self->kernels[module->kernel_count + i], error));
-    return PD_OK;
-}
-
-/* Errors are ignored, because nothing could be done about them. */
 static void close_module(pd_module *module)
 {
-    cuda_module *self = (cuda_module *)module;
-    for (size_t i = 0; i < PD_MAX_PROGRAMS; i++)
-        if (self->programs[i])
-            pd_cuda.unload_module(self->programs[i]);
+    const cuda_module *self = (const cuda_module *)module;
+    pd_cuda_unload_programs(&self->programs);
     if (self->is_current)
         pd_cuda.pop_context(&(CUcontext){NULL});
 }
@@ -234,7 +181,7 @@ static pd_status launch(pd_queue *queue, pd_kernel_call call, pd_error *error)
 {
     static const char what[] = "launch a kernel";
     cuda_queue *self = (cuda_queue *)queue;
-    CUfunction kernel = ((const cuda_module *)queue->module)->kernels[call.kernel];
+    CUfunction kernel = ((const cuda_module *)queue->module)->programs.kernels[call.kernel];
     CUstream stream = self->streams[IN_ORDER];
     void *arguments[PD_BUFFER_COUNT + 4] = {[PD_BUFFER_COUNT] = &call.arguments.capacity,
                                             &call.arguments.count,
@@ -286,7 +233,6 @@ const pd_backend pd_cuda_backend = {
     .module_size = sizeof(cuda_module),
     .queue_size = sizeof(cuda_queue),
     .open = open_module,
-    .build = build,
     .close = close_module,
     .close_queue = close_queue,
     .open_queue = open_queue,

@@ -1,6 +1,7 @@
 /* The OpenCL back end. A module is a context with its programs, and a queue is one in-order command
  * queue. OpenCL does not define what two command queues see of a shared buffer, so reads never
  * overlap with kernels. */
+#include <assert.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -78,7 +79,7 @@ static void count_items(opencl_module *self, unsigned threads)
     info->items = info->is_gpu ? units * PD_GPU_ITEMS_PER_UNIT : self->throttled ? threads : units;
 }
 
-static pd_status open_module(pd_module *module, const pd_build_request *request, pd_error *error)
+static pd_status open_device(pd_module *module, const pd_build_request *request, pd_error *error)
 {
     opencl_module *self = (opencl_module *)module;
     count_items(self, request->threads);
@@ -134,16 +135,29 @@ static pd_status create_kernel(opencl_module *self, cl_program program, const ch
                              (size_t)device->compute_units * RESIDENT_ITEMS_PER_UNIT, error);
 }
 
-static pd_status build(pd_module *module, const pd_build_request *request, size_t index,
-                       const pd_text *source, pd_error *error)
+static pd_status build(opencl_module *self, const pd_build_request *request, size_t index,
+                       pd_error *error)
 {
-    opencl_module *self = (opencl_module *)module;
+    pd_module *module = &self->base;
     const pd_program *program = &request->programs[index];
-    PD_TRY(pd_opencl_build(module, self->context, source, program->single, &self->programs[index],
-                           error));
-    for (size_t i = 0; i < program->kernel_count; i++)
-        PD_TRY(create_kernel(self, self->programs[index], program->kernel_names[i],
-                             module->kernel_count + i, error));
+    pd_text source = {0};
+    pd_status status = pd_specialise(module, request, index, &source, error);
+    if (status == PD_OK)
+        status = pd_opencl_build(module, self->context, &source, program->single,
+                                 &self->programs[index], error);
+    pd_text_free(&source);
+    assert(module->kernel_count + program->kernel_count <= PD_MAX_KERNELS);
+    for (size_t i = 0; i < program->kernel_count && status == PD_OK; i++)
+        status = create_kernel(self, self->programs[index], program->kernel_names[i],
+                               module->kernel_count++, error);
+    return status;
+}
+
+static pd_status open_module(pd_module *module, const pd_build_request *request, pd_error *error)
+{
+    PD_TRY(open_device(module, request, error));
+    for (size_t i = 0; i < PD_MAX_PROGRAMS && request->programs[i].source; i++)
+        PD_TRY(build((opencl_module *)module, request, i, error));
     return PD_OK;
 }
 
@@ -367,7 +381,6 @@ const pd_backend pd_opencl_backend = {
     .module_size = sizeof(opencl_module),
     .queue_size = sizeof(opencl_queue),
     .open = open_module,
-    .build = build,
     .precompile = precompile,
     .close = close_module,
     .close_queue = close_queue,
