@@ -77,6 +77,10 @@ if(PENDULA_MPI)
   endif()
 endif()
 
+if(SKBUILD) # pip is building the Python package
+  add_subdirectory(python)
+  return()
+endif()
 add_subdirectory(packaging)
 if(BUILD_TESTING)
   add_subdirectory(tests)

@@ -43,6 +43,23 @@ add_test(NAME manual
 set_tests_properties(manual PROPERTIES TIMEOUT ${timeout}
   ENVIRONMENT "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache")
 
+# The Python package, laid out as in a wheel. Python cannot load a library that was built for the
+# sanitizers, or for another processor.
+if(NOT PENDULA_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
+  set(PENDULA_PYTHON /usr/bin/python3 CACHE FILEPATH "The Python that runs the tests")
+  set(package ${CMAKE_CURRENT_BINARY_DIR}/python/pendula)
+  add_custom_target(python_package ALL
+    COMMAND ${CMAKE_COMMAND} -E rm -rf ${package}
+    COMMAND ${CMAKE_COMMAND} -E copy_directory ${PROJECT_SOURCE_DIR}/python/pendula ${package}
+    COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:libpendula_shared> ${package}/libpendula.so
+    COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:pendula> ${package}/bin/pendula)
+  add_test(NAME python COMMAND ${PENDULA_PYTHON} -B -m pytest -q -p no:cacheprovider
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set(environment XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache
+    PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR}/python STAND_IN=${CMAKE_CURRENT_BINARY_DIR}/stand_in)
+  set_tests_properties(python PROPERTIES TIMEOUT ${timeout} COST 60 ENVIRONMENT "${environment}")
+endif()
+
 # The stand-ins for NVIDIA's two libraries, under their names and in a folder of their own.
 add_library(stand_in_driver SHARED gpu/stand_in/devices.c gpu/stand_in/streams.c)
 add_library(stand_in_nvrtc SHARED gpu/stand_in/nvrtc.c)

@@ -36,10 +36,10 @@ static pd_status digest(pd_result *result, const char *name, uint64_t *hash, uin
 static pd_status run(const pd_engine_options *options, const char *variable, pd_result *result,
                      pd_diagnostic_run *measured, pd_error *error)
 {
-    pd_engine_progress progress;
-    PD_TRY(pd_run_in_memory(*options, result, &progress, error));
-    measured->seconds = progress.seconds;
-    measured->kernels = progress.kernels;
+    pd_memory_run in_memory = {0};
+    PD_TRY(pd_run_in_memory(*options, &in_memory, result, error));
+    measured->seconds = in_memory.work.seconds;
+    measured->kernels = in_memory.work.kernels;
     measured->operations_per_step = pd_operations_per_step(options->study->passes);
     PD_TRY(digest(result, variable, &measured->hash, NULL, error));
     PD_TRY(digest(result, "energy_error", &measured->hash, NULL, error));

@@ -98,9 +98,10 @@ static pd_status write_inputs(const pd_study *study, pd_folder *folder, pd_error
 {
     const char *model = study->model->text;
     PD_TRY(pd_folder_write(folder, pd_model_copy_name(study).text, model, strlen(model), error));
-    PD_TRY(pd_folder_adopt(
-        folder, study->ensemble.list_file.data ? PD_LIST_COPY "\n" PD_STUDY_NAME : PD_STUDY_NAME,
-        error));
+    PD_TRY(pd_folder_adopt(folder,
+                           pd_has_list_copy(&study->ensemble) ? PD_LIST_COPY "\n" PD_STUDY_NAME
+                                                              : PD_STUDY_NAME,
+                           error));
     return pd_copy_inputs(study, folder->path.text, error);
 }
 

@@ -1,5 +1,7 @@
 #include "api/partial_result.h"
 
+#include <unistd.h>
+
 #include "api/studies.h"
 #include "engine/schema.h"
 #include "result/scratch.h"
@@ -34,7 +36,7 @@ static pd_status assemble(pd_inspection *found, pd_result *result, pd_error *err
     return pd_result_interpret(result, error);
 }
 
-pd_status pd_open_latest_result(pd_inspection *found, pd_result *result, pd_error *error)
+static pd_status open_latest(pd_inspection *found, pd_result *result, pd_error *error)
 {
     const char *folder = found->folder.path.text;
     *result = (pd_result){0};
@@ -47,4 +49,23 @@ pd_status pd_open_latest_result(pd_inspection *found, pd_result *result, pd_erro
         pd_result_close(result);
     }
     return pd_result_open(result, folder, error);
+}
+
+static pd_status open_finished(const char *folder, pd_result *result, pd_error *error)
+{
+    const pd_status status = pd_result_open(result, folder, error);
+    if (status == PD_OK || access(result->path.text, F_OK) == 0 || !pd_holds_work(folder))
+        return status;
+    return pd_fail(error, PD_BAD_INPUT,
+                   "%s holds an unfinished run, which has no " PD_RESULT_NAME " yet; finish it, or "
+                   "add --partial to use the members that are done",
+                   folder);
+}
+
+pd_status pd_open_result_in(const char *folder, bool may_be_partial, pd_inspection *found,
+                            pd_result *result, pd_error *error)
+{
+    pd_folder_open(&found->folder, folder);
+    return may_be_partial ? open_latest(found, result, error)
+                          : open_finished(folder, result, error);
 }

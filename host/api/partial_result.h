@@ -5,9 +5,10 @@
 
 #include "api/inspection.h"
 
-/* `found` starts as {0} but for its open `folder`. If that holds an unfinished run, `result` gets
- * what the run has saved, and is_partial is set. Otherwise it is the folder's result.nc. The result
- * is to be closed even after a failure. */
-pd_status pd_open_latest_result(pd_inspection *found, pd_result *result, pd_error *error);
+/* Opens the folder's result.nc. But if the result `may_be_partial` and the folder holds an
+ * unfinished run, `result` gets what the run has saved, and is_partial is set. `found` starts as
+ * {0}. It is to be freed, and the result closed, even after a failure. */
+pd_status pd_open_result_in(const char *folder, bool may_be_partial, pd_inspection *found,
+                            pd_result *result, pd_error *error);
 
 #endif

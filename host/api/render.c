@@ -1,29 +1,7 @@
 /* pd_render and pd_export, and their forms for unfinished runs. */
-#include <unistd.h>
-
 #include "api/finish.h"
 #include "api/partial_result.h"
 #include "api/studies.h"
-
-static pd_status open_finished(const char *folder, pd_result *result, pd_error *error)
-{
-    const pd_status status = pd_result_open(result, folder, error);
-    if (status == PD_OK || access(result->path.text, F_OK) == 0 || !pd_holds_work(folder))
-        return status;
-    return pd_fail(error, PD_BAD_INPUT,
-                   "%s holds an unfinished run, which has no " PD_RESULT_NAME " yet; finish it, or "
-                   "add --partial to use the members that are done",
-                   folder);
-}
-
-/* `found` starts as {0}. It is to be freed, and the result closed, even after a failure. */
-static pd_status open_result(const char *folder, bool may_be_partial, pd_inspection *found,
-                             pd_result *result, pd_error *error)
-{
-    pd_folder_open(&found->folder, folder);
-    return may_be_partial ? pd_open_latest_result(found, result, error)
-                          : open_finished(folder, result, error);
-}
 
 /* ---- Pictures ---- */
 
@@ -73,7 +51,7 @@ pd_status pd_render_with(const char *folder, const char *const *settings, size_t
     pd_result result;
     pd_threads threads;
     pd_threads_begin(&threads, 0);
-    pd_status status = open_result(folder, may_be_partial, &found, &result, error);
+    pd_status status = pd_open_result_in(folder, may_be_partial, &found, &result, error);
     if (status == PD_OK)
         status = result.is_partial ? draw_partial(&self, &result, &found, error)
                                    : draw_finished(&self, &result, &found.folder, error);
@@ -107,7 +85,7 @@ static pd_status export_csv(const char *folder, bool may_be_partial, const char 
     pd_result result;
     pd_threads threads;
     pd_threads_begin(&threads, may_be_partial ? 0 : 1);
-    pd_status status = open_result(folder, may_be_partial, &found, &result, error);
+    pd_status status = pd_open_result_in(folder, may_be_partial, &found, &result, error);
     pd_threads_end(&threads);
     if (status == PD_OK)
         status = pd_write_csv(&result, variables, count, out, error);

@@ -48,15 +48,11 @@ static pd_status read_pictures(pd_study *study, pd_error *error)
     return study->pictures.options ? PD_OK : pd_out_of_memory(error);
 }
 
-/* Without a text, it reads the file. */
-pd_status pd_study_parse(const char *path, const char *text, const char *const *settings,
-                         size_t setting_count, const pd_listener *listener, pd_study **study,
-                         pd_error *error)
+pd_status pd_study_create(const pd_study_source *source, pd_study **study, pd_error *error)
 {
     *study = calloc(1, sizeof **study);
-    pd_status status = *study ? pd_study_read(*study, studies, path, text, settings, setting_count,
-                                              listener, error)
-                              : pd_out_of_memory(error);
+    pd_status status =
+        *study ? pd_study_read(*study, studies, source, error) : pd_out_of_memory(error);
     if (status == PD_OK)
         status = read_pictures(*study, error);
     if (status != PD_OK) {
@@ -64,6 +60,15 @@ pd_status pd_study_parse(const char *path, const char *text, const char *const *
         *study = NULL;
     }
     return status;
+}
+
+pd_status pd_study_parse(const char *path, const char *text, const char *const *settings,
+                         size_t setting_count, const pd_listener *listener, pd_study **study,
+                         pd_error *error)
+{
+    const pd_study_source source = {path, text, settings, setting_count,
+                                    .listener = listener ? *listener : (pd_listener){0}};
+    return pd_study_create(&source, study, error);
 }
 
 pd_status pd_study_load(const char *path, const char *const *settings, size_t setting_count,

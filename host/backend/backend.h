@@ -54,6 +54,11 @@ pd_status pd_module_build(const pd_device *device, const pd_build_request *reque
 void pd_module_free(pd_module *module);
 pd_module_info pd_module_describe(const pd_module *module);
 
+/* As pd_module_build and pd_module_free, but the module stays loaded in between. */
+pd_status pd_module_take(const pd_device *device, const pd_build_request *request,
+                         pd_module **module, pd_error *error);
+void pd_module_keep(pd_module *module);
+
 /* Builds the programs into the cache, for later use without a compiler. Sets `compiled` if any was
  * not cached yet. */
 pd_status pd_precompile(const pd_device *device, const pd_build_request *request, bool *compiled,
@@ -65,17 +70,6 @@ pd_status pd_precompile(const pd_device *device, const pd_build_request *request
  * that launches them, so the CPU gets `threads`, or one per core if that is 0. Any other device
  * gets 1. */
 unsigned pd_queue_count(const pd_device *device, unsigned threads);
-
-/* Kernels keep whole records on the stack: over 2 MB for a Lyapunov spectrum of 16 coordinates with
- * AVX-512. A new thread gets only 2 MiB under `ulimit -s unlimited`. */
-enum {
-    PD_DEVICE_STACK_BYTES = 64 << 20, /* for the thread that the engine starts for each device */
-    PD_MIN_STACK_BYTES = 16 << 20     /* for the many that OpenMP or an OpenCL driver starts */
-};
-
-/* Raises the default stack size of the whole process to PD_MIN_STACK_BYTES, if it is less. Neither
- * OpenMP nor OpenCL has a call that does so for its own threads alone. */
-void pd_enlarge_thread_stacks(void);
 
 /* ---- Queues: buffers, and commands that the device carries out in order ---- */
 

@@ -4,6 +4,8 @@
 #ifndef PD_BACKEND_DESCRIPTOR_H
 #define PD_BACKEND_DESCRIPTOR_H
 
+#include <sys/types.h>
+
 #include "backend/backend.h"
 #include "base/text.h"
 
@@ -89,6 +91,8 @@ typedef struct {
 
     /* Opens the device, builds the programs, and sets the module's `info` and `kernel_count`. */
     pd_status (*open)(pd_module *, const pd_build_request *, pd_error *);
+    /* Readies a module that was kept for another run, on any thread. May be NULL. */
+    pd_status (*reuse)(pd_module *, const pd_build_request *, pd_error *);
     /* Caches whatever else a machine without a compiler would need. May be NULL. */
     pd_status (*precompile)(pd_module *, const pd_build_request *, pd_error *);
     /* Both must also cope with a module or queue that was only partly opened. */
@@ -117,6 +121,8 @@ enum { PD_CPU_BACKEND = 0 };
 
 /* The index of the back end whose name begins `id`, or pd_backend_count if there is none. */
 size_t pd_backend_index(const char *id);
+/* The back end's list_devices, unless this process was forked after that had found a driver. */
+void pd_list_devices_of(size_t backend, pd_inventory *inventory, pd_driver_status *driver);
 
 /* ---- What every module and queue holds ---- */
 
@@ -129,6 +135,8 @@ struct pd_module {
     unsigned double_lanes, single_lanes;
     size_t kernel_count;
     atomic_bool compiled_later; /* while its kernels ran */
+    uint64_t key;               /* by which a kept module is found */
+    pid_t process;              /* that built it */
 };
 
 struct pd_queue {

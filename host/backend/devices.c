@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "backend/cpu/compiler.h"
 #include "backend/cpu/processor.h"
 
 #define USE_SINGLE "set \"precision: single\" to use it"
@@ -371,15 +372,34 @@ static void list_devices(const char *names, pd_inventory *inventory)
     for (size_t i = PD_CPU_BACKEND + 1; i < pd_backend_count; i++) {
         const pd_backend *backend = pd_backends[i];
         if (wants_any || strstr(names, backend->name))
-            backend->list_devices(inventory, &inventory->drivers[i]);
+            pd_list_devices_of(i, inventory, &inventory->drivers[i]);
         if (wants_any && backend->load_compiler && inventory->drivers[i].device_count > 0)
             (void)backend->load_compiler(&inventory->drivers[i].compiler_error);
     }
 }
 
+/* A GPU is fast only by the number of its threads. One of them takes longer over a step than a core
+ * takes over the steps of this many members, and starting the GPU takes longer than most such runs.
+ */
+enum { FEW_MEMBERS_PER_THREAD = 32 };
+
+/* Only in double precision, since the choice must not change the bits. */
+static bool is_too_small_for_gpus(pd_device_request request, const pd_device *processor)
+{
+    const uint64_t most =
+        FEW_MEMBERS_PER_THREAD * (uint64_t)pd_queue_count(processor, request.threads);
+    return strcmp(request.names, "auto") == 0 && request.needs_double && request.members > 0 &&
+           request.members <= most && pd_compiler_find(&(pd_path){""}, &(pd_error){""}) == PD_OK;
+}
+
 pd_status pd_devices_choose(pd_device_request request, pd_device_set *devices, pd_error *error)
 {
     PD_TRY(pd_devices_check(request.names, error));
+    const pd_device processor = pd_processor_describe();
+    if (is_too_small_for_gpus(request, &processor)) {
+        *devices = (pd_device_set){1, {processor}};
+        return PD_OK;
+    }
     pd_inventory inventory = {0};
     list_devices(request.names, &inventory);
     return pd_devices_choose_among(&inventory, request, devices, error);

@@ -16,6 +16,8 @@ typedef struct {
     bool needs_double;
     const pd_team *team;         /* ranks on one machine divide its devices; may be NULL */
     const pd_listener *listener; /* hears why auto falls back to the CPU; may be NULL */
+    uint64_t members;            /* of the study, or 0 if that is unknown */
+    unsigned threads;            /* that the CPU would get; 0 for all */
 } pd_device_request;
 
 /* Chooses among this machine's devices. Loads only the drivers that the request concerns. */

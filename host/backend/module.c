@@ -9,7 +9,7 @@
 static pd_status find_handles(pd_module *module, pd_error *error)
 {
     pd_inventory inventory = {0};
-    module->backend->list_devices(&inventory, &inventory.drivers[0]);
+    pd_list_devices_of(pd_backend_index(module->device.id), &inventory, &inventory.drivers[0]);
     const pd_found_device *found = pd_inventory_find(&inventory, module->device.id);
     if (!found)
         return pd_fail(error, PD_FAILED, "the device %s has disappeared", module->device.id);

@@ -2,7 +2,6 @@
  * remember the first failure, so that the back ends need not. */
 #include <assert.h>
 #include <omp.h>
-#include <pthread.h>
 #include <stdlib.h>
 
 #include "backend/descriptor.h"
@@ -18,18 +17,6 @@ unsigned pd_queue_count(const pd_device *device, unsigned threads)
         return 1;
     return (unsigned)pd_least(threads ? threads : device->compute_units,
                               MAX_THREADS_PER_CORE * (uint64_t)omp_get_num_procs());
-}
-
-void pd_enlarge_thread_stacks(void)
-{
-    pthread_attr_t attributes;
-    size_t bytes = 0;
-    if (pthread_getattr_default_np(&attributes) != 0)
-        return;
-    if (pthread_attr_getstacksize(&attributes, &bytes) == 0 && bytes < PD_MIN_STACK_BYTES &&
-        pthread_attr_setstacksize(&attributes, PD_MIN_STACK_BYTES) == 0)
-        (void)pthread_setattr_default_np(&attributes); /* if this fails, most kernels still fit */
-    pthread_attr_destroy(&attributes);
 }
 
 /* ---- Queues ---- */

@@ -1,11 +1,12 @@
 #include "base/leftovers.h"
 
 #include <ftw.h>
-#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "base/global_lock.h"
 
 typedef struct leftover {
     struct leftover *next;
@@ -13,7 +14,6 @@ typedef struct leftover {
     char folder[]; /* empty for a child */
 } leftover;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static leftover *first;
 
 /* If memory runs out, the leftover goes unlisted. */
@@ -25,22 +25,22 @@ static void add(pid_t child, const char *folder)
         return;
     added->child = child;
     memcpy(added->folder, folder, bytes);
-    pthread_mutex_lock(&lock);
+    pd_lock_globally(PD_LEFTOVERS_LOCK);
     added->next = first;
     first = added;
-    pthread_mutex_unlock(&lock);
+    pd_unlock_globally(PD_LEFTOVERS_LOCK);
 }
 
 static void forget(pid_t child, const char *folder)
 {
-    pthread_mutex_lock(&lock);
+    pd_lock_globally(PD_LEFTOVERS_LOCK);
     leftover **link = &first;
     while (*link && ((*link)->child != child || strcmp((*link)->folder, folder) != 0))
         link = &(*link)->next;
     leftover *found = *link;
     if (found)
         *link = found->next;
-    pthread_mutex_unlock(&lock);
+    pd_unlock_globally(PD_LEFTOVERS_LOCK);
     free(found);
 }
 
@@ -96,7 +96,7 @@ void pd_leftovers_remove_folder(const char *folder)
 /* The newest go first, so a compiler is stopped before its folder is removed. */
 void pd_leftovers_abandon(void)
 {
-    pthread_mutex_lock(&lock);
+    pd_lock_globally(PD_LEFTOVERS_LOCK);
     for (const leftover *each = first; each; each = each->next)
         if (each->child)
             pd_terminate(each->child);

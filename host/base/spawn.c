@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/environment.h"
+#include "base/global_lock.h"
 #include "base/leftovers.h"
 
 static bool is_program(const char *path)
@@ -49,8 +50,11 @@ int pd_spawn(const char **arguments, char **environment, int input, int log, pid
                   : posix_spawn_file_actions_adddup2(&files, input, STDIN_FILENO);
     for (int stream = STDOUT_FILENO; !problem && stream <= STDERR_FILENO; stream++)
         problem = posix_spawn_file_actions_adddup2(&files, log, stream);
+    /* The child would inherit a file that HDF5 is writing, and keep it locked. */
+    pd_lock_globally(PD_NETCDF_LOCK);
     if (!problem)
         problem = posix_spawn(child, program.text, &files, NULL, (char **)arguments, environment);
+    pd_unlock_globally(PD_NETCDF_LOCK);
     if (!problem)
         pd_leftovers_add_child(*child);
     posix_spawn_file_actions_destroy(&files);

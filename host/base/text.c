@@ -50,10 +50,15 @@ void pd_text_add(pd_text *text, const char *string)
 
 void pd_text_print(pd_text *text, const char *format, ...)
 {
+    char line[256]; /* most pieces fit, and are then formatted only once */
     va_list arguments;
     va_start(arguments, format);
-    const size_t count = (size_t)vsnprintf(NULL, 0, format, arguments);
+    const size_t count = (size_t)vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
+    if (count < sizeof line) {
+        pd_text_add_bytes(text, line, count);
+        return;
+    }
     if (!make_room(text, count))
         return;
     va_start(arguments, format);

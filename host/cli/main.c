@@ -89,8 +89,12 @@ int main(int argc, char **argv)
         print_overview(stderr);
         return PD_BAD_INPUT;
     }
+    /* HDF5 fails on a disk without locks. A result needs none, since it is written under a private
+     * name and never changed. NetCDF has no option for this. */
+    setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
     pd_error error;
     pd_status status = dispatch(argc - 1, argv + 1, &error);
+    pd_release_kernels();
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == PD_OK)
         status = pd_fail(&error, PD_FAILED, "cannot write to standard output: %s", strerror(errno));
     if (status != PD_OK && error.message[0])

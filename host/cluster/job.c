@@ -75,7 +75,8 @@ pd_status pd_job_open(pd_job *job, const pd_study *study, const pd_run_options *
     if (!runs_here)
         return PD_OK;
     PD_TRY(pd_devices_choose(
-        (pd_device_request){options->device, !study->single, options->team, &options->listener},
+        (pd_device_request){options->device, !study->single, options->team, &options->listener,
+                            options->team ? 0 : study->ensemble.count, options->threads},
         &job->devices, error));
     PD_TRY(pd_store_init(&job->store, study, job->folder.path.text, options->shard, job->devices.at,
                          error));

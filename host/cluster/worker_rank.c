@@ -205,7 +205,7 @@ static pd_status prepare(worker_rank *rank, const pd_study *study, pd_error *err
 {
     const pd_run_options *options = rank->options;
     PD_TRY(pd_devices_choose(
-        (pd_device_request){options->device, !study->single, options->team, &options->listener},
+        (pd_device_request){options->device, !study->single, options->team, .listener = &options->listener},
         &rank->devices, error));
     PD_TRY(
         pd_store_init(&rank->store, study, rank->folder, options->shard, rank->devices.at, error));

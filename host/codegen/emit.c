@@ -101,6 +101,19 @@ static bool is_variable(const function_writer *w, pd_node node)
     return pd_is_computed(w->graph, node) && !(w->reads_cache && w->emitter->cached.position[node]);
 }
 
+/* Most of a function's text is such pieces, and printf would take a fifth of the time
+ * that loading a study takes. */
+static void write_numbered(pd_text *text, const char *before, int number, const char *after)
+{
+    char digits[16], *first = digits + sizeof digits;
+    do
+        *--first = (char)('0' + number % 10);
+    while (number /= 10);
+    pd_text_add(text, before);
+    pd_text_add_bytes(text, first, (size_t)(digits + sizeof digits - first));
+    pd_text_add(text, after);
+}
+
 static void write_value(const function_writer *w, pd_node signed_node, bool negate);
 
 static void write_drive_phase(const function_writer *w, int drive)
@@ -145,13 +158,13 @@ static void write_value(const function_writer *w, pd_node signed_node, bool nega
     else if (vertex->operation == PD_NUMBER)
         pd_text_print(w->text, "pd_splat(PD_REAL(%s))", pd_hexadecimal(vertex->value).text);
     else if (!pd_depends(w->graph, node, PD_MOVING))
-        pd_text_print(w->text, "params->constants[%d]", index_in(&w->emitter->constants, node));
+        write_numbered(w->text, "params->constants[", index_in(&w->emitter->constants, node), "]");
     else if (vertex->operation == PD_INPUT)
         write_input(w, vertex);
     else if (is_variable(w, node))
-        pd_text_print(w->text, "x%d", w->local[node]);
+        write_numbered(w->text, "x", w->local[node], "");
     else
-        pd_text_print(w->text, "config->cache[%d]", index_in(&w->emitter->cached, node));
+        write_numbered(w->text, "config->cache[", index_in(&w->emitter->cached, node), "]");
 }
 
 /* Which operand of a sum to fuse into an fma: a product with no other use. Returns -1 if there is
@@ -172,7 +185,9 @@ static int fused_operand(const function_writer *w, pd_node node)
 static void write_call(const function_writer *w, const char *name, const pd_node *operand,
                        int count, unsigned negated)
 {
-    pd_text_print(w->text, "pd_%s%s(", w->emitter->is_single ? "single_" : "", name);
+    pd_text_add(w->text, w->emitter->is_single ? "pd_single_" : "pd_");
+    pd_text_add(w->text, name);
+    pd_text_add(w->text, "(");
     for (int i = 0; i < count; i++) {
         write_value(w, operand[i], negated >> i & 1);
         pd_text_add(w->text, i + 1 == count ? ")" : ", ");
@@ -247,8 +262,8 @@ static void write_body(function_writer *w, const pd_walk *walk, const pd_node *r
         if (!is_statement(w, node))
             continue;
         w->local[node] = variables++;
-        pd_text_print(w->text, "    const %s x%d = ", w->emitter->is_single ? "single" : "real",
-                      w->local[node]);
+        write_numbered(w->text, w->emitter->is_single ? "    const single x" : "    const real x",
+                       w->local[node], " = ");
         write_operation(w, node);
         pd_text_add(w->text, ";\n");
     }

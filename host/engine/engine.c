@@ -8,6 +8,8 @@
 
 #include "backend/backend.h"
 #include "base/clock.h"
+#include "base/integer.h"
+#include "base/large_stack.h"
 #include "base/parallel.h"
 #include "engine/worker.h"
 
@@ -15,8 +17,9 @@
 
 static unsigned workers_of(const pd_engine_options *options, size_t device)
 {
+    const unsigned queues = pd_queue_count(&options->devices[device], options->threads);
     return pd_limit_pools(options->study,
-                          pd_queue_count(&options->devices[device], options->threads));
+                          (unsigned)pd_least(queues, pd_tiling_of(options->study).count));
 }
 
 unsigned pd_count_workers(const pd_engine_options *options)
@@ -76,14 +79,28 @@ void pd_engine_free(pd_engine *engine)
 
 /* ---- Threads ---- */
 
-static void run_worker(pd_device_state *device, pd_worker *worker)
+static void *run_worker(void *context)
 {
+    pd_worker *worker = context;
+    pd_device_state *device = &worker->engine->devices[worker->device];
     pd_error error;
     worker->seconds = 0;
     worker->kernels = (pd_kernel_work){0};
     pd_note_device_failure(device, pd_worker_run(worker, &error), &error);
     if (device->has_failed)
         pd_worker_abandon_tiles(worker);
+    return NULL;
+}
+
+/* OpenMP places the processor's workers, as OMP_PROC_BIND and OMP_PLACES say. */
+static void run_workers(pd_device_state *device)
+{
+#pragma omp parallel for num_threads(device->worker_count) schedule(static, 1)
+    for (unsigned i = 0; i < device->worker_count; i++) {
+        pd_error error;
+        pd_note_device_failure(
+            device, pd_call_with_large_stack(run_worker, &device->workers[i], &error), &error);
+    }
 }
 
 /* Runs a device that has a single worker. GPUs get equal shares of the host's threads, to find
@@ -98,7 +115,7 @@ static void drive(pd_device_state *device)
     pd_threads_begin(&helpers, is_gpu && all > options->device_count
                                    ? all / (unsigned)options->device_count
                                    : 1);
-    run_worker(device, device->workers);
+    run_worker(device->workers);
     pd_threads_end(&helpers);
 }
 
@@ -115,16 +132,12 @@ static void *run_device(void *context)
 {
     pd_device_state *device = context;
     pd_engine *engine = device->engine;
-    if (device->worker_count == 1) {
+    if (device->worker_count == 1)
         drive(device);
-    } else {
-        pd_enlarge_thread_stacks();
-#pragma omp parallel for num_threads(device->worker_count) schedule(static, 1)
-        for (unsigned i = 0; i < device->worker_count; i++)
-            run_worker(device, &device->workers[i]);
-    }
+    else
+        run_workers(device);
     for (size_t pass = 0; pass < PD_MAX_PASSES; pass++)
-        pd_kernels_free(&device->passes[pass].kernels);
+        pd_kernels_free(&device->passes[pass].kernels, !device->has_failed);
 
     pthread_mutex_lock(&engine->lock);
     for (unsigned i = 0; i < device->worker_count; i++)
@@ -138,15 +151,8 @@ static void *run_device(void *context)
 
 static void start_device(pd_device_state *device)
 {
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, PD_DEVICE_STACK_BYTES);
-    const int problem = pthread_create(&device->thread, &attributes, run_device, device);
-    pthread_attr_destroy(&attributes);
-    device->has_thread = device->is_working = !problem;
-    if (problem)
-        device->status =
-            pd_fail(&device->error, PD_FAILED, "cannot start a thread: %s", strerror(problem));
+    device->status = pd_start_with_large_stack(&device->thread, run_device, device, &device->error);
+    device->has_thread = device->is_working = device->status == PD_OK;
 }
 
 void pd_engine_start(pd_engine *engine)

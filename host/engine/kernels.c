@@ -48,14 +48,14 @@ pd_status pd_kernels_build(pd_kernels *kernels, const pd_pass *pass, const pd_de
     request.stopping = context.stopping;
     const pd_status status = source.failed
                                  ? pd_out_of_memory(error)
-                                 : pd_module_build(device, &request, &kernels->module, error);
+                                 : pd_module_take(device, &request, &kernels->module, error);
     pd_text_free(&source);
     return status;
 }
 
-void pd_kernels_free(pd_kernels *kernels)
+void pd_kernels_free(pd_kernels *kernels, bool may_serve_again)
 {
-    pd_module_free(kernels->module);
+    (may_serve_again ? pd_module_keep : pd_module_free)(kernels->module);
     pd_start_program_free(&kernels->starts);
     kernels->module = NULL;
 }

@@ -45,7 +45,8 @@ typedef struct {
  * a failure. */
 pd_status pd_kernels_build(pd_kernels *kernels, const pd_pass *pass, const pd_device *device,
                            pd_build_context context, pd_error *error);
-void pd_kernels_free(pd_kernels *kernels);
+/* A module that `may_serve_again` stays loaded for a later run. */
+void pd_kernels_free(pd_kernels *kernels, bool may_serve_again);
 
 /* Compiles the pass's kernels into the cache, including pd_find_starts if the device has doubles,
  * whatever the ensemble's size. Sets `compiled` if any was not yet there. */

@@ -3,11 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "engine/arrays.h"
 #include "engine/pool.h"
 #include "engine/scheduler.h"
 #include "engine/schema.h"
 #include "engine/unset_samples.h"
+
+#define SECONDS_BETWEEN_REPORTS 0.05
 
 typedef struct {
     pd_scheduler scheduler;
@@ -57,36 +58,55 @@ static pd_status refuse_tile(void *context, uint64_t tile, pd_error *error)
     return pd_fail(error, PD_FAILED, PD_DEVICE_NONSENSE);
 }
 
-static pd_status integrate(const pd_engine_options *options, pd_engine_progress *work,
-                           pd_error *error)
+/* Returns when the devices have ended, or one has failed, or the caller wants to stop. */
+static pd_status supervise(pd_engine *engine, const pd_memory_run *run, pd_error *error)
+{
+    for (bool is_working = true; is_working;) {
+        is_working = pd_engine_wait(engine, SECONDS_BETWEEN_REPORTS);
+        const pd_device_failure failure = pd_engine_next_failure(engine);
+        if (failure.device)
+            return pd_fail(error, failure.status, "%s", failure.cause);
+        const pd_engine_progress progress = pd_progress_of_engine(engine);
+        if (is_working && run->on_progress && !run->on_progress(run->context, &progress))
+            return pd_fail(error, PD_STOPPED, "stopped");
+    }
+    return PD_OK;
+}
+
+static pd_status integrate(const pd_engine_options *options, pd_memory_run *run, pd_error *error)
 {
     pd_engine *engine = NULL;
     PD_TRY(pd_engine_create(options, &engine, error));
     pd_engine_start(engine);
-    pd_status status = pd_engine_join(engine, error);
-    const pd_device_failure failure = pd_engine_next_failure(engine);
-    if (failure.device)
-        status = pd_fail(error, failure.status, "%s", failure.cause);
-    *work = pd_progress_of_engine(engine);
+    const pd_status status = supervise(engine, run, error);
+    pd_engine_stop(engine);
+    (void)pd_engine_join(engine, error); /* only a checkpoint could fail */
+    run->work = pd_progress_of_engine(engine);
     pd_engine_free(engine);
     return status;
 }
 
-pd_status pd_run_in_memory(pd_engine_options options, pd_result *result, pd_engine_progress *work,
+double pd_bytes_of_run_in_memory(const pd_study *study)
+{
+    const double rows = (double)study->pass_count * (double)study->ensemble.count;
+    return rows * (double)(pd_row_size(study) * sizeof(double)) +
+           pd_result_bytes_while_writing(study);
+}
+
+pd_status pd_run_in_memory(pd_engine_options options, pd_memory_run *run, pd_result *result,
                            pd_error *error)
 {
     const pd_study *study = options.study;
     all_tiles all = {.rows = calloc(study->pass_count * study->ensemble.count,
                                     pd_row_size(study) * sizeof(double))};
-    pd_member_counts counts;
     pd_result_init_for(result, study);
     pd_scheduler_init(&all.scheduler, (pd_schedule){study, .workers = pd_count_workers(&options)});
     options.source = (pd_tile_source){&all, .assign = assign};
     options.sink = (pd_row_sink){&all, .finish = keep_tile};
-    pd_status status = all.rows ? integrate(&options, work, error) : pd_out_of_memory(error);
+    pd_status status = all.rows ? integrate(&options, run, error) : pd_out_of_memory(error);
     if (status == PD_OK)
         status = pd_fill_result(study, (pd_finished_tiles){&all, read_tile, refuse_tile}, result,
-                                &counts, error);
+                                &run->counts, error);
     free(all.rows);
     return status;
 }

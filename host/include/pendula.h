@@ -1,8 +1,7 @@
 /* pendula: ensembles of pendulums and other mechanisms, integrated with symplectic methods.
  *
- * The library never prints, exits or installs signal handlers. Make one call at a time, because
- * the library uses NetCDF, which is not thread-safe. library.md in the manual has a complete
- * example program. */
+ * The library never prints, exits or installs signal handlers. Any threads may call it at the same
+ * time. library.md in the manual has a complete example program. */
 #ifndef PENDULA_H
 #define PENDULA_H
 
@@ -55,6 +54,12 @@ typedef struct {
 /* Fills in up to `capacity` devices, "cpu" first, and returns how many it filled in. */
 size_t pd_devices_list(pd_device *devices, size_t capacity);
 
+/* A run leaves its kernels loaded, for later runs that need the same ones. This unloads them. */
+void pd_release_kernels(void);
+
+/* Makes the library look for NVRTC in this folder first. Call it before any device is used. */
+void pd_add_nvrtc_folder(const char *folder);
+
 /* ---- Shipped studies and models ---- */
 
 typedef enum { PD_EXAMPLES, PD_MODELS } pd_shelf;
@@ -73,7 +78,7 @@ pd_status pd_shipped_text(pd_shelf shelf, const char *name, const char **text, p
 typedef struct pd_study pd_study;
 
 /* Reads a study file, applies `settings` of the form "KEY=VALUE", and validates the result. The
- * `path` "-" means standard input. The caller frees the study. Use a study in one call at a time.
+ * `path` "-" means standard input. The caller frees the study, which several calls may use at once.
  */
 pd_status pd_study_load(const char *path, const char *const *settings, size_t setting_count,
                         const pd_listener *listener, pd_study **study, pd_error *error);
@@ -82,7 +87,31 @@ pd_status pd_study_load(const char *path, const char *const *settings, size_t se
 pd_status pd_study_parse(const char *path, const char *text, const char *const *settings,
                          size_t setting_count, const pd_listener *listener, pd_study **study,
                          pd_error *error);
+
+/* The caller's numbers, as one of a study's keys: "grid.NAME" for the values of an axis, or
+ * "list.NAME" for a column of the list. */
+typedef struct {
+    const char *key;
+    const double *values;
+    size_t count;
+} pd_study_array;
+
+/* Start from {0}. The first four fields are as for pd_study_parse. */
+typedef struct {
+    const char *path;
+    const char *text; /* NULL: that of the file */
+    const char *const *settings;
+    size_t setting_count;
+    const pd_study_array *arrays; /* applied after the settings, and copied */
+    size_t array_count;
+    pd_listener listener;
+} pd_study_source;
+
+pd_status pd_study_create(const pd_study_source *source, pd_study **study, pd_error *error);
 void pd_study_free(pd_study *study);
+
+/* Whether a model may declare this name: it is well formed, and not reserved. */
+bool pd_name_is_allowed(const char *name);
 
 #define PD_MOST_SLOW_MEMBERS 3
 
@@ -255,6 +284,51 @@ typedef struct {
 pd_status pd_array_read(const char *folder, const char *variable, pd_array **array,
                         pd_error *error);
 void pd_array_free(pd_array *array);
+
+/* ---- Results in memory ---- */
+
+/* The C types are double, int16_t, int8_t, int32_t and const char *. */
+typedef enum { PD_AS_DOUBLE, PD_AS_SHORT, PD_AS_BYTE, PD_AS_INT, PD_AS_TEXT } pd_value_type;
+
+typedef struct {
+    const char *name, *long_name;
+    const char *units, *scale; /* each may be empty */
+    pd_value_type type;
+    size_t rank;
+    const char *const *dimensions; /* their names */
+    const size_t *lengths;
+    size_t count;
+    void *values; /* the last dimension varies fastest; the caller may change them */
+    size_t code_count;
+    const char *const *code_names; /* what the values 0, 1, 2, ... mean, if they are codes */
+} pd_dataset_variable;
+
+typedef struct {
+    const char *name;
+    pd_value_type type; /* that it has in a file */
+    const char *text;   /* NULL if it has numbers instead */
+    size_t count;
+    const double *numbers;
+} pd_dataset_attribute;
+
+/* All that result.nc and summary.json hold. */
+typedef struct {
+    size_t variable_count, attribute_count;
+    const pd_dataset_variable *variables;
+    const pd_dataset_attribute *attributes;
+    const char *summary; /* JSON */
+    const char *report;  /* the same for a person, in a few lines */
+} pd_dataset;
+
+/* Integrates the study with no folder, and so with no checkpoints or pictures. It uses the options'
+ * device, threads, listener and on_progress. The caller frees the dataset. */
+pd_status pd_integrate(const pd_study *study, const pd_run_options *options, pd_dataset **dataset,
+                       pd_error *error);
+/* Reads a folder's whole result. If it `may_be_partial`, an unfinished run gives what it has saved.
+ */
+pd_status pd_dataset_open(const char *folder, bool may_be_partial, pd_dataset **dataset,
+                          pd_error *error);
+void pd_dataset_free(pd_dataset *dataset);
 
 #ifdef __GNUC__
 #pragma GCC visibility pop

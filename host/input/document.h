@@ -12,6 +12,10 @@ pd_status pd_document_parse(pd_arena *arena, const char *source, const char *byt
 /* Applies "DOTTED.KEY=YAML VALUE", creating any missing mappings. `KEY=null` removes the key. */
 pd_status pd_document_set(pd_arena *arena, pd_entry *root, const char *setting, pd_error *error);
 
+/* Likewise puts the array under its key. */
+pd_status pd_document_set_array(pd_arena *arena, pd_entry *root, const pd_study_array *array,
+                                pd_error *error);
+
 /* Parses normalised text (see encoding.h), which it may alter, as an entry nested in `depth`
  * collections. `*entry` is NULL if the text holds none. If `origin.line` is 0, as for a --set
  * option, every entry gets the location `origin`. */

@@ -54,6 +54,18 @@ static pd_status read_value(pd_arena *arena, const char *written, parsed_setting
     return status;
 }
 
+/* Reads the dotted keys up to `last`, which is an '=' or the text's end. */
+static pd_status add_keys(pd_arena *arena, const char *first, const char *last,
+                          parsed_setting *edit, pd_error *error)
+{
+    for (const char *at = first; at <= last;) {
+        const char *end = at + strcspn(at, ".=");
+        PD_TRY(add_key(arena, at, end, edit, error));
+        at = end + 1;
+    }
+    return PD_OK;
+}
+
 static pd_status parse_setting(pd_arena *arena, const char *setting, parsed_setting *edit,
                                pd_error *error)
 {
@@ -66,11 +78,7 @@ static pd_status parse_setting(pd_arena *arena, const char *setting, parsed_sett
         return pd_bad_input(error, edit->place,
                             "there is no '='; write KEY=VALUE without spaces, as in "
                             "grid.q1.count=256");
-    for (const char *at = setting; at <= equals;) {
-        const char *end = at + strcspn(at, ".=");
-        PD_TRY(add_key(arena, at, end, edit, error));
-        at = end + 1;
-    }
+    PD_TRY(add_keys(arena, setting, equals, edit, error));
     return read_value(arena, equals + 1, edit, error);
 }
 
@@ -137,17 +145,42 @@ static pd_status apply(pd_arena *arena, pd_entry *mapping, const parsed_setting 
     return PD_OK;
 }
 
+/* How messages name a setting. A long one is cut short, or it would leave no room for the cause. */
+static const char *name_of(pd_arena *arena, const char *setting)
+{
+    enum { LONGEST = 200 };
+    size_t length = strnlen(setting, LONGEST);
+    while ((setting[length] & 0xc0) == 0x80) /* within a character */
+        length--;
+    pd_text name = {0};
+    pd_text_print(&name, "--set %.*s%s", (int)length, setting, setting[length] ? "..." : "");
+    return pd_text_keep(&name, arena);
+}
+
 pd_status pd_document_set(pd_arena *arena, pd_entry *root, const char *setting, pd_error *error)
 {
-    static const char option[] = "--set ";
     pd_text text = {0};
-    pd_text_add(&text, option);
     pd_add_readable(&text, setting, strlen(setting));
-    const char *source = text.failed ? NULL : pd_arena_copy(arena, text.data, text.length);
-    pd_text_free(&text);
-    if (!source)
+    const char *readable = pd_text_keep(&text, arena);
+    parsed_setting edit = {.place.source = readable ? name_of(arena, readable) : NULL};
+    if (!edit.place.source)
         return pd_out_of_memory(error);
-    parsed_setting edit = {.place.source = source};
-    PD_TRY(parse_setting(arena, source + strlen(option), &edit, error));
+    PD_TRY(parse_setting(arena, readable, &edit, error));
+    return apply(arena, root, &edit, 0, error);
+}
+
+pd_status pd_document_set_array(pd_arena *arena, pd_entry *root, const pd_study_array *array,
+                                pd_error *error)
+{
+    static const char *const sections[] = {"grid", "list", NULL};
+    const char *key = pd_arena_copy(arena, array->key, strlen(array->key));
+    parsed_setting edit = {.place.source = key};
+    if (!key || !(edit.value = pd_entry_create(arena, PD_SCALAR, edit.place)))
+        return pd_out_of_memory(error);
+    PD_TRY(add_keys(arena, key, key + strlen(key), &edit, error));
+    if (edit.key_count != 2 || !pd_keyword_among(edit.keys[0], sections))
+        return pd_bad_input(error, edit.place, "an array's key must be grid.NAME or list.NAME");
+    edit.value->text = "an array";
+    edit.value->array = array;
     return apply(arena, root, &edit, 0, error);
 }

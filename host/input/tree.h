@@ -16,6 +16,9 @@ struct pd_entry {
     const char *text; /* the value of a scalar, in UTF-8 */
     size_t count;     /* of the children, which are in the file's order */
     pd_entry **children;
+    /* An array from the library's caller is a scalar to all but those who can use it. It lives only
+     * while the study is being read. */
+    const pd_study_array *array;
 };
 
 enum { PD_DOCUMENT_MAX_BYTES = 16 << 20, PD_DOCUMENT_MAX_DEPTH = 64 };

@@ -65,6 +65,11 @@ static bool is_reserved(const char *name)
            strncmp(name, "impact_", strlen("impact_")) == 0;
 }
 
+bool pd_name_is_allowed(const char *name)
+{
+    return pd_is_name(name) && !is_reserved(name);
+}
+
 static void extend(pd_scope *scope, const char *name, pd_node node)
 {
     scope->names[scope->count] = name;

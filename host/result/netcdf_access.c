@@ -6,21 +6,6 @@
 #include <string.h>
 #include <unistd.h>
 
-/* HDF5 locks each file that it opens, and fails on a disk without locks. A result needs none, since
- * it is written under a private name and never changed. NetCDF has no option for this, and HDF5
- * reads the variable only when it starts. */
-static void initialise(void)
-{
-    setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
-    nc_initialize();
-}
-
-void pd_netcdf_initialise(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, initialise);
-}
-
 static hid_t native_type(pd_value_type type)
 {
     return type == PD_AS_DOUBLE  ? H5T_NATIVE_DOUBLE
@@ -84,15 +69,23 @@ void pd_locate_values(pd_result *result, const char *path, int file)
 
 typedef int opener(const char *path, int mode, int *file);
 
-/* HDF5 still locks if the environment tells it to, or if the program used it before pendula did.
- * NetCDF then blames the file or its permissions. */
+/* Unless the environment tells it not to, HDF5 locks each file that it opens. On a disk without
+ * locks, NetCDF then blames the file or its permissions. And a process that another thread starts
+ * inherits the lock, which it holds until it has closed the files that it does not need. */
 static int open_or_blame_locks(opener *open_file, const char *path, int mode, int *file)
 {
     enum { KERNEL_ENOTSUPP = 524 }; /* which leaks out of NFS and of Cray's DVS */
-    errno = 0;
-    const int code = open_file(path, mode, file);
-    const bool lacks_locks = errno == ENOLCK || errno == EOPNOTSUPP || errno == KERNEL_ENOTSUPP;
-    return code != NC_NOERR && lacks_locks ? ENOLCK : code;
+    enum { MOST_TRIES = 200, PAUSE_MICROSECONDS = 10000 };
+    for (int tries = 1;; tries++) {
+        errno = 0;
+        const int code = open_file(path, mode, file);
+        if (code != NC_NOERR &&
+            (errno == ENOLCK || errno == EOPNOTSUPP || errno == KERNEL_ENOTSUPP))
+            return ENOLCK;
+        if (code == NC_NOERR || errno != EWOULDBLOCK || tries == MOST_TRIES)
+            return code;
+        usleep(PAUSE_MICROSECONDS);
+    }
 }
 
 const char *pd_netcdf_explain(int code)

@@ -5,22 +5,23 @@
 #include <hdf5.h>
 #include <netcdf.h>
 
+#include "base/global_lock.h"
 #include "result/result.h"
 
 /* By pd_value_type. */
 static const nc_type pd_netcdf_types[] = {NC_DOUBLE, NC_SHORT, NC_BYTE, NC_INT, NC_STRING};
 
-/* Sets up NetCDF and HDF5, the first time that it is called. */
-void pd_netcdf_initialise(void);
-
-/* Every use of NetCDF lies within this. It silences HDF5, which otherwise prints its errors on any
- * thread but the one that first used NetCDF. The statement must not return. */
-#define PD_QUIETLY(statement)   \
-    do {                        \
-        pd_netcdf_initialise(); \
-        H5E_BEGIN_TRY           \
-        statement;              \
-        H5E_END_TRY             \
+/* Every use of NetCDF lies within this, since it serves one thread at a time. This also silences
+ * HDF5, which otherwise prints its errors on any thread but the one that first used NetCDF. The
+ * statement must not return. */
+#define PD_WITH_NETCDF(statement)           \
+    do {                                    \
+        pd_lock_globally(PD_NETCDF_LOCK);   \
+        nc_initialize();                    \
+        H5E_BEGIN_TRY                       \
+        statement;                          \
+        H5E_END_TRY                         \
+        pd_unlock_globally(PD_NETCDF_LOCK); \
     } while (0)
 
 /* Whether the variable is long enough to be read and written directly, and not through NetCDF. */

@@ -65,7 +65,7 @@ static void read_values(const pd_variable *variable, size_t first, size_t count,
         size_t corner[PD_RESULT_MAX_RANK] = {0}, sides[PD_RESULT_MAX_RANK] = {0};
         const size_t size = next_box(variable, first + done, count - done, corner, sides);
         char *to = (char *)values + done * pd_value_bytes(variable->type);
-        PD_QUIETLY(note(result, read_box(variable, corner, sides, to)));
+        PD_WITH_NETCDF(note(result, read_box(variable, corner, sides, to)));
         done += size;
     }
     pthread_mutex_unlock(&result->lock);
@@ -78,7 +78,7 @@ static const char **read_texts(pd_variable *variable)
     const char **texts = (const char **)pd_result_alloc(result, variable->count, sizeof *texts);
     int code = NC_ENOMEM;
     if (strings && texts)
-        PD_QUIETLY(code = nc_get_var_string(netcdf_of(result), variable->id, strings));
+        PD_WITH_NETCDF(code = nc_get_var_string(netcdf_of(result), variable->id, strings));
     if (!note(result, code) || !strings || !texts)
         return NULL;
     for (size_t i = 0; i < variable->count; i++)
@@ -91,7 +91,7 @@ static const char **read_texts(pd_variable *variable)
 static void close_file(pd_result *result)
 {
     const open_file *file = result->file_state;
-    PD_QUIETLY(note(result, nc_close(file->netcdf)));
+    PD_WITH_NETCDF(note(result, nc_close(file->netcdf)));
     close(file->descriptor);
 }
 
@@ -253,6 +253,6 @@ pd_status pd_result_open(pd_result *result, const char *folder, pd_error *error)
 {
     pd_status status = PD_OK;
     *result = (pd_result){.path = pd_path_join(folder, PD_RESULT_NAME)};
-    PD_QUIETLY(status = open_result(result, error));
+    PD_WITH_NETCDF(status = open_result(result, error));
     return status;
 }

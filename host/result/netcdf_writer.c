@@ -185,11 +185,11 @@ static void place(pd_result *result)
     for (pd_variable *at = result->variables; at < end; at++)
         if (needs_place(at))
             (void)pd_checksums_allocate(at);
-    PD_QUIETLY(set_room_aside(result));
+    PD_WITH_NETCDF(set_room_aside(result));
     if (file->descriptor < 0 && !result->problem)
         file->descriptor = open_or_note(result, result->path.text, 0);
     if (!result->problem)
-        PD_QUIETLY(pd_locate_values(result, result->path.text, file->descriptor));
+        PD_WITH_NETCDF(pd_locate_values(result, result->path.text, file->descriptor));
     for (pd_variable *at = result->variables; at < end; at++)
         if (needs_place(at))
             pd_result_set_problem(
@@ -245,6 +245,6 @@ pd_status pd_result_save(pd_result *result, pd_error *error)
 {
     pd_result_allocate_values(result);
     pd_checksums_complete(result);
-    PD_QUIETLY(write_the_rest(result));
+    PD_WITH_NETCDF(write_the_rest(result));
     return pd_result_check(result, error);
 }

@@ -88,11 +88,16 @@ void pd_result_init(pd_result *result, size_t room)
     result->room = result->problem ? 0 : room;
 }
 
-void pd_result_close(pd_result *result)
+void pd_result_close_file(pd_result *result)
 {
     if (result->file)
         result->file->close(result);
     result->file = NULL;
+}
+
+void pd_result_close(pd_result *result)
+{
+    pd_result_close_file(result);
     pd_arena_free(&result->arena);
 }
 

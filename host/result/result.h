@@ -20,8 +20,6 @@ enum { PD_CACHED_VALUES = 1 << 14 };
 #define PD_STEPPING_NAME "stepping"
 #define PD_OTHER_STEPPING_NAME "stepping-code"
 
-typedef enum { PD_AS_DOUBLE, PD_AS_SHORT, PD_AS_BYTE, PD_AS_INT, PD_AS_TEXT } pd_value_type;
-
 static inline size_t pd_value_bytes(pd_value_type type)
 {
     static const size_t bytes[] = {8, 2, 1, 4, sizeof(const char *)};
@@ -124,6 +122,8 @@ struct pd_result {
 void pd_result_init(pd_result *result, size_t room);
 /* After this, pd_result_check still tells whether all went well. */
 void pd_result_close(pd_result *result);
+/* Closes only its file. What is in memory stays. */
+void pd_result_close_file(pd_result *result);
 
 /* These copy what they are given. An attribute replaces any of the same name. */
 void pd_result_set_text(pd_result *result, const char *name, const char *text);

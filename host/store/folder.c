@@ -10,6 +10,7 @@
 
 #include "engine/schema.h"
 #include "input/fields.h"
+#include "study/list_copy.h"
 #include "study/variables.h"
 
 #define LIST_NAME ".pendula-files"
@@ -294,7 +295,7 @@ static pd_status check_companions(const pd_folder *folder, const pd_study *study
     PD_TRY(check_ours(folder, PD_STUDY_NAME, error));
     PD_TRY(check_ours(folder, PD_SUMMARY_NAME, error));
     PD_TRY(check_ours(folder, pd_model_copy_name(study).text, error));
-    return study->ensemble.list_file.data ? check_ours(folder, PD_LIST_COPY, error) : PD_OK;
+    return pd_has_list_copy(&study->ensemble) ? check_ours(folder, PD_LIST_COPY, error) : PD_OK;
 }
 
 static bool ends_as_picture(const char *rest)
@@ -449,9 +450,23 @@ static pd_status write_unless_equal(const char *folder, const char *name, const 
     return is_right ? PD_OK : pd_file_write(path.text, bytes, count, error);
 }
 
+static pd_status copy_list(const pd_study *study, const char *folder, pd_error *error)
+{
+    pd_text printed = {0};
+    const pd_text *list = &study->ensemble.list_file;
+    if (study->ensemble.has_list_arrays) {
+        pd_print_list_arrays(&study->ensemble, study->model, &printed);
+        list = &printed;
+    }
+    const pd_status status =
+        list->failed ? pd_out_of_memory(error)
+                     : write_unless_equal(folder, PD_LIST_COPY, list->data, list->length, error);
+    pd_text_free(&printed);
+    return status;
+}
+
 pd_status pd_copy_inputs(const pd_study *study, const char *folder, pd_error *error)
 {
-    const pd_text *list = &study->ensemble.list_file;
     const char *model = study->model->text;
     const int problem = pd_folder_create(folder, 0777);
     if (problem)
@@ -459,8 +474,7 @@ pd_status pd_copy_inputs(const pd_study *study, const char *folder, pd_error *er
     if (!study->model_is_shipped)
         PD_TRY(write_unless_equal(folder, pd_model_copy_name(study).text, model, strlen(model),
                                   error));
-    return list->data ? write_unless_equal(folder, PD_LIST_COPY, list->data, list->length, error)
-                      : PD_OK;
+    return pd_has_list_copy(&study->ensemble) ? copy_list(study, folder, error) : PD_OK;
 }
 
 pd_status pd_write_study(const pd_study *study, const char *folder, const char *name,

@@ -103,8 +103,9 @@ static void print_varied(const pd_varied *varied, const pd_model *model, pd_text
 
 static void print_list(const pd_ensemble *ensemble, const pd_model *model, pd_text *text)
 {
-    pd_text_add(text, ensemble->list_file.data ? "list: " PD_LIST_COPY "\n" : "list:\n");
-    for (uint64_t i = 0; !ensemble->list_file.data && i < ensemble->per_cell; i++) {
+    const bool has_copy = pd_has_list_copy(ensemble);
+    pd_text_add(text, has_copy ? "list: " PD_LIST_COPY "\n" : "list:\n");
+    for (uint64_t i = 0; !has_copy && i < ensemble->per_cell; i++) {
         for (size_t which = ensemble->axis_count; which < ensemble->varied_count; which++) {
             pd_text_add(text, which == ensemble->axis_count ? "  - {" : ", ");
             pd_scalar_print(model->at_start.names[ensemble->varied[which].quantity], text);

@@ -32,12 +32,19 @@ typedef struct {
     size_t axis_count, varied_count;
     pd_filling filling;
     uint64_t seed, per_cell, count;
-    pd_location place; /* for messages: the quantity with the most values, or else the study */
-    pd_text list_file; /* the bytes of the list's file, if it has one */
+    pd_location place;    /* for messages: the quantity with the most values, or else the study */
+    pd_text list_file;    /* the bytes of the list's file, if it has one */
+    bool has_list_arrays; /* the list came from the library's caller */
 } pd_ensemble;
 
 /* The name of the list file's copy in a run's folder. */
 #define PD_LIST_COPY "study.list.csv"
+
+/* Whether the list came from a file or from arrays, and so is not written out in the study. */
+static inline bool pd_has_list_copy(const pd_ensemble *ensemble)
+{
+    return ensemble->list_file.data || ensemble->has_list_arrays;
+}
 
 /* Reads `grid`, `random` and `list`. The ensemble lives in the model's arena, except for
  * `list_file`, which the caller frees. */

@@ -96,7 +96,33 @@ static pd_status read_range(const ensemble_reader *r, const pd_entry *entry, con
     return PD_OK;
 }
 
+/* Makes the varied quantity's values a copy of the entry's array. */
+static pd_status copy_array(const ensemble_reader *r, const pd_entry *entry, pd_varied *varied)
+{
+    const pd_study_array *array = entry->array;
+    if (array->count == 0)
+        return pd_bad_input(r->error, entry->place, "the array is empty; give at least one value");
+    double *values = pd_arena_take(&r->model->arena, array->count, sizeof *values);
+    if (!values)
+        return pd_out_of_memory(r->error);
+    for (size_t i = 0; i < array->count; i++) {
+        values[i] = array->values[i];
+        if (!isfinite(values[i]))
+            return pd_bad_input(r->error, entry->place,
+                                "the value at index %zu is %s; give only finite numbers", i,
+                                pd_number(values[i]).text);
+        PD_TRY(check_sign(r, varied, values[i], entry->place));
+    }
+    varied->spread = PD_VALUES;
+    varied->values = values;
+    varied->count = array->count;
+    return PD_OK;
+}
+
 /* ---- grid ---- */
+
+/* The study that a result records spells out an axis's values, and must stay a valid file. */
+enum { LONGEST_AXIS_ARRAY = 100000 };
 
 static pd_status read_values(const ensemble_reader *r, const pd_entry *axis, pd_varied *varied)
 {
@@ -124,6 +150,13 @@ static pd_status read_axis(ensemble_reader *r, const pd_entry *axis)
     static const char example[] = "{from: -pi, to: pi, count: 512}";
     pd_varied *varied = NULL;
     PD_TRY(add_varied_key(r, axis, &varied));
+    if (axis->array && axis->array->count > LONGEST_AXIS_ARRAY)
+        return pd_bad_input(r->error, axis->place,
+                            "the array has %zu values, and an axis takes at most %d; give it under "
+                            "'list', or give 'from', 'to' and 'count'",
+                            axis->array->count, LONGEST_AXIS_ARRAY);
+    if (axis->array)
+        return copy_array(r, axis, varied);
     PD_TRY(pd_expect(axis, PD_MAPPING, example, r->error));
     PD_TRY(pd_expect_keys(axis, keys, r->error));
     if (pd_field(axis, "values"))
@@ -292,6 +325,37 @@ static pd_status read_inline_list(ensemble_reader *r, const pd_entry *list)
     return PD_OK;
 }
 
+static pd_status read_list_arrays(ensemble_reader *r, const pd_entry *list)
+{
+    const pd_entry *first = list->children[0];
+    r->ensemble->has_list_arrays = true;
+    r->ensemble->per_cell = first->array->count;
+    for (size_t i = 0; i < list->count; i++) {
+        const pd_entry *column = list->children[i];
+        const size_t count = column->array ? column->array->count : 1;
+        if (!column->array || count != first->array->count)
+            return pd_bad_input(r->error, column->place,
+                                "this has %zu value%s, but %s has %zu; give each an array of the "
+                                "same length",
+                                count, count == 1 ? "" : "s", first->key, first->array->count);
+        pd_varied *varied = NULL;
+        PD_TRY(add_varied_key(r, column, &varied));
+        PD_TRY(copy_array(r, column, varied));
+    }
+    return PD_OK;
+}
+
+static pd_status read_list(ensemble_reader *r, const pd_entry *list, const char *study_path,
+                           const pd_listener *listener)
+{
+    r->ensemble->filling = PD_LIST_FILLING;
+    if (list->kind == PD_SCALAR)
+        return read_list_file(r, list, study_path, listener);
+    if (list->kind == PD_MAPPING && list->count > 0 && list->children[0]->array)
+        return read_list_arrays(r, list);
+    return read_inline_list(r, list);
+}
+
 /* Sets ensemble->count and ensemble->place. */
 static pd_status count_members(const ensemble_reader *r)
 {
@@ -333,10 +397,7 @@ pd_status pd_ensemble_read(pd_model *model, const pd_entry *root, const char *st
         PD_TRY(read_grid(&r, grid));
     if (random)
         PD_TRY(read_random(&r, random));
-    if (list) {
-        ensemble->filling = PD_LIST_FILLING;
-        PD_TRY(list->kind == PD_SCALAR ? read_list_file(&r, list, study_path, listener)
-                                       : read_inline_list(&r, list));
-    }
+    if (list)
+        PD_TRY(read_list(&r, list, study_path, listener));
     return count_members(&r);
 }

@@ -219,18 +219,20 @@ static pd_status read_study_file(const char *path, pd_text *bytes, pd_error *err
                    "you must under mpirun");
 }
 
-static pd_status read_document(pd_study *study, const char *path, const char *text,
-                               const char *const *settings, size_t setting_count, pd_error *error)
+static pd_status read_document(pd_study *study, const pd_study_source *source, pd_error *error)
 {
+    const char *text = source->text;
     pd_text bytes = {0};
     pd_entry *root = NULL;
-    pd_status status = text ? PD_OK : read_study_file(path, &bytes, error);
+    pd_status status = text ? PD_OK : read_study_file(source->path, &bytes, error);
     if (status == PD_OK)
         status = pd_document_parse(&study->arena, study->path, text ? text : pd_text_string(&bytes),
                                    text ? strlen(text) : bytes.length, &root, error);
     pd_text_free(&bytes);
-    for (size_t i = 0; i < setting_count && status == PD_OK; i++)
-        status = pd_document_set(&study->arena, root, settings[i], error);
+    for (size_t i = 0; i < source->setting_count && status == PD_OK; i++)
+        status = pd_document_set(&study->arena, root, source->settings[i], error);
+    for (size_t i = 0; i < source->array_count && status == PD_OK; i++)
+        status = pd_document_set_array(&study->arena, root, &source->arrays[i], error);
     study->root = root;
     return status;
 }
@@ -288,15 +290,15 @@ static pd_status check_variable_names(const pd_study *study, pd_error *error)
     return PD_OK;
 }
 
-pd_status pd_study_read(pd_study *study, const pd_study_row *table, const char *path,
-                        const char *text, const char *const *settings, size_t setting_count,
-                        const pd_listener *listener, pd_error *error)
+pd_status pd_study_read(pd_study *study, const pd_study_row *table, const pd_study_source *source,
+                        pd_error *error)
 {
-    const char *name = strcmp(path, "-") == 0 ? STANDARD_INPUT_NAME : path;
+    const pd_listener *listener = &source->listener;
+    const char *name = strcmp(source->path, "-") == 0 ? STANDARD_INPUT_NAME : source->path;
     study->path = pd_arena_copy(&study->arena, name, strlen(name));
     if (!study->path)
         return pd_out_of_memory(error);
-    PD_TRY(read_document(study, path, text, settings, setting_count, error));
+    PD_TRY(read_document(study, source, error));
     const pd_entry *root = study->root;
     PD_TRY(read_type(study, table, error));
     pd_model *model = NULL; /* the only pointer through which the model can be changed */

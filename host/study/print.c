@@ -3,6 +3,7 @@
 #include <xxhash.h>
 
 #include "study/exits.h"
+#include "study/list_copy.h"
 #include "study/span.h"
 #include "study/variables.h"
 
@@ -55,10 +56,9 @@ pd_path pd_model_copy_name(const pd_study *study)
 
 static bool identify(const pd_study *study, bool as_version_1, pd_digits *identity)
 {
-    const pd_text *list = &study->ensemble.list_file;
     pd_text text = {0};
     pd_text_print(&text, "%s\n%s\n%016" PRIx64 "\n", study->type->name, study->model->text,
-                  XXH3_64bits(pd_text_string(list), list->length));
+                  pd_hash_list(&study->ensemble, study->model));
     pd_text_add(&text, study->is_backward ? "backward\n" : "");
     print_numerics(study, as_version_1, &text);
     const XXH128_hash_t hash = XXH3_128bits(pd_text_string(&text), text.length);

@@ -55,11 +55,10 @@ typedef struct {
 
 enum { PD_MOST_STUDY_TYPES = 16 };
 
-/* Reads all but the pictures' keys, from `text` or else from the file at `path`. The `table` ends
- * in {0}. `study` must be {0} on entry, and is to be freed even after a failure. */
-pd_status pd_study_read(pd_study *study, const pd_study_row *table, const char *path,
-                        const char *text, const char *const *settings, size_t setting_count,
-                        const pd_listener *listener, pd_error *error);
+/* Reads all but the pictures' keys. The `table` ends in {0}. `study` must be {0} on entry, and is
+ * to be freed even after a failure. */
+pd_status pd_study_read(pd_study *study, const pd_study_row *table, const pd_study_source *source,
+                        pd_error *error);
 
 static inline pd_requirements pd_requirements_of(const pd_study *study, const pd_listener *listener)
 {

@@ -193,7 +193,7 @@ static void expand(expander *e, const pd_node *roots, size_t count)
 {
     pd_walk walk = pd_walk_from(e->graph, roots, count);
     e->of = pd_arena_take(&e->arena, (size_t)e->graph->count, sizeof(fourier_series));
-    e->pending = pd_arena_take(&e->arena, MAX_UNMERGED, sizeof(fourier_term));
+    e->pending = malloc(MAX_UNMERGED * sizeof(fourier_term)); /* most of it is never touched */
     e->graph->failed |= !e->of || !e->pending;
     for (pd_node i = 0; i < walk.count && !e->graph->failed; i++) {
         const pd_node node = walk.order[i];
@@ -211,6 +211,7 @@ static void expand(expander *e, const pd_node *roots, size_t count)
         e->of[node].oscillates |=
             expanded && (e->of[operand[0]].oscillates || e->of[operand[1]].oscillates);
     }
+    free(e->pending);
     pd_walk_free(&walk);
 }
 

@@ -94,6 +94,7 @@ const pd_backend pd_cpu_backend = {
     .module_size = sizeof(pd_cpu_module),
     .queue_size = sizeof(cpu_queue),
     .open = pd_cpu_module_open,
+    .reuse = pd_cpu_module_reuse,
     .precompile = pd_cpu_module_precompile,
     .close = pd_cpu_module_close,
     .close_queue = close_queue,

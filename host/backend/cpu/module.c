@@ -145,6 +145,15 @@ pd_status pd_cpu_module_open(pd_module *module, const pd_build_request *request,
     return PD_OK;
 }
 
+pd_status pd_cpu_module_reuse(pd_module *module, const pd_build_request *request, pd_error *error)
+{
+    (void)error;
+    pd_cpu_module *self = (pd_cpu_module *)module;
+    self->quick.stopping = self->optimised.stopping = request->stopping;
+    self->quick.compiled = self->optimised.compiled = false;
+    return PD_OK;
+}
+
 /* While one thread compiles the optimised build, the others go on with the quick one. */
 pd_status pd_cpu_module_kernel(pd_cpu_module *module, size_t number, pd_cpu_kernel **kernel,
                                pd_error *error)

@@ -44,8 +44,9 @@ typedef struct {
     pthread_mutex_t lock; /* over opening libraries while kernels run */
 } pd_cpu_module;
 
-/* These three are operations of a pd_backend. */
+/* These four are operations of a pd_backend. */
 pd_status pd_cpu_module_open(pd_module *module, const pd_build_request *request, pd_error *error);
+pd_status pd_cpu_module_reuse(pd_module *module, const pd_build_request *request, pd_error *error);
 pd_status pd_cpu_module_precompile(pd_module *module, const pd_build_request *request,
                                    pd_error *error);
 void pd_cpu_module_close(pd_module *module);

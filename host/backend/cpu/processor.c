@@ -1,9 +1,11 @@
 #include "backend/cpu/processor.h"
 
 #include <omp.h>
+#include <pthread.h>
 #include <string.h>
 #include <sys/utsname.h>
-#include <unistd.h>
+
+#include "base/memory.h"
 
 #if defined(__x86_64__)
 #include <cpuid.h>
@@ -50,10 +52,12 @@ void pd_processor_identify(pd_text *identity)
 #endif
 
 /* The model's name where Linux knows one, and otherwise the architecture's. */
-static void read_name(char *name, size_t size)
+static char name[sizeof(pd_device){0}.name];
+
+static void read_name(void)
 {
     struct utsname machine;
-    snprintf(name, size, "%s processor", uname(&machine) == 0 ? machine.machine : "unknown");
+    snprintf(name, sizeof name, "%s processor", uname(&machine) == 0 ? machine.machine : "unknown");
     FILE *file = fopen("/proc/cpuinfo", "re");
     if (!file)
         return;
@@ -62,7 +66,7 @@ static void read_name(char *name, size_t size)
     while (fgets(line, sizeof line, file)) {
         if (strncmp(line, label, strlen(label)) == 0) {
             const char *model = line + strlen(label);
-            snprintf(name, size, "%.*s", (int)strcspn(model, "\n"), model);
+            snprintf(name, sizeof name, "%.*s", (int)strcspn(model, "\n"), model);
             break;
         }
     }
@@ -71,16 +75,17 @@ static void read_name(char *name, size_t size)
 
 pd_device pd_processor_describe(void)
 {
-    const long pages = sysconf(_SC_PHYS_PAGES), page_bytes = sysconf(_SC_PAGESIZE);
     pd_device device = {
         .id = PD_PROCESSOR_ID,
         .platform = "OpenMP",
         .type = "cpu",
         .has_double = true,
         .compute_units = (unsigned)omp_get_max_threads(),
-        .memory_bytes = pages > 0 ? (uint64_t)pages * (uint64_t)page_bytes : 0,
+        .memory_bytes = pd_memory_bytes(),
     };
-    read_name(device.name, sizeof device.name);
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_name);
+    memcpy(device.name, name, sizeof name);
     snprintf(device.driver, sizeof device.driver, "%u-bit vectors",
              8 * pd_processor_vector_bytes());
     return device;

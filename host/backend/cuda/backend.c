@@ -1,6 +1,6 @@
-/* The CUDA back end, on the driver API. A module makes its device's context current, so only the
- * thread that built the module may use it and its queue. A queue has one stream for commands in
- * order, and a second for reads that overlap with them. */
+/* The CUDA back end, on the driver API. A queue makes its device's context current for as long as
+ * it lives, so only the thread that created it may use it. It has one stream for commands in order,
+ * and a second for reads that overlap with them. */
 #include "backend/cuda/driver.h"
 #include "backend/cuda/nvrtc.h"
 #include "backend/cuda/program.h"
@@ -9,12 +9,14 @@ enum { IN_ORDER, CONCURRENT, STREAMS };
 
 typedef struct {
     pd_module base;
-    bool is_current; /* the context has been pushed */
+    CUcontext context;
+    size_t resident_threads;
     pd_cuda_programs programs;
 } cuda_module;
 
 typedef struct {
     pd_queue base;
+    bool is_current; /* the context has been pushed */
     CUstream streams[STREAMS];
     CUdeviceptr buffers[PD_BUFFER_COUNT];
     CUevent batch_ends[PD_MAX_BATCHES][STREAMS];
@@ -47,7 +49,18 @@ static pd_status query(CUdevice device, CUdevice_attribute attribute, int *value
     return PD_CUDA("describe a device", get_attribute(value, attribute, device));
 }
 
-static pd_status reserve_frames(cuda_module *self, size_t resident_threads, pd_error *error)
+static pd_status enter_context(const cuda_module *self, pd_error *error)
+{
+    return PD_CUDA("open the device", push_context(self->context));
+}
+
+static pd_status leave_context(pd_status status)
+{
+    pd_cuda.pop_context(&(CUcontext){NULL});
+    return status;
+}
+
+static pd_status reserve_frames(cuda_module *self, pd_error *error)
 {
     int largest = 0;
     size_t free_bytes = 0;
@@ -59,7 +72,9 @@ static pd_status reserve_frames(cuda_module *self, size_t resident_threads, pd_e
         largest = frame > largest ? frame : largest;
     }
     PD_CUDA_TRY("measure its memory", get_free_memory(&free_bytes, &(size_t){0}));
-    return pd_reserve_frames(&self->base, free_bytes, (size_t)largest, resident_threads, error);
+    self->base.info.memory_bytes = self->base.device.memory_bytes;
+    return pd_reserve_frames(&self->base, free_bytes, (size_t)largest, self->resident_threads,
+                             error);
 }
 
 /* Creating a context takes tenths of a second, so the context is never released. */
@@ -75,21 +90,33 @@ static pd_status open_module(pd_module *module, const pd_build_request *request,
     const size_t memory = module->device.memory_bytes;
     module->info = (pd_module_info){
         .items = units * PD_GPU_ITEMS_PER_UNIT, .is_gpu = true, .max_buffer_bytes = memory, memory};
+    self->resident_threads = (size_t)resident * units;
 
     CUcontext context = NULL;
     PD_CUDA_TRY("open the device", retain_context(&context, device));
-    PD_CUDA_TRY("open the device", push_context(context));
-    self->is_current = true;
-    PD_TRY(pd_cuda_load_programs(module, request, 10 * major + minor, &self->programs, error));
-    return reserve_frames(self, (size_t)resident * units, error);
+    self->context = context;
+    PD_TRY(enter_context(self, error));
+    const pd_status status =
+        pd_cuda_load_programs(module, request, 10 * major + minor, &self->programs, error);
+    return leave_context(status == PD_OK ? reserve_frames(self, error) : status);
+}
+
+/* Others may have taken or freed memory since the module's last run. */
+static pd_status reuse_module(pd_module *module, const pd_build_request *request, pd_error *error)
+{
+    (void)request;
+    cuda_module *self = (cuda_module *)module;
+    PD_TRY(enter_context(self, error));
+    return leave_context(reserve_frames(self, error));
 }
 
 static void close_module(pd_module *module)
 {
     const cuda_module *self = (const cuda_module *)module;
+    if (!self->context || enter_context(self, &(pd_error){""}) != PD_OK)
+        return;
     pd_cuda_unload_programs(&self->programs);
-    if (self->is_current)
-        pd_cuda.pop_context(&(CUcontext){NULL});
+    leave_context(PD_OK);
 }
 
 /* ---- Queues ---- */
@@ -99,6 +126,8 @@ static pd_status open_queue(pd_queue *queue, pd_error *error)
 {
     static const char what[] = "create a queue";
     cuda_queue *self = (cuda_queue *)queue;
+    PD_TRY(enter_context((const cuda_module *)queue->module, error));
+    self->is_current = true;
     for (size_t s = 0; s < STREAMS; s++) {
         PD_CUDA_TRY(what, create_stream(&self->streams[s], PD_CU_STREAM_NON_BLOCKING));
         for (size_t i = 0; i < PD_MAX_BATCHES; i++)
@@ -126,6 +155,8 @@ static void close_queue(pd_queue *queue)
             pd_cuda.free_buffer(self->buffers[i]);
     if (queue->staging)
         pd_cuda.free_pinned(queue->staging);
+    if (self->is_current)
+        leave_context(PD_OK);
 }
 
 static pd_status check_allocation(CUresult code, size_t bytes, const char *where, pd_error *error)
@@ -233,6 +264,7 @@ const pd_backend pd_cuda_backend = {
     .module_size = sizeof(cuda_module),
     .queue_size = sizeof(cuda_queue),
     .open = open_module,
+    .reuse = reuse_module,
     .close = close_module,
     .close_queue = close_queue,
     .open_queue = open_queue,

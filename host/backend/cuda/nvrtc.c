@@ -22,6 +22,18 @@ static struct {
 
 /* ---- Loading ---- */
 
+static pthread_mutex_t loading_lock = PTHREAD_MUTEX_INITIALIZER;
+static pd_path added_folders[8];
+static size_t added_count;
+
+void pd_add_nvrtc_folder(const char *folder)
+{
+    pthread_mutex_lock(&loading_lock);
+    if (added_count < PD_COUNT(added_folders))
+        added_folders[added_count++] = pd_path_join("", folder);
+    pthread_mutex_unlock(&loading_lock);
+}
+
 static void *open_in(const char *root, const char *folder, const char *name)
 {
     return root ? dlopen(pd_path_join(pd_path_join(root, folder).text, name).text, RTLD_NOW) : NULL;
@@ -38,6 +50,8 @@ static void *open_version(int major)
                                      {pd_environment("CONDA_PREFIX"), "lib"},
                                      {"/usr/local/cuda", "lib64"}};
     void *library = NULL;
+    for (size_t i = 0; i < added_count && !library; i++)
+        library = open_in(added_folders[i].text, ".", name);
     for (size_t i = 0; i < PD_COUNT(places) && !library; i++)
         library = open_in(places[i][0], places[i][1], name);
     return library;
@@ -85,15 +99,14 @@ static pd_status load(int driver_major, pd_error *error)
 
 pd_status pd_nvrtc_load(int driver_version, pd_error *error)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static bool has_searched;
     static pd_status outcome;
     static pd_error loading_error;
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&loading_lock);
     if (!has_searched)
         outcome = load(driver_version / 1000, &loading_error);
     has_searched = true;
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&loading_lock);
     if (outcome != PD_OK)
         *error = loading_error;
     return outcome;

@@ -8,6 +8,7 @@
 #include "backend/cache.h"
 #include "backend/cuda/driver.h"
 #include "backend/cuda/nvrtc.h"
+#include "base/large_stack.h"
 #include "base/parallel.h"
 
 typedef struct {
@@ -82,6 +83,21 @@ static bool load_cached(cuda_build *build)
     return has_all;
 }
 
+typedef struct {
+    translation_unit *unit;
+    int architecture;
+    pd_status status;
+    pd_error *error;
+} nvrtc_call;
+
+static void *call_nvrtc(void *context)
+{
+    nvrtc_call *call = context;
+    call->status = pd_nvrtc_compile(&call->unit->source, call->architecture, &call->unit->binary,
+                                    NULL, call->error);
+    return NULL;
+}
+
 static pd_status compile_unit(void *context, size_t index, unsigned thread, pd_error *error)
 {
     (void)thread;
@@ -89,9 +105,9 @@ static pd_status compile_unit(void *context, size_t index, unsigned thread, pd_e
     translation_unit *unit = &build->units[index];
     if (build->loaded->binaries[index])
         return PD_OK;
-    const pd_status status =
-        pd_nvrtc_compile(&unit->source, build->architecture, &unit->binary, NULL, error);
-    return pd_cache_keep_source(&unit->entry, &unit->source, status, error);
+    nvrtc_call call = {unit, build->architecture, .error = error};
+    PD_TRY(pd_call_with_large_stack(call_nvrtc, &call, error)); /* it recurses into formulas */
+    return pd_cache_keep_source(&unit->entry, &unit->source, call.status, error);
 }
 
 /* Only this thread has the device's context, so it loads what the others compile. */

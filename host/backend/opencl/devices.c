@@ -6,7 +6,7 @@
 #include <dlfcn.h>
 #include <string.h>
 
-#include "backend/opencl/signal_guard.h"
+#include "backend/opencl/driver_guard.h"
 #include "base/environment.h"
 
 enum { MAX_PLATFORMS = 16, MAX_DEVICES = 64, LONGEST_NAME = 1024 };
@@ -178,8 +178,7 @@ static void add_platforms(pd_inventory *inventory, pd_driver_status *driver)
 
 void pd_opencl_list_devices(pd_inventory *inventory, pd_driver_status *driver)
 {
-    pd_signal_guard_begin();
-    pd_enlarge_thread_stacks();
+    pd_driver_guard_begin();
     add_platforms(inventory, driver);
-    pd_signal_guard_end();
+    pd_driver_guard_end();
 }

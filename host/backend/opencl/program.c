@@ -5,7 +5,7 @@
 
 #include "backend/cache.h"
 #include "backend/cpu/processor.h"
-#include "backend/opencl/signal_guard.h"
+#include "backend/opencl/driver_guard.h"
 #include "base/environment.h"
 
 typedef struct {
@@ -113,9 +113,9 @@ static pd_path folder_in_pocl_cache(void)
 static pd_status build_with_pocl_cache(const program_build *build, cl_program *program,
                                        bool *compiled, pd_error *error)
 {
-    pd_signal_guard_begin();
+    pd_driver_guard_begin();
     const pd_status status = build_source(build, program, error);
-    pd_signal_guard_end();
+    pd_driver_guard_end();
     PD_TRY(status);
     const pd_cache_entry marker = locate(build, folder_in_pocl_cache().text);
     *compiled = !pd_cache_contains(&marker);

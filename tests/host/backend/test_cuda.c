@@ -51,6 +51,23 @@ static void a_map_has_the_same_bits_on_one_device_or_two(void **state)
                     "on cuda:1 (Stand-in),");
 }
 
+static void auto_leaves_a_few_members_to_the_processor(void **state)
+{
+    (void)state;
+    const char *few =
+        "--device auto --threads 2 --dry-run --set grid.q1.count=8 --set grid.q2.count=";
+    static const struct {
+        const char *settings, *ending, *device;
+    } cases[] = {{"", "8", "cpu ("},
+                 {"", "9", "cuda:0 ("},
+                 {"", "8 --set precision=single", "cuda:0 ("},
+                 {"PENDULA_CC=/none", "8", "cuda:0 ("}};
+    for (size_t i = 0; i < PD_COUNT(cases); i++)
+        assert_contains(check_shell(try_on_cuda(cases[i].settings, "few",
+                                                text_of("%s%s", few, cases[i].ending))),
+                        cases[i].device);
+}
+
 static void a_driver_that_contracts_is_not_trusted(void **state)
 {
     (void)state;
@@ -200,6 +217,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_kind_of_study_has_the_same_bits),
         cmocka_unit_test(a_map_has_the_same_bits_on_one_device_or_two),
+        cmocka_unit_test(auto_leaves_a_few_members_to_the_processor),
         cmocka_unit_test(a_driver_that_contracts_is_not_trusted),
         cmocka_unit_test(a_pool_leaves_room_for_stack_frames),
         cmocka_unit_test(launches_stay_within_a_watchdog),

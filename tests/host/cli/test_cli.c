@@ -219,7 +219,7 @@ static void without_opencl_only_asking_for_it_fails(void **state)
                        .launcher = "env OCL_ICD_VENDORS=no-drivers"};
     assert_one_error(run_tool(bare), PD_FAILED, "no OpenCL platform is installed; install");
     assert_false(exists("bare"));
-    bare.line = "run map.yaml -o bare";
+    bare.line = "run map.yaml -o bare --threads 1 --set grid.q1.count=33";
     const tool_exit ended = run_tool_well(bare);
     assert_contains(ended.err, "using the CPU: no OpenCL platform");
     assert_contains(ended.out, " on cpu ");

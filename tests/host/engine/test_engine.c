@@ -25,8 +25,8 @@ static pd_study *parse(const char *text)
 static void run_in_memory(const char *text, pd_device device, pd_result *result)
 {
     pd_study *study = parse(text);
-    assert_ok(pd_run_in_memory((pd_engine_options){study, &device, .device_count = 1}, result,
-                               &(pd_engine_progress){0}, &error));
+    assert_ok(pd_run_in_memory((pd_engine_options){study, &device, .device_count = 1},
+                               &(pd_memory_run){0}, result, &error));
     pd_study_free(study);
 }
 
@@ -58,7 +58,7 @@ static bool device_finds_starts(const char *text, pd_device device)
     pd_kernels kernels;
     assert_ok(pd_kernels_build(&kernels, study->passes, &device, (pd_build_context){0}, &error));
     const bool finds = kernels.starts.source.length > 0;
-    pd_kernels_free(&kernels);
+    pd_kernels_free(&kernels, false);
     pd_study_free(study);
     return finds;
 }

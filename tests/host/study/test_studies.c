@@ -273,7 +273,7 @@ static void assert_unchanged_by_a_run(const char *text)
 
     pd_result result;
     const pd_engine_options options = {study, &cpu, .device_count = 1, .threads = 3};
-    assert_ok(pd_run_in_memory(options, &result, &(pd_engine_progress){0}, &error));
+    assert_ok(pd_run_in_memory(options, &(pd_memory_run){0}, &result, &error));
     assert_int_equal(study->model->graph.count, nodes);
     pd_result_close(&result);
     pd_study_free(study);
