@@ -46,14 +46,14 @@ static pd_status integrate(const pd_study *study, const pd_run_options *options,
                            pd_error *error)
 {
     pd_device_set devices;
-    pd_header header;
+    pd_header header = {0};
     pd_memory_run run = {report_progress, .context = &(progress_watch){study, options}};
     PD_TRY(check_request(study, options, error));
     PD_TRY(pd_devices_choose((pd_device_request){options->device, !study->single,
                                                  .listener = &options->listener,
                                                  study->ensemble.count, options->threads},
                              &devices, error));
-    if (!pd_header_init(&header, study, devices.at))
+    if (!pd_header_name_device(&header, study, devices.at))
         return pd_out_of_memory(error);
     PD_TRY(pd_run_in_memory(
         (pd_engine_options){study, devices.at, devices.count, .threads = options->threads}, &run,

@@ -19,7 +19,8 @@ typedef enum {
 } pd_program_part;
 
 typedef struct {
-    const char *source; /* the back end defines PD_LANES, PD_SINGLE and PD_NO_DOUBLES ahead of it */
+    /* The back end expands its #includes, and defines PD_LANES, PD_SINGLE and PD_NO_DOUBLES. */
+    const char *source;
     const char *const *kernel_names;
     size_t kernel_count;
     bool single;       /* precision */

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/embedded.h"
 #include "base/environment.h"
 #include "base/integer.h"
 
@@ -48,9 +49,9 @@ pd_status pd_specialise(pd_module *module, const pd_build_request *request, size
         PD_TRY(choose_lanes(native_lanes, &lanes, error));
     if (index == 0)
         module->info.lanes = lanes;
-    pd_text_print(source, "#define PD_LANES %u\n#define PD_SINGLE %d\n%s%s\n", lanes,
-                  program->single, module->device.has_double ? "" : "#define PD_NO_DOUBLES\n",
-                  program->source);
+    pd_text_print(source, "#define PD_LANES %u\n#define PD_SINGLE %d\n%s", lanes, program->single,
+                  module->device.has_double ? "" : "#define PD_NO_DOUBLES\n");
+    pd_source_expand(program->source, source);
     return source->failed ? pd_out_of_memory(error) : PD_OK;
 }
 

@@ -157,8 +157,9 @@ struct pd_queue {
 #define PD_NO_SUCH_KERNEL "internal error: the program has no kernel named %s"
 #define PD_MEMORY_REMEDY "end what else is using it, or choose another --device. Saved work is kept"
 
-/* Appends the text to compile for program `index`: its source, after the definitions of PD_LANES,
- * PD_SINGLE and PD_NO_DOUBLES. The lane count is PENDULA_LANES, or else the module's native one. */
+/* Appends the text to compile for program `index`: its expanded source, after the definitions of
+ * PD_LANES, PD_SINGLE and PD_NO_DOUBLES. The lane count is PENDULA_LANES, or else the module's
+ * native one. */
 pd_status pd_specialise(pd_module *module, const pd_build_request *request, size_t index,
                         pd_text *source, pd_error *error);
 

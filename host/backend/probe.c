@@ -27,14 +27,9 @@ static pd_status build_probe(const pd_device *device, bool single, unsigned thre
                              pd_module **module, pd_error *error)
 {
     static const char *const names[] = {"pd_arithmetic", "pd_peak"};
-    pd_text source = {0};
-    pd_source_expand(PROBE_SOURCE, &source);
-    const pd_build_request request = {{{source.data, names, PD_COUNT(names), .single = single}},
+    const pd_build_request request = {{{PROBE_SOURCE, names, PD_COUNT(names), .single = single}},
                                       .threads = threads};
-    const pd_status status =
-        source.failed ? pd_out_of_memory(error) : pd_module_build(device, &request, module, error);
-    pd_text_free(&source);
-    return status;
+    return pd_module_build(device, &request, module, error);
 }
 
 /* ---- Correct rounding ---- */

@@ -17,9 +17,8 @@ static uint64_t checksum(const pd_header *header)
     return XXH3_64bits(header, offsetof(pd_header, checksum));
 }
 
-/* Names whatever the bits depend on: PENDULA_CFLAGS, and in single precision the device. A name
- * that does not fit ends in a hash of the whole. False when memory runs out. */
-static bool name_device(pd_header *header, const pd_study *study, const pd_device *device)
+/* A name that does not fit ends in a hash of the whole. */
+bool pd_header_name_device(pd_header *header, const pd_study *study, const pd_device *device)
 {
     const char *flags = pd_environment("PENDULA_CFLAGS");
     pd_text name = {0};
@@ -43,7 +42,8 @@ bool pd_header_init(pd_header *header, const pd_study *study, const pd_device *d
     pd_digits identity;
     *header =
         (pd_header){.format = PD_WORK_FORMAT, .time = study->time, .numerics = PD_NUMERICS_VERSION};
-    if (!pd_study_identify(study, &identity) || (device && !name_device(header, study, device)))
+    if (!pd_study_identify(study, &identity) ||
+        (device && !pd_header_name_device(header, study, device)))
         return false;
     memcpy(header->mark, MARK, sizeof header->mark);
     memcpy(header->study, identity.text, sizeof header->study);

@@ -21,6 +21,9 @@ typedef struct {
 
 /* `device` may be NULL if the files are only to be read. False when memory runs out. */
 bool pd_header_init(pd_header *header, const pd_study *study, const pd_device *device);
+/* Only the part of that which names whatever the bits depend on: PENDULA_CFLAGS, and in single
+ * precision the device. */
+bool pd_header_name_device(pd_header *header, const pd_study *study, const pd_device *device);
 /* Copies the device's name from `other`, and updates the checksum. */
 void pd_header_take_device(pd_header *header, const pd_header *other);
 

@@ -2,9 +2,7 @@
 #include "study/kernel_source.h"
 
 #include <math.h>
-#include <pthread.h>
 
-#include "base/embedded.h"
 #include "study/type.h"
 
 void pd_program_definitions(const pd_pass *pass, pd_text *source)
@@ -38,20 +36,9 @@ void pd_program_definitions(const pd_pass *pass, pd_text *source)
         pd_text_add(source, "#define PD_EVENT_PERIOD PD_INFINITY\n");
 }
 
-/* The same for every study. Expanding it takes longer than a short trajectory. */
-static pd_text shared_source;
-
-static void expand_shared_source(void)
-{
-    pd_source_expand("#include \"entry.h\"", &shared_source);
-}
-
 void pd_program_source(const pd_pass *pass, pd_text *source)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, expand_shared_source);
     pd_program_definitions(pass, source);
-    pd_text_add(source, pd_text_string(&shared_source));
-    source->failed |= shared_source.failed;
+    pd_text_add(source, "#include \"entry.h\"\n");
     pd_text_add(source, pd_text_string(&pass->code.functions));
 }

@@ -1,4 +1,5 @@
-/* Writes the source of a pass's kernels: macros, kernels/entry.h, and the model's functions. */
+/* Writes the source of a pass's kernels: macros, an #include of kernels/entry.h, and the model's
+ * functions. */
 #ifndef PD_STUDY_KERNEL_SOURCE_H
 #define PD_STUDY_KERNEL_SOURCE_H
 

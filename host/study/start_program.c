@@ -4,7 +4,6 @@
 
 #include <stdlib.h>
 
-#include "base/embedded.h"
 #include "study/initialiser.h"
 #include "symbolic/walk.h"
 
@@ -203,7 +202,7 @@ static bool write_source(const pd_pass *pass, pd_text *source)
     pd_define_floors(source, &graph, &dynamics->switches);
     if (!has_rare_operation(&graph))
         pd_define(source, "WITHOUT_RARE_OPERATIONS", 1);
-    pd_source_expand("#include \"starts/kernel.h\"", source);
+    pd_text_add(source, "#include \"starts/kernel.h\"\n");
 
     size_t operations =
         write_function(&graph, "mechanics", equations->mechanics, 2 + 2 * n, source);

@@ -2,7 +2,8 @@
 
 import ctypes
 import json
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 import xarray as xr
@@ -63,14 +64,50 @@ def values_of(owner: Owner, variable: pd_dataset_variable) -> NDArray[Any]:
     return np.array([text.decode() for text in texts], dtype=str)
 
 
-def to_variable(owner: Owner, variable: pd_dataset_variable) -> xr.Variable:
-    texts = {"long_name": variable.long_name, "units": variable.units, "scale": variable.scale}
-    attributes: dict[str, Any] = {key: text.decode() for key, text in texts.items() if text}
-    if variable.code_count:
-        attributes["flag_values"] = np.arange(variable.code_count, dtype=TYPES[variable.type])
-        attributes["flag_meanings"] = b" ".join(variable.code_names[: variable.code_count]).decode()
-    dimensions = [name.decode() for name in variable.dimensions[: variable.rank]]
-    return xr.Variable(dimensions, values_of(owner, variable), attributes, fastpath=True)
+class Layout(NamedTuple):
+    """All of a variable but its values, except that a coordinate has those too."""
+
+    name: bytes
+    texts: tuple[bytes, bytes, bytes]  # long_name, units and scale
+    type: int
+    dimensions: tuple[bytes, ...]
+    lengths: tuple[int, ...]
+    code_names: tuple[bytes, ...]
+    coordinate: bytes | tuple[str, ...] | None
+
+
+def layout_of(variable: pd_dataset_variable, values: NDArray[Any]) -> Layout:
+    dimensions = tuple(variable.dimensions[: variable.rank])
+    coordinate: bytes | tuple[str, ...] | None = None
+    if dimensions == (variable.name,):
+        coordinate = tuple(values) if variable.type == PD_AS_TEXT else values.tobytes()
+    texts = variable.long_name, variable.units, variable.scale
+    code_names = tuple(variable.code_names[: variable.code_count])
+    return Layout(
+        variable.name, texts, variable.type, dimensions, values.shape, code_names, coordinate
+    )
+
+
+def blank_variable(layout: Layout) -> xr.Variable:
+    keys = "long_name", "units", "scale"
+    attributes: dict[str, Any] = {
+        key: text.decode() for key, text in zip(keys, layout.texts, strict=True) if text
+    }
+    if layout.code_names:
+        attributes["flag_values"] = np.arange(len(layout.code_names), dtype=TYPES[layout.type])
+        attributes["flag_meanings"] = b" ".join(layout.code_names).decode()
+    if isinstance(layout.coordinate, bytes):
+        values = np.frombuffer(layout.coordinate, TYPES[layout.type])
+    else:
+        values = np.broadcast_to(layout.coordinate or 0, layout.lengths)
+    return xr.Variable([each.decode() for each in layout.dimensions], values, attributes)
+
+
+@lru_cache(maxsize=4)
+def blank_dataset(layouts: tuple[Layout, ...]) -> xr.Dataset:
+    """xarray copies a Dataset in a third of the time that it takes to make one. That counts in a
+    loop of short runs."""
+    return xr.Dataset({each.name.decode(): blank_variable(each) for each in layouts})
 
 
 def to_attribute(attribute: pd_dataset_attribute) -> Any:
@@ -83,12 +120,12 @@ def to_attribute(attribute: pd_dataset_attribute) -> Any:
 def to_xarray(owner: Owner) -> xr.Dataset:
     given = owner.pointer.contents
     variables = given.variables[: given.variable_count]
+    values = {each.name.decode(): values_of(owner, each) for each in variables}
+    blank = blank_dataset(tuple(map(layout_of, variables, values.values())))
+    dataset = blank.copy(data={name: values[str(name)] for name in blank.data_vars})
     attributes = given.attributes[: given.attribute_count]
-    dataset = xr.Dataset(
-        {each.name.decode(): to_variable(owner, each) for each in variables},
-        attrs={each.name.decode(): to_attribute(each) for each in attributes},
-    )
-    dataset.encoding["summary"] = given.summary.decode()
+    dataset.attrs = {each.name.decode(): to_attribute(each) for each in attributes}
+    dataset.encoding = {"summary": given.summary.decode()}
     return dataset
 
 

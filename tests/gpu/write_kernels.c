@@ -40,7 +40,8 @@ static pd_status write_program(const char *stem, variant how, pd_text *body, pd_
 {
     pd_text source = {0}, path = {0};
     pd_status status = PD_OK;
-    pd_text_print(&source, "#define PD_LANES 1\n%s%s\n", how.definitions, pd_text_string(body));
+    pd_text_print(&source, "#define PD_LANES 1\n%s", how.definitions);
+    pd_source_expand(pd_text_string(body), &source);
     pd_text_print(&path, "%s%s.cl", stem, how.ending);
     if (source.failed || path.failed || body->failed)
         status = pd_out_of_memory(error);
@@ -80,7 +81,7 @@ static pd_status write_study(const char *folder, const char *path, variant how, 
 static pd_status write_all(const char *folder, char **studies, pd_error *error)
 {
     pd_text probe = {0};
-    pd_source_expand("#include \"probe/kernels.h\"", &probe);
+    pd_text_add(&probe, "#include \"probe/kernels.h\"");
     PD_TRY(write_program(pd_path_join(folder, "probe").text, usual, &probe, error));
     for (char **study = studies; *study; study++)
         PD_TRY(write_study(folder, *study, usual, error));

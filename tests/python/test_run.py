@@ -106,6 +106,14 @@ def test_keys_change_only_what_they_name():
     }
 
 
+def test_results_of_one_shape_share_nothing():
+    first = pendula.run(MAP, grid={"q1": [2, 3]})
+    expected = first.copy(deep=True)
+    first.flip_time[0] = first.flip_time.attrs["units"] = first.q1.attrs["units"] = 0
+    first["more"] = first.attrs["more"] = 1
+    xr.testing.assert_identical(pendula.run(MAP, grid={"q1": [2, 3]}), expected)
+
+
 def test_values_outlive_their_dataset():
     times = pendula.run(MAP, list={"q1": np.full(5000, 3.0)}).flip_time.values
     before = times.copy()
