@@ -131,6 +131,6 @@ def to_xarray(owner: Owner) -> xr.Dataset:
 
 def summary(result: xr.Dataset) -> dict[str, Any]:
     """The statistics of summary.json, for the whole of a result that `run` or `open` returned."""
-    if "summary" not in result.encoding:
-        raise InputError("this Dataset has no summary; give one that run or open returned")
+    if "summary" not in getattr(result, "encoding", {}):
+        raise InputError("this has no summary; give a Dataset that run or open returned")
     return dict(json.loads(result.encoding["summary"]))

@@ -1,7 +1,7 @@
 """Prints SymPy's expressions as pendula's formulas. pendula reads SymPy's own notation, so only
 the names and a few forms differ."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from typing import Any
 
 import sympy
@@ -34,12 +34,14 @@ def time_of(coordinate: Any) -> str | None:
 
 
 class Printer(StrPrinter):  # type: ignore[misc]
-    """`names` maps SymPy's names to the model's. `define` adds a formula to `let`, and returns the
-    name that it gave it."""
+    """`names` maps SymPy's names to the model's. `let` holds the names of formulas. `define` adds a
+    formula there, and returns the name that it gave it."""
 
-    def __init__(self, names: Mapping[str, str], define: Callable[[str], str] | None) -> None:
+    def __init__(
+        self, names: Mapping[str, str], let: Container[str], define: Callable[[str], str] | None
+    ) -> None:
         super().__init__({"order": "none"})  # sorting the terms would visit shared parts many times
-        self.names, self.define = names, define
+        self.names, self.let, self.define = names, let, define
         self.printed: dict[Any, str] = {}
 
     def _print(self, expr: Any, **options: Any) -> str:
@@ -66,8 +68,9 @@ class Printer(StrPrinter):  # type: ignore[misc]
     def _print_Derivative(self, expr: Any) -> str:
         by_time = [self._print(each) for each in expr.variables] == ["t"]
         if by_time and isinstance(expr.expr, AppliedUndef):
-            return f"{self._print(expr.expr)}_dot"
-        done = expr.doit()
+            name = self._print(expr.expr)
+            return f"Derivative({name}, t)" if name in self.let else f"{name}_dot"
+        done = expr.replace(sympy.re, sympy.Id).replace(sympy.im, lambda _: sympy.S.Zero).doit()
         return str(super()._print_Derivative(expr)) if done == expr else f"({self._print(done)})"
 
     def _print_Float(self, expr: Any) -> str:
@@ -76,7 +79,26 @@ class Printer(StrPrinter):  # type: ignore[misc]
     def _print_Exp1(self, expr: Any) -> str:
         return "exp(1)"
 
+    # SymPy takes a symbol to be complex unless it is told otherwise. Here all are real.
+    def _print_re(self, expr: Any) -> str:
+        return f"({self._print(expr.args[0])})"
+
+    _print_conjugate = _print_re
+
+    def _print_im(self, expr: Any) -> str:
+        return "0"
+
+    def _print_Equality(self, expr: Any) -> str:
+        left, right = map(self._print, expr.args)
+        return f"(({left} <= {right}) & ({left} >= {right}))"
+
+    def _print_Unequality(self, expr: Any) -> str:
+        left, right = map(self._print, expr.args)
+        return f"(({left} < {right}) | ({left} > {right}))"
+
     def _print_Not(self, expr: Any) -> str:
+        if expr.args[0].is_Symbol:
+            raise InputError(f"{expr} is no comparison; give one, as in {expr.args[0]} > 0")
         return f"({self._print(expr.to_nnf(simplify=False))})"
 
     _print_ITE = _print_Not

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import re
 from ctypes import (
     CFUNCTYPE,
     POINTER,
@@ -166,9 +167,22 @@ library = _load()
 __version__: str = library.pd_version().decode()
 
 
+# The library's messages speak of the tool's options. These patterns put Python's in their place.
+_WORDINGS = {
+    r"^--set ": "",
+    r"(?<= )-o\b": "out=",
+    r"(?<= )--(overwrite|partial)\b": r"\1=True",
+    r"--device (\w+(?:[:,]\w+)*)": r'device="\1"',
+    r"--device\b": "device",
+    r"run the study in a folder": "run the study with the pendula command",
+}
+
+
 def message_of(text: bytes) -> str:
-    """The library names a changed key by the tool's option for it, which Python does not have."""
-    return text.decode(errors="replace").removeprefix("--set ")
+    message = text.decode(errors="replace")
+    for pattern, wording in _WORDINGS.items():
+        message = re.sub(pattern, wording, message)
+    return message
 
 
 def call(function: Any, *arguments: Any) -> None:
@@ -188,3 +202,7 @@ def to_bytes(text: str | os.PathLike[str], what: str) -> bytes:
     if b"\0" in encoded:
         raise InputError(f"{what}: {text!r} holds a NUL character; remove it")
     return encoded
+
+
+def to_path(path: str | os.PathLike[str], what: str) -> bytes:
+    return os.path.expanduser(to_bytes(path, what))

@@ -58,8 +58,11 @@ class Model:
         self._declare_all(keys)
         constraints = keys.get("constraints")
         if isinstance(constraints, list | tuple) or is_matrix(constraints):
+            constraints = {f"c{i + 1}": each for i, each in enumerate(items_of(constraints))}
+        if isinstance(constraints, Mapping):
             keys["constraints"] = {
-                f"c{i + 1}": each for i, each in enumerate(items_of(constraints))
+                name: each.lhs - each.rhs if getattr(each, "is_Equality", False) else each
+                for name, each in constraints.items()
             }
 
         self._let: dict[str, Any] = {}
@@ -100,6 +103,11 @@ class Model:
             self._taken.update(derived_names(name)[: 1 if has_momenta else 2])
         for symbol in filter(is_symbolic, others):
             self._declare(symbol)
+        for coordinate in filter(is_symbolic, coordinates):  # as LaTeX has its rate and momentum
+            own, (rate, momentum) = coordinate.name, derived_names(self._declare(coordinate))
+            self._names.setdefault(rf"\dot{{{own}}}", rate)
+            for spelling in f"p_{own}", f"p_{{{own}}}":
+                self._names.setdefault(spelling, momentum)
 
     def _declare(self, symbol: Any) -> str:
         from . import _formulas
@@ -107,7 +115,9 @@ class Model:
         if time := _formulas.time_of(symbol):
             self._names[time] = "t"
         own = _formulas.name_of(symbol)
-        return self._names.setdefault(own, self._take_first_free(spellings(own)))
+        if own not in self._names:
+            self._names[own] = self._take_first_free(spellings(own))
+        return self._names[own]
 
     def _take_first_free(self, names: Iterable[str]) -> str:
         name = next(each for each in names if each not in self._taken and is_allowed(each))
@@ -124,11 +134,12 @@ class Model:
 
         def spell(value: Any) -> str:
             if isinstance(value, str):
-                return self._names.get(value, value)
+                return value
             if not printers:
                 from . import _formulas
 
-                printers.append(_formulas.Printer(self._names, self._define if shares else None))
+                define = self._define if shares else None
+                printers.append(_formulas.Printer(self._names, self._let, define))
             return str(printers[0].doprint(value))
 
         return spell

@@ -1,5 +1,6 @@
 """Chooses the figure that suits a variable of a result."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,8 @@ from ._figures.distributions import draw_counts, draw_dots, draw_histogram, draw
 from ._figures.drawing import Drawing
 from ._figures.maps import draw_map
 from ._figures.style import Scale
+
+NUMBERS = "bfiu"  # NumPy's kinds
 
 # The dimensions of samples and events, each with the variable that holds their times.
 TIMES = {
@@ -32,16 +35,25 @@ def main_variables(result: xr.Dataset) -> tuple[str, str | None]:
     if kind == "energy":
         return "energy_error_max", None
     names = result.attrs.get("coordinates_of_model" if kind == "trajectory" else "indicators")
-    return names.split()[0] if names else kind.replace("-", "_"), None
+    name = names.split()[0] if names else kind.replace("-", "_")
+    return name if name in result else str(next(iter(result), name)), None
 
 
 def find(result: xr.Dataset, name: str) -> xr.DataArray:
-    if name not in result.variables or result[name].dtype.kind not in "fiu":
-        known = ", ".join(
-            str(each) for each in result.data_vars if result[each].dtype.kind in "fiu"
-        )
+    if not isinstance(name, str):
+        raise InputError("give a variable's name, as a text; model.name_of gives a symbol's")
+    if name not in result.variables or result[name].dtype.kind not in NUMBERS:
+        known = ", ".join(str(each) for each in result if result[each].dtype.kind in NUMBERS)
         raise InputError(f"the result has no numbers named {name!r}; choose from {known}")
     return result[name]
+
+
+def limits_of(given: Any, scale: str | None) -> tuple[float, float]:
+    with suppress(TypeError, ValueError):
+        low, high = map(float, given)
+        if (0 if scale == "log" else -np.inf) < low < high < np.inf:
+            return low, high
+    raise InputError(f"range: give (low, high), above 0 on a log scale, and not {given!r}")
 
 
 def choose_and_draw(d: Drawing, x: xr.DataArray | None, cmap: Any, has_colorbar: bool) -> None:
@@ -49,6 +61,11 @@ def choose_and_draw(d: Drawing, x: xr.DataArray | None, cmap: Any, has_colorbar:
     if x is None and along:
         x = d.result[TIMES[along] if TIMES[along] in d.result.variables else along]
     if x is not None and along == "time":
+        if along not in x.dims or not set(x.dims) <= set(d.variable.dims):
+            raise InputError(
+                f"x: {x.name} is not over time as {d.variable.name} is; choose another, or one "
+                "sample, as in result.isel(time=-1)"
+            )
         draw_curves(d, x, along)
     elif x is not None:
         draw_dots(d, x, along)
@@ -93,20 +110,22 @@ def plot(
         raise InputError("give the whole Dataset and a variable's name, as in plot(result, 'q1')")
     if scale not in (None, "log", "linear"):
         raise InputError(f"scale: give 'log' or 'linear', not {scale!r}")
-    if range and not (0 if scale == "log" else -np.inf) < range[0] < range[1] < np.inf:
-        raise InputError(f"range: give (low, high), above 0 on a log scale, and not {range!r}")
+    limits = None if range is None else limits_of(range, scale)
     if variable is None:
         variable, usual_x = main_variables(result)
-        x = x or usual_x
+        x = usual_x if x is None else x
     for axis in result.attrs.get("grid_axes", "").split():
         if axis in result.dims and not result.indexes[axis].is_monotonic_increasing:
             result = result.sortby(axis)
-    found, against = find(result, variable), find(result, x) if x else None
+    found, against = find(result, variable), None if x is None else find(result, x)
+    for dimension, length in found.sizes.items():
+        if not length and (dimension == "time" or dimension not in TIMES):
+            raise InputError(f"{variable} is empty: nothing is selected along {dimension}")
     if ax is None:
         from matplotlib import pyplot
 
         ax = pyplot.subplots(layout="constrained")[1]
     choose_and_draw(
-        Drawing(result, found, ax, Scale(scale, range), legend), against, cmap, colorbar
+        Drawing(result, found, ax, Scale(scale, limits), legend), against, cmap, colorbar
     )
     return ax

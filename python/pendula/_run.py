@@ -9,7 +9,7 @@ import xarray as xr
 
 from ._dataset import Owner, to_xarray
 from ._errors import InputError
-from ._library import call, library, pd_listener, pd_run_options, to_bytes
+from ._library import call, library, pd_listener, pd_run_options, to_bytes, to_path
 from ._study import Base, Study
 from ._watch import Watch
 
@@ -52,9 +52,11 @@ def run(
         raise InputError(f"threads: give a whole number from 1 to {MOST_THREADS}, not {threads!r}")
     if not isinstance(checkpoint_every, Real):
         raise InputError(f"checkpoint_every: give a number of seconds, not {checkpoint_every!r}")
+    if overwrite not in (True, False):
+        raise InputError(f"overwrite: give True or False, not {overwrite!r}")
     study, owner = Study(base, keys), Owner()
     options = library.pd_run_defaults()
-    options.folder = None if out is None else to_bytes(out, "out")
+    options.folder = None if out is None else to_path(out, "out")
     options.device = to_bytes(device, "device")
     options.threads = threads or 0
     options.overwrite = overwrite
@@ -77,6 +79,8 @@ def run(
 def open(folder: str | os.PathLike[str], *, partial: bool = False) -> xr.Dataset:
     """Reads a folder's whole result, and verifies its checksums. With `partial`, an unfinished run
     gives the members that it has saved."""
-    path, owner = to_bytes(folder, "the folder"), Owner()
+    path, owner = to_path(folder, "the folder"), Owner()
+    if os.path.basename(path) == b"result.nc":
+        path = os.path.dirname(path) or b"."
     Watch().run(lambda *_: read_folder(path, partial, owner), shows_bar=False, saves=False)
     return to_xarray(owner)

@@ -19,6 +19,7 @@ from ._library import (
     pd_study_array,
     pd_study_source,
     to_bytes,
+    to_path,
 )
 from ._model import Model
 from ._plain import plain, plain_key
@@ -44,11 +45,20 @@ def numbers_of(value: Any, place: str) -> NDArray[np.float64] | None:
 
 def example_text(name: bytes) -> bytes | None:
     text = ctypes.c_char_p()
-    try:
-        call(library.pd_shipped_text, PD_EXAMPLES, name, ctypes.byref(text))
-    except InputError:
-        return None
+    call(library.pd_shipped_text, PD_EXAMPLES, name, ctypes.byref(text))
     return text.value
+
+
+def refuse_arrays(key: str, values: Mapping[str, Any]) -> None:
+    for name, value in values.items():
+        if isinstance(value, list):
+            raise InputError(
+                f"{key}.{name}: give one value here, or an array under 'grid' or 'list'"
+            )
+
+
+def looks_like_path(text: str) -> bool:
+    return "." in text or "/" in text
 
 
 class Study:
@@ -63,8 +73,9 @@ class Study:
         if isinstance(base, Mapping):
             layers.insert(0, base)
         elif base is not None:
-            self.path = to_bytes(base, "the study")
-            self.text = None if os.path.isfile(self.path) else example_text(self.path)
+            self.path = to_path(base, "the study")
+            is_file = os.path.isfile(self.path) or looks_like_path(os.fsdecode(self.path))
+            self.text = None if is_file else example_text(self.path)
 
         model = next((keys["model"] for keys in reversed(layers) if "model" in keys), None)
         if isinstance(model, Mapping):
@@ -83,7 +94,10 @@ class Study:
         elif key == "list":
             self.set_list(value)
         elif key != "model":
-            self.merge(key, plain(value, key, self.spell))
+            value = plain(value, key, self.spell)
+            if key in ("parameters", "initial") and isinstance(value, dict):
+                refuse_arrays(key, value)
+            self.merge(key, value)
 
     def replace(self, place: str, value: Any) -> None:
         for key in [key for key in self.arrays if f"{key}.".startswith(f"{place}.")]:
@@ -106,8 +120,10 @@ class Study:
     def set_file(self, key: str, value: Any) -> None:
         """A path from Python starts at the current folder, and not at the study file's."""
         value = plain(value, key, self.spell)
-        is_path = isinstance(value, str) and (key == "list" or "." in value or "/" in value)
-        self.replace(key, os.path.abspath(value) if is_path and self.text is None else value)
+        if isinstance(value, str) and (key == "list" or looks_like_path(value)):
+            value = os.path.expanduser(value)
+            value = os.path.abspath(value) if self.text is None else value
+        self.replace(key, value)
 
     def set_model(self, model: Any) -> None:
         if isinstance(model, Model):

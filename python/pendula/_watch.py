@@ -20,6 +20,9 @@ STOPPING_TIME = 0.5
 
 BAR_FORMAT = "{desc}: {percentage:3.0f}%|{bar}| [{elapsed}<{remaining}]"
 
+# Interrupted runs, each of which has its folder locked until it ends.
+holding_folders: list[threading.Thread] = []
+
 
 class Watch:
     def __init__(self) -> None:
@@ -31,15 +34,21 @@ class Watch:
 
     def run(self, work: Callable[[pd_listener, Any], None], shows_bar: bool, saves: bool) -> None:
         """`work` gets a listener and an on_progress. If it `saves`, Ctrl-C waits for it to do so.
-        Otherwise work that is slow to stop, such as a GPU's compiler, is left to end by itself."""
+        Work that has nothing to save and is slow to stop, such as a GPU's compiler, is left to end
+        by itself."""
+        worker = threading.Thread(target=self.perform, args=[work], name="pendula")
         try:
-            threading.Thread(target=self.perform, args=[work], name="pendula").start()
+            for earlier in holding_folders if saves else []:
+                earlier.join()
+            worker.start()
             if not self.ended.wait(BAR_DELAY) and shows_bar:
                 self.show_bar()
             self.ended.wait()
         except BaseException:
             self.is_stopping = True
-            self.ended.wait(None if saves else STOPPING_TIME)
+            if not self.ended.wait(STOPPING_TIME) and saves and worker.is_alive():
+                holding_folders.append(worker)
+                self.ended.wait(0 if self.activity == "Compiling" else None)
             raise
         for severity, message in self.remarks:
             if severity == PD_WARNING:

@@ -24,4 +24,4 @@ test -s map/flip_time.png
 
 python "$root/tests/packaging/import_orders.py"
 python -B -m pytest -q -p no:cacheprovider "$root/tests/python"
-(cd "$root/docs/notebooks" && jupyter execute --log-level=WARN ./*.ipynb)
+(cd "$root/docs/notebooks" && jupyter execute ./*.ipynb)

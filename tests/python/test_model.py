@@ -85,6 +85,42 @@ def test_sympys_functions_keep_their_values():
     assert energy == pytest.approx(float(potential.doit().subs(x, 0.3)), rel=1e-12)
 
 
+@pytest.mark.parametrize("frequency", [0, 2])
+def test_sympys_own_special_cases(frequency):
+    """The integral has a case for w = 0, and the derivative of Abs has real and imaginary parts."""
+    x, w = mechanics.dynamicsymbols("x"), sp.Symbol("w")
+    force = (
+        sp.integrate(sp.cos(w * t), t)
+        + sp.Abs(x).diff(x)
+        + sp.Piecewise((1, sp.Eq(w, 0)), (0, True))
+    )
+    model = pendula.Model(
+        coordinates=[x], parameters={w: frequency}, lagrangian=x.diff(t) ** 2 / 2, forces={x: force}
+    )
+    speed = (1 - np.cos(2)) / 4 + 1 if frequency else 2.5
+    assert final_state(model, 1, initial={x: 1}).x_dot == pytest.approx(speed, abs=1e-10)
+
+
+def test_a_dynamic_symbol_under_let_has_a_derivative():
+    x, pivot = mechanics.dynamicsymbols("x u")
+    lagrangian = (x + pivot).diff(t) ** 2 / 2
+    model = pendula.Model(coordinates=[x], let={pivot: sp.sin(t)}, lagrangian=lagrangian)
+    assert final_state(model, 2).x == pytest.approx(2 - np.sin(2), abs=1e-10)
+
+
+def test_rates_and_momenta_may_have_their_names_in_latex():
+    theta, rate, momentum = map(sp.Symbol, [r"\theta", r"\dot{\theta}", r"p_\theta"])
+    for keys in {"lagrangian": rate**2 - theta**2}, {"hamiltonian": momentum**2 / 4 + theta**2}:
+        end = final_state(pendula.Model(coordinates=[theta], **keys), 1, initial={momentum: 2})
+        assert end.theta == pytest.approx(np.sin(1), abs=1e-10)
+
+
+def test_a_text_is_never_taken_for_a_renamed_symbol():
+    x, namesake = sp.symbols("x p_x")
+    model = pendula.Model(coordinates=[x], parameters={namesake: 1}, lagrangian="x_dot^2/2")
+    assert final_state(model, 1, grid={"p_x": [3]}).x == pytest.approx(3)
+
+
 def test_shared_parts_are_written_once():
     """Written out, the potential would have 2^60 terms."""
     x = mechanics.dynamicsymbols("x")
@@ -106,7 +142,7 @@ def test_a_model_is_a_file_for_the_tool_too(tool):
         coordinates=[x, y],
         let={"speed2": x.diff(t) ** 2 + y.diff(t) ** 2},
         lagrangian="speed2/2",
-        constraints=[x**2 + y**2 - 1],
+        constraints=[sp.Eq(x**2 + y**2, 1)],
         initial={x: 1, y: 0, y.diff(t): 1},
     )
     Path("ring.yaml").write_text(str(model))
@@ -124,6 +160,7 @@ def test_a_model_is_a_file_for_the_tool_too(tool):
         (lambda x: x.diff(t, 2), "only a first derivative"),
         (lambda x: sp.I * x, "real, finite numbers"),
         (lambda x: sp.besselj(0, x), "besselj"),
+        (lambda x: sp.Piecewise((x, ~sp.Symbol("b")), (2, True)), "~b is no comparison"),
     ],
 )
 def test_what_cannot_be_integrated_is_named(term, message):

@@ -92,6 +92,51 @@ def test_what_cannot_be_drawn_is_named():
             pendula.plot(result, name)
 
 
+def test_dots_and_curves_both_count_times_from_the_start():
+    result = pendula.run("flip-map", grid={"q1": [2.9, 3], "q2": None}, time=10, start_time=100)
+    elapsed = result.flip_time.values - 100
+    assert list(pendula.plot(result).lines[0].get_ydata()) == list(elapsed)
+    assert list(pendula.plot(result, x="q1").collections[0].get_offsets()[:, 1]) == list(elapsed)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda flips: flips[["flip_time"]],
+        lambda flips: flips.where(flips.flip_time < 5),
+        lambda flips: flips.isel(q2=0).where(flips.q1 > 2.9),
+    ],
+)
+def test_no_reason_is_made_up_for_a_cell_without_a_status(change):
+    ax = pendula.plot(change(pendula.run("flip-map", grid=ANGLES, time=10)))
+    assert [each.get_text() for each in ax.get_legend().texts] == ["no value"]
+
+
+def test_parts_of_results_and_the_users_variables_are_drawn():
+    flips = pendula.run("flip-map", grid=ANGLES, time=10)
+    assert list(pendula.plot(flips.isel(q2=[3])).get_yticks()) == [flips.q2[3]]
+    assert len(pendula.plot(flips.sel(q1=slice(0, 1), q2=slice(0, 1))).figure.axes) == 1
+    assert pendula.plot(flips, range=np.array([1, 2])).images[0].get_clim() == (1, 2)
+    assert pendula.plot(flips.assign(soon=flips.flip_time < 2), "soon").has_data()
+    assert pendula.plot(flips[["flip_arm", "status"]]).has_data()
+    draws = pendula.run("flip-map", grid=None, random=MASSES | {"count": 9}, time=1)
+    bars = pendula.plot(draws.where(draws.member < 4), "status").patches
+    assert [bar.get_height() for bar in bars] == [4]
+
+
+def test_wrong_arguments_are_named():
+    result = pendula.run(study="trajectory", model="double-pendulum", time=1, list={"q1": [1, 2]})
+    for part, keys, message in [
+        (result, {"range": 5}, "range: give"),
+        (result, {"range": (None, 5)}, "range: give"),
+        (result, {"variable": ["q1", "q2"]}, "give a variable's name"),
+        (result, {"x": "initial_q1"}, "initial_q1 is not over time"),
+        (result.isel(member=[]), {}, "q1 is empty"),
+    ]:
+        with pytest.raises(pendula.InputError, match=message):
+            pendula.plot(part, **keys)
+
+
 def test_the_manuals_examples_run(script):
     page = (Path(__file__).parents[2] / "docs/python.md").read_text()
     blocks = re.findall(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL)

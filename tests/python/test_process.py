@@ -74,6 +74,24 @@ def test_a_run_in_a_folder_saves_on_ctrl_c_and_resumes(script):
     xr.testing.assert_identical(pendula.run(study, out="out"), pendula.run(study))
 
 
+def test_ctrl_c_does_not_wait_for_a_compiler_but_the_next_run_in_a_folder_does(script):
+    ended = script(f"""{PRELUDE}
+    from pendula._watch import Watch
+    may_end = threading.Event()
+    def compile(*_):
+        os.kill(os.getpid(), signal.SIGINT)
+        may_end.wait(10)
+        print("compiled")
+    try:
+        Watch().run(compile, shows_bar=False, saves=True)
+    except KeyboardInterrupt:
+        print("interrupted")
+    threading.Timer(0.1, may_end.set).start()
+    Watch().run(lambda *_: print("resumed"), shows_bar=False, saves=True)
+    """)
+    assert ended.stdout.split() == ["interrupted", "compiled", "resumed"]
+
+
 def test_a_forked_child_runs_and_refuses_its_parents_opencl(script):
     """The forks come while another thread is within the library."""
     ended = script(f"""{PRELUDE}

@@ -181,7 +181,10 @@ def test_failed_members_give_a_warning_at_the_callers_line():
         ({"grid": {"q1": [1, np.inf]}}, "grid.q1: the value at index 1 is inf"),
         ({"grid": {"q1": np.zeros(100_001)}}, "grid.q1: the array has 100001 values"),
         ({"grid": {"q1": [1]}, "list": {"q1": [1]}}, "q1 is already an axis"),
-        ({"grid": {"q1": {"from": 0, "to": 1, "count": 2**35}}}, "run the study in a folder"),
+        (
+            {"grid": {"q1": {"from": 0, "to": 1, "count": 2**35}}},
+            "run the study with the pendula command",
+        ),
         ({"model": {"coordinates": ["x"], "lagrangian": "x_dot^2" + "+x" * 5000 + "+y"}}, "'y'"),
         ({"device": "gpus"}, "unknown device"),
         ({"device": None}, "device: "),
@@ -199,3 +202,26 @@ def test_a_files_error_is_the_tools(tool):
     with pytest.raises(ValueError, match="^bad.yaml:3:7: ") as caught:
         pendula.run("bad.yaml")
     assert str(caught.value) in tool("run", "bad.yaml", status=2)
+
+
+def test_messages_name_pythons_arguments():
+    pendula.run(MAP, out="out")
+    for call, message in [
+        (
+            lambda: pendula.run(MAP, out="out", time=0.5),
+            "with out=, or replace it with overwrite=True",
+        ),
+        (lambda: pendula.run(MAP, out="out", time=0.5, overwrite="no"), "give True or False"),
+        (lambda: pendula.run(MAP, device="fast"), 'device="fast": unknown device'),
+        (lambda: pendula.run(MAP, parameters={"m2": np.ones(3)}), "under 'grid' or 'list'"),
+        (lambda: pendula.run("flipmap"), "flip-map"),
+        (lambda: pendula.summary("out"), "that run or open returned"),
+    ]:
+        with pytest.raises(pendula.InputError, match=re.escape(message)):
+            call()
+
+
+def test_a_path_may_start_at_home_and_end_in_the_results_file(monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    result = pendula.run(MAP, out="~/out")
+    assert pendula.open("home/out/result.nc").identical(result)

@@ -11,10 +11,11 @@ from .style import EVENT_TIMES, Colour, distinct_colour
 
 OK, TIME_REACHED, CANNOT_FLIP, NO_INITIAL_STATE, FAILED, UNFINISHED = range(6)
 FORESTALLED = 6  # by an event of the other kind, in a flip study with exits
+UNKNOWN = 7  # since the user has dropped or masked the status
 HAS_VALUE = -1
 
 # A cell whose members lack a value for several reasons shows the first of these.
-PRECEDENCE = (FORESTALLED, TIME_REACHED, CANNOT_FLIP, UNFINISHED, FAILED, NO_INITIAL_STATE)
+PRECEDENCE = (FORESTALLED, TIME_REACHED, CANNOT_FLIP, UNFINISHED, FAILED, NO_INITIAL_STATE, UNKNOWN)
 EVENT_CODES = {"flip_arm": "flip_time", "exit": "escape_time"}
 NOT_YET = {"flip_time": "no flip yet", "escape_time": "no escape yet"}
 FORESTALLED_BY = {"flip_time": "left by an exit first", "escape_time": "flipped first"}
@@ -42,6 +43,7 @@ def reason_kinds(name: str) -> dict[int, Kind]:
         FAILED: Kind("failed", "#00ffff"),
         UNFINISHED: Kind("unfinished", "#ffb3ff"),
         FORESTALLED: Kind(FORESTALLED_BY.get(event, "no value"), "#b0f0b8"),
+        UNKNOWN: Kind("no value", "#eeeeee"),
     }
 
 
@@ -73,9 +75,10 @@ def values_of(result: xr.Dataset, variable: xr.DataArray) -> xr.DataArray:
 def reasons_of(result: xr.Dataset, variable: xr.DataArray, values: xr.DataArray) -> xr.DataArray:
     """Why each member would lack a value. One whose status is ok lacks an event's time if the event
     did not come, which in a flip study means that the other kind came first."""
-    status = result.get("status")
-    if status is None or not set(status.dims) <= set(values.dims):
+    status = result.get("status", xr.DataArray(UNKNOWN))
+    if not set(status.dims) <= set(values.dims):
         status = xr.DataArray(OK)
+    status = status.where(status.isin(range(UNFINISHED + 1)), UNKNOWN)
     is_event = event_of(str(variable.name)) in EVENT_TIMES
     has_both_kinds = result.attrs.get("study_type") == "flip-time" and "exits" in result.attrs
     awaits = is_event and not has_both_kinds

@@ -15,7 +15,7 @@ HISTOGRAM_BINS = 40
 
 def draw_dots(d: Drawing, x: xr.DataArray, along: str | None) -> None:
     """Crossings and impacts are coloured by member. In a section, angles are wrapped."""
-    across, up = xr.broadcast(x, d.variable)
+    across, up = xr.broadcast(values_of(d.result, x), values_of(d.result, d.variable))
     if along:
         across, up = across.transpose(..., along), up.transpose(..., along)
     shape = (int(np.prod(up.shape[:-1])), up.shape[-1]) if along else (1, up.size)
@@ -64,7 +64,8 @@ def draw_histogram(d: Drawing) -> None:
 def draw_counts(d: Drawing) -> None:
     names = d.variable.attrs["flag_meanings"].split()
     kinds = code_kinds(d.variable)
-    codes, counts = np.unique(d.variable, return_counts=True)
+    values = d.variable.values
+    codes, counts = np.unique(values[np.isfinite(values)].astype(int), return_counts=True)
     colours = [kinds[code].colour if code in kinds else "white" for code in codes]
     d.ax.bar(range(len(codes)), counts, color=colours, edgecolor="0.4", linewidth=0.5)
     d.ax.set_xticks(range(len(codes)), [names[code] for code in codes], parse_math=False)

@@ -45,7 +45,7 @@ def draw_map(d: Drawing, cmap: Any, has_colorbar: bool) -> None:
         low, high = np.array([norm.vmin, norm.vmax], float)
         shown = np.ma.maximum(finite, low) if isinstance(norm, LogNorm) else finite
         image = paint(d.ax, edges[0], edges[1], shown, cmap=cmap, norm=norm)
-        if has_colorbar:
+        if has_colorbar and (finite.count() or d.scale.limits):
             beyond = [np.any(side.filled(False)) for side in (finite < low, finite > high)]
             extend = ("neither", "min", "max", "both")[beyond[0] + 2 * beyond[1]]
             bar = d.ax.figure.colorbar(image, ax=d.ax, extend=extend)

@@ -10,7 +10,7 @@ import numpy as np
 import xarray as xr
 from matplotlib.axis import Axis
 from matplotlib.colors import LogNorm, Normalize
-from matplotlib.ticker import FuncFormatter, MultipleLocator
+from matplotlib.ticker import FuncFormatter, LogFormatter, MultipleLocator
 from numpy.typing import NDArray
 
 Colour = str | tuple[float, float, float]
@@ -108,6 +108,13 @@ def describe_axis(axis: Axis, variable: xr.DataArray, statistic: str = "") -> No
     axis.set_label_text(label_of(variable, statistic), parse_math=False)
     low, high = axis.get_view_interval()
     span = abs(high - low)
-    if variable.attrs.get("units") == "rad" and axis.get_scale() == "linear" and span > math.pi / 4:
+    if variable.dims == (variable.name,) and variable.size == 1:  # a cell's width means nothing
+        axis.set_ticks(variable.values)
+    elif axis.get_scale() == "log" and max(low, high) < 100 * min(low, high):
+        axis.set_major_formatter("{x:g}")
+        axis.set_minor_formatter(LogFormatter(minor_thresholds=(1, 0.4)))
+    elif (
+        variable.attrs.get("units") == "rad" and axis.get_scale() == "linear" and span > math.pi / 4
+    ):
         axis.set_major_locator(MultipleLocator(math.pi * 2.0 ** math.ceil(math.log2(span / 18))))
         axis.set_major_formatter(FuncFormatter(multiple_of_pi))
