@@ -204,9 +204,9 @@ static void idle(worker_rank *rank)
 static pd_status prepare(worker_rank *rank, const pd_study *study, pd_error *error)
 {
     const pd_run_options *options = rank->options;
-    PD_TRY(pd_devices_choose(
-        (pd_device_request){options->device, !study->single, options->team, .listener = &options->listener},
-        &rank->devices, error));
+    PD_TRY(pd_devices_choose((pd_device_request){options->device, !study->single, options->team,
+                                                 .listener = &options->listener},
+                             &rank->devices, error));
     PD_TRY(
         pd_store_init(&rank->store, study, rank->folder, options->shard, rank->devices.at, error));
     pd_store_name_rank(&rank->store, options->team->rank);
