@@ -66,7 +66,8 @@ pd_status pd_module_take(const pd_device *device, const pd_build_request *reques
 
     if (found &&
         (!found->backend->reuse || found->backend->reuse(found, request, error) == PD_OK)) {
-        found->info.compiled = found->compiled_later = false;
+        found->info.compiled = false;
+        found->compiled_later = false;
         *module = found;
         return PD_OK;
     }
