@@ -74,7 +74,6 @@ pd_status pd_module_take(const pd_device *device, const pd_build_request *reques
     discard(found);
     PD_TRY(pd_module_build(device, request, module, error));
     (*module)->key = key;
-    (*module)->process = getpid();
     return PD_OK;
 }
 

@@ -1,6 +1,7 @@
 /* Builds a module through its device's back end: the pd_module functions of backend.h. */
 #include <assert.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "backend/cache.h"
 #include "backend/descriptor.h"
@@ -20,12 +21,14 @@ static pd_status find_handles(pd_module *module, pd_error *error)
 pd_status pd_module_build(const pd_device *device, const pd_build_request *request,
                           pd_module **module, pd_error *error)
 {
+    static_assert(PD_MAX_PROGRAMS == 2, "the sum below must cover every program");
+    assert(request->programs[0].kernel_count + request->programs[1].kernel_count <= PD_MAX_KERNELS);
     assert(pd_backend_index(device->id) < pd_backend_count);
     const pd_backend *backend = pd_backends[pd_backend_index(device->id)];
     pd_module *built = *module = calloc(1, backend->module_size);
     if (!built)
         return pd_out_of_memory(error);
-    *built = (pd_module){backend, .device = *device};
+    *built = (pd_module){backend, .device = *device, .process = getpid()};
     pd_status status = backend->list_devices ? find_handles(built, error) : PD_OK;
     if (status == PD_OK)
         status = backend->open(built, request, error);

@@ -1,6 +1,5 @@
 #include "backend/cpu/module.h"
 
-#include <assert.h>
 #include <dlfcn.h>
 #include <string.h>
 
@@ -129,7 +128,6 @@ pd_status pd_cpu_module_open(pd_module *module, const pd_build_request *request,
     self->quick.is_quick = true;
     self->quick.stopping = self->optimised.stopping = request->stopping;
     for (size_t i = 0; i < PD_MAX_PROGRAMS && request->programs[i].source; i++) {
-        assert(module->kernel_count + request->programs[i].kernel_count <= PD_MAX_KERNELS);
         PD_TRY(pd_specialise(module, request, i, &self->sources[i], error));
         const pd_cpu_library of_program = {request->programs[i],
                                            .first_kernel = module->kernel_count,

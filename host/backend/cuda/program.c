@@ -3,8 +3,6 @@
  */
 #include "backend/cuda/program.h"
 
-#include <assert.h>
-
 #include "backend/cache.h"
 #include "backend/cuda/driver.h"
 #include "backend/cuda/nvrtc.h"
@@ -54,7 +52,6 @@ static pd_status add_program(cuda_build *build, const pd_build_request *request,
     const pd_program *program = &request->programs[index];
     const pd_kernel_set main_part = pd_kernels_in(program, PD_MAIN_PART);
     pd_text source = {0};
-    assert(build->module->kernel_count + program->kernel_count <= PD_MAX_KERNELS);
     pd_status status = pd_specialise(build->module, request, index, &source, error);
     if (status == PD_OK && main_part)
         status = add_unit(build, program, &source, main_part, error);

@@ -1,7 +1,6 @@
 /* The OpenCL back end. A module is a context with its programs, and a queue is one in-order command
  * queue. OpenCL does not define what two command queues see of a shared buffer, so reads never
  * overlap with kernels. */
-#include <assert.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -146,7 +145,6 @@ static pd_status build(opencl_module *self, const pd_build_request *request, siz
         status = pd_opencl_build(module, self->context, &source, program->single,
                                  &self->programs[index], error);
     pd_text_free(&source);
-    assert(module->kernel_count + program->kernel_count <= PD_MAX_KERNELS);
     for (size_t i = 0; i < program->kernel_count && status == PD_OK; i++)
         status = create_kernel(self, self->programs[index], program->kernel_names[i],
                                module->kernel_count++, error);
