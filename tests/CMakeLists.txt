@@ -86,6 +86,10 @@ add_library(no_locks MODULE host/result/no_locks.c)
 add_dependencies(test_result_file no_locks)
 target_compile_definitions(test_result_file PRIVATE PD_NO_LOCKS="$<TARGET_FILE:no_locks>")
 
+add_library(deaf_driver MODULE host/cli/deaf_driver.c)
+add_dependencies(test_activity deaf_driver)
+target_compile_definitions(test_activity PRIVATE PD_DEAF_DRIVER="$<TARGET_FILE:deaf_driver>")
+
 # For gpu/check.sh.
 foreach(program IN ITEMS write_kernels compile_cuda)
   add_executable(${program} gpu/${program}.c)

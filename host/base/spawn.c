@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <spawn.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -35,6 +36,24 @@ bool pd_find_program(const char *name, pd_path *program)
     return false;
 }
 
+/* The child would inherit the signals that this thread blocks, and could not be terminated. */
+static int spawn_unblocked(pid_t *child, const char *program,
+                           const posix_spawn_file_actions_t *files, const char **arguments,
+                           char **environment)
+{
+    posix_spawnattr_t attributes;
+    sigset_t none;
+    sigemptyset(&none);
+    int problem = posix_spawnattr_init(&attributes);
+    if (problem)
+        return problem;
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    problem = posix_spawn(child, program, files, &attributes, (char **)arguments, environment);
+    posix_spawnattr_destroy(&attributes);
+    return problem;
+}
+
 int pd_spawn(const char **arguments, char **environment, int input, int log, pid_t *child)
 {
     /* posix_spawnp may report a missing program only by its child's exit status, as under QEMU. */
@@ -53,7 +72,7 @@ int pd_spawn(const char **arguments, char **environment, int input, int log, pid
     /* The child would inherit a file that HDF5 is writing, and keep it locked. */
     pd_lock_globally(PD_NETCDF_LOCK);
     if (!problem)
-        problem = posix_spawn(child, program.text, &files, NULL, (char **)arguments, environment);
+        problem = spawn_unblocked(child, program.text, &files, arguments, environment);
     pd_unlock_globally(PD_NETCDF_LOCK);
     if (!problem)
         pd_leftovers_add_child(*child);

@@ -92,10 +92,8 @@ static pd_status call_run(const arguments *given, const pd_study *study, pd_run_
     if (given->values[OPTION_DRY_RUN])
         return pd_dry_run(study, options, report, error);
     binding_check(options);
-    if (!options->shard.count) { /* shards need no MPI, even under a launcher */
+    if (!options->shard.count) /* shards need no MPI, even under a launcher */
         PD_TRY(ranks_join(&options->team, error));
-        signals_catch(); /* again, in case MPI has replaced the handlers */
-    }
     if (options->team) /* if one rank exited, the launcher would kill the rest unsaved */
         signals_defer(true);
     return pd_run(study, options, report, error);

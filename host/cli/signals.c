@@ -1,7 +1,7 @@
 #include "signals.h"
 
+#include <math.h>
 #include <pthread.h>
-#include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -16,36 +16,45 @@
  * repeat within this time does not count as a second interrupt. */
 #define REPEAT_SECONDS 1.0
 
-enum { BRIEF_SECONDS = 2, MICROSECONDS_BETWEEN_POLLS = 20000 };
+enum { BRIEF_SECONDS = 2, NANOSECONDS_BETWEEN_POLLS = 20000000 };
 
 static _Atomic enum { NOT_DEFERRED, DEFERRED_BRIEFLY, DEFERRED } deferral;
-static atomic_bool has_arrived, is_repeated;
-static _Atomic double first_interrupt;
-static sem_t arrival;
+static atomic_bool has_arrived;
+static const int numbers[] = {SIGINT, SIGTERM, SIGUSR1};
+static sigset_t watched;
+static pthread_t watcher;
 static const char *last_advice;
 
-static void handle(int number)
+/* For threads that a library started before main, which do not block the signals. */
+static void forward(int number)
 {
-    const double now = pd_seconds();
-    if (number == SIGINT && first_interrupt == 0)
-        first_interrupt = now;
-    if (number == SIGINT && now > first_interrupt + REPEAT_SECONDS)
-        is_repeated = true;
-    if (!atomic_exchange(&has_arrived, true))
-        sem_post(&arrival);
+    pthread_kill(watcher, number);
 }
 
-/* Ends the process after a signal. A thread does that, since a handler may not remove folders. */
+/* Waits a moment for a signal, and tells whether a second interrupt came. */
+static bool is_interrupted_again(double *first_interrupt)
+{
+    if (sigtimedwait(&watched, NULL, &(struct timespec){0, NANOSECONDS_BETWEEN_POLLS}) != SIGINT)
+        return false;
+    *first_interrupt = fmin(*first_interrupt, pd_seconds());
+    return pd_seconds() > *first_interrupt + REPEAT_SECONDS;
+}
+
+/* Ends the process after a signal. Every thread blocks the signals and this one takes them, so a
+ * handler that MPI or an OpenCL driver installs never gets one. */
 static void *watch(void *unused)
 {
     (void)unused;
-    while (sem_wait(&arrival) != 0) /* a handler has interrupted it */
-        continue;
+    int number = 0;
+    sigwait(&watched, &number);
+    has_arrived = true;
+    double first_interrupt = number == SIGINT ? pd_seconds() : INFINITY;
     double deadline = deferral == NOT_DEFERRED ? 0 : pd_seconds() + BRIEF_SECONDS;
-    while (!is_repeated && (deferral == DEFERRED || pd_seconds() < deadline)) {
+    while (deferral == DEFERRED || pd_seconds() < deadline) {
         if (deferral == DEFERRED)
             deadline = pd_seconds() + BRIEF_SECONDS;
-        usleep(MICROSECONDS_BETWEEN_POLLS);
+        if (is_interrupted_again(&first_interrupt))
+            break;
     }
     pd_leftovers_abandon();
     alarm(BRIEF_SECONDS); /* in case standard error is a pipe that nobody reads */
@@ -57,23 +66,19 @@ static void *watch(void *unused)
 pd_status signals_start(const char *advice, pd_error *error)
 {
     last_advice = advice;
-    sem_init(&arrival, 0, 0);
-    pthread_t watcher;
+    sigemptyset(&watched);
+    for (size_t i = 0; i < PD_COUNT(numbers); i++)
+        sigaddset(&watched, numbers[i]);
+    pthread_sigmask(SIG_BLOCK, &watched, NULL);
     const int problem = pthread_create(&watcher, NULL, watch, NULL);
     if (problem)
         return pd_fail(error, PD_FAILED, "cannot start a thread: %s", strerror(problem));
     pthread_detach(watcher);
-    signals_catch();
-    return PD_OK;
-}
-
-void signals_catch(void)
-{
-    static const int numbers[] = {SIGINT, SIGTERM, SIGUSR1};
-    const struct sigaction action = {.sa_handler = handle, .sa_flags = SA_RESTART};
+    const struct sigaction action = {.sa_handler = forward, .sa_flags = SA_RESTART};
     for (size_t i = 0; i < PD_COUNT(numbers); i++)
         sigaction(numbers[i], &action, NULL);
     signal(SIGXFSZ, SIG_IGN); /* a write past the size limit then fails with a message */
+    return PD_OK;
 }
 
 void signals_defer(bool deferred)

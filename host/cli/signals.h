@@ -6,10 +6,9 @@
 
 #include "pendula.h"
 
-/* Call it once. `advice` follows "stopped" in the last message, and may be NULL. */
+/* Call it once, before any thread is started. `advice` follows "stopped" in the last message, and
+ * may be NULL. */
 pd_status signals_start(const char *advice, pd_error *error);
-/* Installs the handlers again, after a library may have replaced them. */
-void signals_catch(void);
 
 /* While signals are deferred they do not end the process, and only set signals_received(). */
 void signals_defer(bool deferred);

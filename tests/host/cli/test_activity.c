@@ -95,6 +95,13 @@ static void a_terminal_gets_one_line_that_is_overwritten(void **state)
     close(terminal);
 }
 
+static void a_signal_is_not_lost_while_a_driver_loads(void **state)
+{
+    (void)state;
+    const tool_exit ended = try_shell("OCL_ICD_VENDORS='" PD_DEAF_DRIVER "' \"$PENDULA\" devices");
+    assert_int_equal(ended.status, PD_STOPPED);
+}
+
 static int write_files(void **state)
 {
     (void)state;
@@ -116,6 +123,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_command_says_what_it_waits_for_and_stops_cleanly),
         cmocka_unit_test(a_terminal_gets_one_line_that_is_overwritten),
+        cmocka_unit_test(a_signal_is_not_lost_while_a_driver_loads),
     };
     return cmocka_run_group_tests(tests, write_files, NULL);
 }
