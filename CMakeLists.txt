@@ -18,6 +18,7 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # for libraries from modules or an environment
 
+find_package(LAPACK REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(OpenMP REQUIRED)
 find_package(PNG REQUIRED)
@@ -55,7 +56,7 @@ target_include_directories(libpendula PUBLIC host/include PRIVATE host .)
 target_compile_definitions(libpendula PRIVATE PD_VERSION="${PROJECT_VERSION}")
 target_compile_options(libpendula PRIVATE ${source_warnings})
 set(dependencies
-  OpenCL::OpenCL OpenMP::OpenMP_C PNG::PNG PkgConfig::LIBRARIES Threads::Threads ${CMAKE_DL_LIBS} m)
+  LAPACK::LAPACK OpenCL::OpenCL OpenMP::OpenMP_C PNG::PNG PkgConfig::LIBRARIES Threads::Threads ${CMAKE_DL_LIBS} m)
 target_link_libraries(libpendula PUBLIC ${dependencies})
 
 # What is installed for other programs exports only what pendula.h declares.

@@ -13,6 +13,7 @@ dependencies:
   - hdf5
   - icu
   - json-c
+  - liblapack
   - libnetcdf
   - libpng
   - ocl-icd

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analysis/studies/event_time/exits.h"
+#include "analysis/studies/measure/recorded.h"
 #include "input/fields.h"
 
 bool pd_is_video_name(const char *name)
@@ -48,6 +49,7 @@ static pd_status read_options(const pd_analysis *analysis, pd_plot_context *plot
 static pd_status draw_all(const pd_analysis *analysis, pd_plot_context *plot, pd_error *error)
 {
     PD_TRY(pd_if_kept(analysis->draw(plot, error)));
+    PD_TRY(pd_draw_recorded(plot, error));
     PD_TRY(pd_draw_exits(plot, error));
     if (plot->written->failed)
         return pd_out_of_memory(error);
@@ -96,6 +98,8 @@ pd_status pd_analysis_summarise(const pd_analysis *analysis, pd_result *result, 
     pd_summary summary = {result, json_object_new_object(), prose};
     pd_summary_begin(&summary);
     pd_status status = pd_if_kept(analysis->summarise(&summary, error));
+    if (status == PD_OK)
+        status = pd_summarise_recorded(&summary, error);
     if (status == PD_OK)
         status = pd_summarise_exits(&summary, error);
     if (status == PD_OK)

@@ -25,7 +25,7 @@ PD_INLINE void pd_load_stepper(pd_pool_buffers pool, unsigned slot, pd_stepper *
 {
     PD_UNROLL_FIELDS
     for (int i = 0; i < PD_FIELDS(pd_stepper); i++)
-        if (varies || i < PD_HOT_FIELDS(stepper))
+        if (varies || PD_EXTREMES /* their substeps need all */ || i < PD_HOT_FIELDS(stepper))
             PD_LANE(stepper, i, lane) = *pd_field_of(pool, slot, PD_STEPPER_AT + i);
 }
 
@@ -152,8 +152,10 @@ PD_INLINE mask pd_has_to_stop(const pd_lane_set *lanes, int m, unsigned max_step
 /* Takes a step in every lane, and sets its phase. */
 PD_INLINE void pd_step_lanes(pd_lane_set *lanes, int size, int varies)
 {
-    PD_EACH_INTERLEAVED (m, size)
+    PD_EACH_INTERLEAVED (m, size) {
+        pd_count_step(&lanes->stepper[m], PD_ONES, lanes->taken[m] >= 0);
         pd_commit_step(&lanes->stepper[m], varies);
+    }
 #if PD_MAY_VARY
     if (varies) {
         pd_adaptive_steps(lanes->stepper, size);

@@ -127,8 +127,8 @@ enum {
 };
 
 /* A report describes a member at an output time or an event. It holds these numbers; then the
- * outputs, the raw point, the QR accumulator and the constraint log, as far as the study wants
- * them. */
+ * outputs, the raw point, the QR accumulator, the constraint log and the observables, as far as the
+ * study wants them. */
 enum {
     PD_REPORT_EVENT,     /* counted from 1; 0 for an output time; or PD_AT_DISCONTINUITY */
     PD_REPORT_DIRECTION, /* +1 if the event function was rising, -1 if falling */
@@ -173,7 +173,9 @@ typedef struct {
     float time_share;     /* the part of the study's `time` that the member has covered */
 } pd_transfer;
 
-/* A record starts with its report and its start, and takes at most this many numbers more. */
+/* A record starts with its report and its start, and takes at most this many numbers more, and
+ * PD_OBSERVER_SIZE if it follows observables. */
+#define PD_OBSERVER_SIZE(node_values, stages) (8 + (node_values) * ((stages) + 4))
 #define PD_RECORD_REST(coordinates, vectors, stages, event_functions, constraints, constants)   \
     (64 + (2 * (coordinates) + 2) * ((stages) + 8) * (1 + (vectors)) + PD_QR_SIZE(vectors, 1) + \
      ((event_functions) + (constraints)) * ((stages) + 5) + (constants))

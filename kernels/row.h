@@ -1,7 +1,8 @@
 /* The layout of a row: all that one pass keeps of one member. A row starts as NaNs. The host
  * includes this file too.
  *
- *   head | the study's own numbers | samples | exit | trailer | reports
+ *   head | the study's own numbers | samples | exit | observables | initial state | trailer |
+ * reports
  *
  * The last two parts exist only on the device, and only if the study takes samples. On the device,
  * times are those elapsed since the start; the host's rows hold t. */
@@ -50,7 +51,8 @@ typedef enum {
     PD_RECORD_EVENT,     /* the first event's time and code */
     PD_RECORD_STATES,    /* a sample is the outputs, the energy's error, then gaps and forces */
     PD_RECORD_CROSSINGS, /* a sample is the time, then the outputs */
-    PD_RECORD_REPORTS    /* reports are kept whole, and the host makes a sample of each */
+    PD_RECORD_REPORTS,   /* reports are kept whole, and the host makes a sample of each */
+    PD_RECORD_END        /* the only report is the last, and gives nothing but the observables */
 } pd_recording;
 
 enum { PD_MAX_EVENTS = 32 };
@@ -60,9 +62,10 @@ enum { PD_MAX_EVENTS = 32 };
 typedef struct pd_row_plan {
     unsigned tile_size; /* rows */
     unsigned row_size, samples_at, sample_size, sample_count, trailer_at;
-    unsigned exit_at;
-    int first_exit; /* the events from this one on, counted from 0, are exits */
-    int direction;  /* of the crossings that count, by the elapsed time: +1, -1, or 0 for both */
+    unsigned exit_at, observables_at;
+    unsigned initial_state_at; /* 0 if the row has none */
+    int first_exit;            /* the events from this one on, counted from 0, are exits */
+    int direction; /* of the crossings that count, by the elapsed time: +1, -1, or 0 for both */
     unsigned list_capacity;
     unsigned list_at[PD_MAX_LISTS];
     int event_codes[PD_MAX_EVENTS];

@@ -5,19 +5,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/studies/measure/recorded.h"
 #include "input/fields.h"
 #include "result/netcdf.h"
+#include "store/folder.h"
 #include "study/type.h"
 
 extern const pd_study_type pd_flip_time, pd_escape_time, pd_lyapunov, pd_energy, pd_poincare,
-    pd_trajectory;
+    pd_trajectory, pd_measure;
 extern const pd_analysis pd_flip_time_analysis, pd_escape_time_analysis, pd_lyapunov_analysis,
-    pd_energy_analysis, pd_poincare_analysis, pd_trajectory_analysis;
+    pd_energy_analysis, pd_poincare_analysis, pd_trajectory_analysis, pd_measure_analysis;
 
 static const pd_study_row studies[PD_MOST_STUDY_TYPES + 1] = {
     {&pd_flip_time, &pd_flip_time_analysis}, {&pd_escape_time, &pd_escape_time_analysis},
     {&pd_lyapunov, &pd_lyapunov_analysis},   {&pd_energy, &pd_energy_analysis},
     {&pd_poincare, &pd_poincare_analysis},   {&pd_trajectory, &pd_trajectory_analysis},
+    {&pd_measure, &pd_measure_analysis},
 };
 
 const pd_analysis *pd_analysis_of(const char *study_type)
@@ -29,6 +32,28 @@ const pd_analysis *pd_analysis_of(const char *study_type)
 }
 
 /* ---- Loading a study ---- */
+
+/* A recorded quantity gets a picture of its own name. */
+static pd_status list_stems(pd_study *study, const pd_analysis *analysis, pd_error *error)
+{
+    pd_text stems = {0};
+    pd_text_print(&stems, "%s%s", analysis->picture_stems,
+                  study->recorded_count ? " " PD_RECORDED_STEMS : "");
+    for (size_t i = 0; i < study->recorded_count; i++) {
+        const pd_entry *entry = study->recorded[i].entry;
+        if (study->recorded[i].statistic == PD_AT_SAMPLES)
+            continue;
+        if (pd_is_picture_name(pd_text_string(&stems), pd_label_print("%s.png", entry->key).text)) {
+            pd_text_free(&stems);
+            return pd_bad_input(error, entry->key_place,
+                                "this study has a picture named '%s' already; choose another name",
+                                entry->key);
+        }
+        pd_text_add_word(&stems, entry->key);
+    }
+    study->pictures.stems = pd_text_keep(&stems, &study->arena);
+    return study->pictures.stems ? PD_OK : pd_out_of_memory(error);
+}
 
 static pd_status read_pictures(pd_study *study, pd_error *error)
 {
@@ -44,8 +69,7 @@ static pd_status read_pictures(pd_study *study, pd_error *error)
     pd_picture_options_print(&options, &text);
     study->pictures.options = pd_text_keep(&text, &study->arena);
     study->pictures.animation = pd_video_format_name(options.animation);
-    study->pictures.stems = analysis->picture_stems;
-    return study->pictures.options ? PD_OK : pd_out_of_memory(error);
+    return study->pictures.options ? list_stems(study, analysis, error) : pd_out_of_memory(error);
 }
 
 pd_status pd_study_create(const pd_study_source *source, pd_study **study, pd_error *error)

@@ -31,6 +31,9 @@ typedef enum {
     CONSTRAINTS,
     EVENT_FUNCTIONS,
     OUTPUTS,
+    AT_NODE,
+    FROM_ARGUMENTS,
+    AT_REPORT,
     TIMED_SWITCHES,
     FREQUENCIES,
     TANGENT,
@@ -53,6 +56,7 @@ typedef struct {
     uint32_t trig, periodic;
     bool has_vectors;
     pd_drives drives;
+    pd_observable_roots observed;
 } model_roots;
 
 static pd_node *roots_of(const model_roots *p, model_function f)
@@ -181,6 +185,9 @@ static bool gather_roots(pd_model *model, const pd_code_request *request, bool t
     const size_t constraints = (size_t)dynamics->constraints.count;
     const size_t contacts = (size_t)pd_contact_count(&dynamics->constraints);
     const bool vectors = request->carries_vectors;
+    const pd_observable_roots *observed = &p->observed;
+    pd_derive_observables(p->graph, &model->dynamics, frame, flow.dt, &request->observables,
+                          &p->observed);
     const struct {
         const char *name;
         size_t count;
@@ -195,6 +202,9 @@ static bool gather_roots(pd_model *model, const pd_code_request *request, bool t
         [CONSTRAINTS] = {"constraints", constraints * (PD_CONSTRAINT_GRADIENT + n)},
         [EVENT_FUNCTIONS] = {"event_functions", request->event_count + switches + contacts},
         [OUTPUTS] = {"outputs", request->output_count},
+        [AT_NODE] = {"at_node", observed->at_node_count},
+        [FROM_ARGUMENTS] = {"from_arguments", observed->from_arguments_count},
+        [AT_REPORT] = {"at_report", observed->at_report_count},
         [TIMED_SWITCHES] = {"timed_switches", switches},
         [FREQUENCIES] = {"frequencies", PD_FREQUENCY_ESTIMATES},
         [TANGENT] = {"tangent", 2 * n},
@@ -226,6 +236,9 @@ static bool gather_roots(pd_model *model, const pd_code_request *request, bool t
     pd_node *switching = roots_of(p, EVENT_FUNCTIONS) + request->event_count; /* then the gaps */
     put(switching, dynamics->switches.function, switches);
     put(roots_of(p, OUTPUTS), request->outputs, request->output_count);
+    put(roots_of(p, AT_NODE), observed->at_node, count_of(p, AT_NODE));
+    put(roots_of(p, FROM_ARGUMENTS), observed->from_arguments, count_of(p, FROM_ARGUMENTS));
+    put(roots_of(p, AT_REPORT), observed->at_report, count_of(p, AT_REPORT));
     pd_restate_in_duration(p->graph, frame, roots_of(p, EVENT_FUNCTIONS), request->event_count);
     pd_restate_in_duration(p->graph, frame, roots_of(p, OUTPUTS), request->output_count);
     for (size_t j = 0; j < switches; j++)
@@ -324,12 +337,23 @@ void pd_define_floors(pd_text *text, const pd_graph *graph, const pd_switches *s
     pd_text_print(text, "#define PD_NESTED_FLOORS 0x%" PRIx64 "UL\n", switches->floors & nested);
 }
 
+static void define_observables(pd_text *text, const pd_observables *observables,
+                               const pd_observable_roots *roots)
+{
+    static const char *const names[PD_STATISTIC_COUNT] = {"INTEGRALS", "MEANS",  "MAXIMA",
+                                                          "MINIMA",    "FINALS", "SAMPLED"};
+    for (size_t i = 0; i < PD_STATISTIC_COUNT; i++)
+        pd_define(text, names[i], observables->count[i]);
+    pd_define(text, "INTEGRAND_SWITCHES", roots->switch_count);
+    pd_define(text, "OBSERVED_ARGUMENTS", roots->argument_count);
+}
+
 static unsigned traits_of(const model_roots *p, model_function f)
 {
     if (f <= QUADRATURES)
         return PD_READS_CACHE | PD_IN_EVERY_STAGE;
-    const bool is_rare = f == ENERGY || f == OUTPUTS || f == FREQUENCIES || f == ROUNDING ||
-                         (f == TANGENT && !p->has_vectors);
+    const bool is_rare = f == ENERGY || f == OUTPUTS || f == AT_REPORT || f == FREQUENCIES ||
+                         f == ROUNDING || (f == TANGENT && !p->has_vectors);
     return is_rare ? 0 : PD_IN_EVERY_STAGE;
 }
 
@@ -409,6 +433,8 @@ pd_status pd_model_compile(pd_model *model, const pd_code_request *request, pd_m
     if (code->has_single_model)
         single = pd_write_single_model(model, &code->definitions, &code->functions);
     write_code(model, &p, &single, code);
+    code->node_value_count = count_of(&p, AT_NODE);
+    define_observables(&code->definitions, &request->observables, &p.observed);
     pd_define(&code->definitions, "BACKWARD", request->is_backward);
     PD_TRY(pd_check_graph(model, error));
     if (!code->constants || code->definitions.failed || code->functions.failed)

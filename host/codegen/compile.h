@@ -3,6 +3,7 @@
 #ifndef PD_CODEGEN_COMPILE_H
 #define PD_CODEGEN_COMPILE_H
 
+#include "codegen/observables.h"
 #include "model/model.h"
 
 enum { PD_MAX_KERNEL_OPERATIONS = 100000 };
@@ -16,12 +17,14 @@ typedef struct {
     bool is_backward;
     const pd_node *events, *outputs;
     size_t event_count, output_count;
+    pd_observables observables;
 } pd_code_request;
 
 typedef struct {
     pd_text definitions, functions; /* the macros, and the pd_model_ functions */
     const pd_node *constants;       /* in the model's arena; evaluated once per member */
     size_t constant_count;
+    size_t node_value_count; /* the results of pd_model_at_node */
     bool transformed, has_energy_factor;
     bool has_single_model; /* the functions of kernels/system/single_model.h */
     size_t operations;     /* in one evaluation of the flow */

@@ -27,6 +27,7 @@ typedef struct {
     double *rows;  /* the slice, or else rows within a tile */
     char *values;  /* of the block, column by column */
     pd_member_counts counts;
+    pd_section_rates rates;
 } workspace;
 
 typedef struct {
@@ -227,7 +228,7 @@ static void gather_slice(const filling *f, const workspace *own, uint64_t first,
          column++)
         for (size_t pass = 0; pass < pd_passes_in(f->study, column);
              pass++, values += block_bytes_of(f, column))
-            pd_gather(f->study, column,
+            pd_gather(f->study, &own->rates, column,
                       column->plan.per_pass ? rows_of(f, own, pass) : concluded_rows(f, own), first,
                       count,
                       values + offset * pd_member_length(f->study, column) *
@@ -261,7 +262,7 @@ static void store_member(const filling *f, const workspace *own, uint64_t member
          column++)
         for (size_t pass = 0; pass < pd_passes_in(f->study, column); pass++) {
             const size_t each = pd_member_length(f->study, column);
-            pd_gather(f->study, column,
+            pd_gather(f->study, &own->rates, column,
                       column->plan.per_pass ? rows_of(f, own, pass) : concluded_rows(f, own),
                       member, 1, own->values);
             pd_variable_store(column->variable, (pass * f->tiling.members + member) * each, each,
@@ -282,7 +283,8 @@ static pd_status allocate_workspace(const filling *f, workspace *own, pd_error *
     const size_t sets = f->study->pass_count + (f->study->pass_count > 1);
     own->slice = malloc(sets * f->slice_size * f->tiling.row_size * sizeof *own->slice);
     own->values = malloc(bytes + 1);
-    return own->slice && own->values ? PD_OK : pd_out_of_memory(error);
+    return own->slice && own->values ? pd_section_rates_init(&own->rates, f->study, error)
+                                     : pd_out_of_memory(error);
 }
 
 static pd_status fill_block(void *context, size_t block, unsigned thread, pd_error *error)
@@ -426,6 +428,7 @@ static void free_workspace(workspace *own)
             pd_tile_free(&own->tiles[pass][i]);
     free(own->slice);
     free(own->values);
+    pd_section_rates_free(&own->rates);
 }
 
 pd_status pd_fill_result(const pd_study *study, pd_finished_tiles tiles, pd_result *result,

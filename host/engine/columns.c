@@ -25,13 +25,13 @@ static void gather_samples(const pd_study *study, const pd_variable_plan *plan, 
                           to + sample * inner * pd_value_bytes(plan->storage));
 }
 
-void pd_gather(const pd_study *study, const pd_result_column *column, const double *rows,
-               uint64_t first, size_t count, char *to)
+void pd_gather(const pd_study *study, const pd_section_rates *rates, const pd_result_column *column,
+               const double *rows, uint64_t first, size_t count, char *to)
 {
     const pd_variable_plan *plan = &column->plan;
     const size_t size = pd_row_size(study), each = pd_member_length(study, column);
     const size_t bytes = each * pd_value_bytes(plan->storage);
-    if (plan->name && !plan->list && each == 1) {
+    if (plan->name && !plan->list && !plan->is_section_rate && each == 1) {
         pd_convert_values(plan->storage, rows + plan->at, size, count, to);
         return;
     }
@@ -40,6 +40,9 @@ void pd_gather(const pd_study *study, const pd_result_column *column, const doub
             pd_convert_values(PD_AS_DOUBLE,
                               &(double){pd_member_value(&study->ensemble, plan->at, first + i)}, 0,
                               1, to + i * bytes);
+        else if (plan->is_section_rate)
+            pd_write_section_rates(rates, study, (int)plan->at, first + i, rows + i * size, each,
+                                   (double *)(to + i * bytes));
         else if (plan->list)
             gather_entries(plan, rows + i * size, each, to + i * bytes);
         else

@@ -3,6 +3,7 @@
 #define PD_ENGINE_COLUMNS_H
 
 #include "engine/schema.h"
+#include "engine/section_rates.h"
 
 static inline size_t pd_passes_in(const pd_study *study, const pd_result_column *column)
 {
@@ -22,8 +23,8 @@ static inline uint64_t pd_entries_in(const pd_list_plan *list, const double *row
 }
 
 /* Writes what pd_variable_store takes, from the rows of `count` members that start with `first`. */
-void pd_gather(const pd_study *study, const pd_result_column *column, const double *rows,
-               uint64_t first, size_t count, char *to);
+void pd_gather(const pd_study *study, const pd_section_rates *rates, const pd_result_column *column,
+               const double *rows, uint64_t first, size_t count, char *to);
 
 /* Reverses the order of `count` values, each of `size` bytes. */
 void pd_reverse_values(char *values, size_t count, size_t size);

@@ -36,6 +36,9 @@ void pd_write_row_plan(const pd_device_rows *layout, size_t tile_size, pd_text *
                         .sample_count = (unsigned)study->sample_count,
                         .trailer_at = (unsigned)pd_row_size(study),
                         .exit_at = (unsigned)pd_exit_at(study),
+                        .observables_at = (unsigned)pd_observables_at(study),
+                        .initial_state_at =
+                            study->ensemble.shell ? (unsigned)pd_initial_state_at(study) : 0,
                         .first_exit = (int)pd_first_exit(study),
                         .direction = study->is_backward ? -study->direction : study->direction,
                         .list_capacity = (unsigned)study->lists[0].capacity};

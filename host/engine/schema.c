@@ -168,6 +168,8 @@ static void add_column(schema *s, pd_variable variable, const pd_variable_plan *
         variable.dimensions[variable.rank++] = s->dimensions[d];
     if (plan->per_sample)
         variable.dimensions[variable.rank++] = s->sample_dimension;
+    if (plan->outer.name)
+        variable.dimensions[variable.rank++] = dimension_of(s, &plan->outer);
     if (plan->inner.name)
         variable.dimensions[variable.rank++] = dimension_of(s, &plan->inner);
     if (plan->list)

@@ -10,7 +10,7 @@ static size_t count_rows(const pd_tiling *tiling, const pd_tile *tile)
 /* Of a mirror image's row, only the status need be set. */
 uint64_t pd_count_empty_samples(const pd_tiling *tiling, const pd_tile *tile)
 {
-    if (tiling->sample_count == 0)
+    if (tiling->sample_count == 0 || tiling->sample_size == 0)
         return 0;
     const pd_row_part unset = pd_last_samples(tiling, tile->unset_samples);
     size_t used = tiling->samples_at;

@@ -272,7 +272,8 @@ static existing_result examine_result(const pd_folder *folder, const pd_study *s
         if (result.time_limit == study->time) {
             found.lacking = first_lacking(&result, study);
             found.match = found.lacking.text[0] ? PD_OTHER_RESULT : PD_SAME_RESULT;
-        } else if (result.time_limit < study->time && study->type->extends) {
+        } else if (result.time_limit < study->time && study->type->extends && !pd_observes(study) &&
+                   !study->ensemble.shell) {
             found.match = PD_SHORTER_RESULT;
         }
     }

@@ -31,6 +31,9 @@ typedef struct {
     pd_varied *varied; /* the grid's axes, then what varies within a cell */
     size_t axis_count, varied_count;
     pd_filling filling;
+    /* With `within: shell`, the range of each coordinate, or 0 to 0 if it has none. Otherwise NULL.
+     */
+    pd_varied *shell;
     uint64_t seed, per_cell, count;
     pd_location place;    /* for messages: the quantity with the most values, or else the study */
     pd_text list_file;    /* the bytes of the list's file, if it has one */

@@ -75,7 +75,8 @@ pd_start_rules pd_start_rules_of(const pd_pass *pass)
         .solved = study->definitions.solved,
         .mirroring = (int)pd_mirroring_of(study),
         .is_perturbed = pass->is_perturbed,
-        .single = study->single};
+        .single = study->single,
+        .starts_all = pd_observes(study)};
     for (size_t j = 0; j < study->event_count; j++)
         rules.event_types[j] = (int)study->events[j].kind;
     for (size_t i = 0; i < study->model->at_start.count; i++)
@@ -226,6 +227,12 @@ pd_start pd_start_of(pd_initialiser *initialiser, uint64_t member)
     initialiser->failure.kind = PD_ASSEMBLED;
     return (pd_start){pd_write_entry(&initialiser->search, member, initialiser->entry),
                       &initialiser->state, initialiser->entry};
+}
+
+const double *pd_given_quantities(pd_initialiser *initialiser, uint64_t member)
+{
+    pd_define_quantities(initialiser, member, initialiser->quantities);
+    return initialiser->quantities;
 }
 
 /* ---- Checking a sample of the starts, when a study is loaded ---- */

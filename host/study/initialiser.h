@@ -21,6 +21,9 @@ void pd_initialiser_free(pd_initialiser *initialiser);
 
 pd_start pd_start_of(pd_initialiser *initialiser, uint64_t member);
 
+/* Only the quantities that the study gives, which include all parameters. */
+const double *pd_given_quantities(pd_initialiser *initialiser, uint64_t member);
+
 /* The settings of the search, which the kernel of start_program.h follows too. */
 pd_start_rules pd_start_rules_of(const pd_pass *pass);
 pd_mirroring pd_mirroring_of(const pd_study *study);

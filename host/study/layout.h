@@ -38,11 +38,35 @@ static inline size_t pd_final_sample_at(const pd_study *study)
                                    : pd_sample_at(study, study->sample_count - 1);
 }
 
-/* A row as the host keeps it: without the trailer and the reports that a device appends. */
-static inline size_t pd_row_size(const pd_study *study)
+/* The offset of the observables that give one number for each member. */
+static inline size_t pd_observables_at(const pd_study *study)
 {
     return pd_sample_at(study, study->sample_count) +
            (pd_has_exit_part(study) ? PD_EXIT_SAMPLE + study->sample_size : 0);
+}
+
+static inline size_t pd_jacobian_at(const pd_study *study)
+{
+    return pd_observables_at(study) + pd_observables_before(&study->observables, PD_AT_SAMPLES);
+}
+
+static inline size_t pd_jacobian_size(const pd_study *study)
+{
+    const size_t states = 2 * (size_t)study->model->coordinate_count;
+    return study->has_jacobian ? states * states : 0;
+}
+
+/* The offset of the initial coordinates and momenta, which only a start on a shell has. */
+static inline size_t pd_initial_state_at(const pd_study *study)
+{
+    return pd_jacobian_at(study) + pd_jacobian_size(study);
+}
+
+/* A row as the host keeps it: without the trailer and the reports that a device appends. */
+static inline size_t pd_row_size(const pd_study *study)
+{
+    return pd_initial_state_at(study) +
+           (study->ensemble.shell ? 2 * (size_t)study->model->coordinate_count : 0);
 }
 
 #endif

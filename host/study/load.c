@@ -9,6 +9,7 @@
 #include "input/fields.h"
 #include "model/discontinuities.h"
 #include "study/exits.h"
+#include "study/record.h"
 #include "study/span.h"
 #include "study/unstated_rates.h"
 #include "study/variables.h"
@@ -18,9 +19,9 @@
 #define STANDARD_INPUT_NAME "stdin"
 
 static const char *const common_keys[] = {
-    "study",      "model",     "parameters", "initial",   "guess",      "solve_for",
-    "grid",       "random",    "list",       "time",      "start_time", "exits",
-    "integrator", "precision", "picture",    "animation", "keep"};
+    "study",   "model",     "parameters", "initial",    "guess",   "solve_for",  "grid",
+    "random",  "list",      "time",       "start_time", "exits",   "integrator", "precision",
+    "picture", "animation", "keep",       "record",     "jacobian"};
 
 /* ---- The examples and models that come with the library ---- */
 
@@ -256,7 +257,8 @@ static pd_status compile(pd_study *study, pd_model *model, pd_pass *pass, pd_err
         .events = events,
         .event_count = study->event_count,
         .outputs = study->outputs,
-        .output_count = study->output_count};
+        .output_count = study->output_count,
+        .observables = study->observables};
     PD_TRY(pd_model_compile(model, &request, &pass->code, error));
     pd_tune_step_control(&pass->integrator, pass->code.has_energy_factor);
     return PD_OK;
@@ -310,6 +312,7 @@ pd_status pd_study_read(pd_study *study, const pd_study_row *table, const pd_stu
     PD_TRY(
         pd_definitions_read(model, root, &study->ensemble, listener, &study->definitions, error));
     PD_TRY(pd_check_reversible(study, model, error));
+    PD_TRY(pd_read_record(study, model, error));
     PD_TRY(plan_first_pass(study, listener, error));
     pd_check_resolution(&study->ensemble, study->model, study->single, listener);
     study->event_period = INFINITY;
@@ -318,6 +321,7 @@ pd_status pd_study_read(pd_study *study, const pd_study_row *table, const pd_stu
     PD_TRY(pd_count_exits(study, error));
     PD_TRY(study->type->read(study, model, listener, error));
     PD_TRY(pd_append_exits(study, model, error));
+    PD_TRY(pd_plan_record(study, model, error));
     PD_TRY(check_variable_names(study, error));
     PD_TRY(pd_read_keep(study, error));
     for (size_t i = 0; i < study->pass_count; i++)

@@ -9,7 +9,7 @@
 #include "study/integrator.h"
 
 enum { PD_MAX_PASSES = 16, PD_MAX_OUTPUTS = 3 * PD_MAX_COORDINATES + 3 };
-enum { PD_MAX_OWN_VARIABLES = 2 * PD_MAX_OUTPUTS + 18 };
+enum { PD_MAX_OWN_VARIABLES = 2 * PD_MAX_OUTPUTS + 2 * PD_MAX_COORDINATES + PD_MOST_RECORDED + 20 };
 
 /* An event: `value` crosses a threshold, which `kind` and the study's event_period define. */
 typedef struct {
@@ -60,7 +60,17 @@ typedef struct {
     bool is_time; /* a value of t, for which a device's row holds the elapsed time */
     const char *const *code_names; /* the meanings of the values 0, 1, 2, ... */
     size_t code_count;
+    bool is_section_rate; /* it is computed from each sample, for coordinate `at` */
+    pd_numbering outer;   /* a dimension just before `inner`, if it has a name */
 } pd_variable_plan;
+
+/* A quantity under `record`. */
+typedef struct {
+    const pd_entry *entry, *formula;
+    pd_statistic statistic;
+    bool is_angle;
+    size_t place; /* among the observables of that statistic */
+} pd_recorded;
 
 /* An attribute of the result: a text, or else a number. */
 typedef struct {
@@ -121,6 +131,10 @@ struct pd_study {
     bool logs_constraints; /* reports hold the constraints' values, forces and impulses */
     pd_node outputs[PD_MAX_OUTPUTS]; /* the expressions whose values each report holds */
     size_t output_count;
+    pd_recorded recorded[PD_MOST_RECORDED];
+    size_t recorded_count;
+    pd_observables observables; /* the recorded expressions, and any that the type adds */
+    bool has_jacobian;
     struct {
         size_t count;
         const double *start; /* their initial values, one vector after another */
@@ -131,7 +145,7 @@ struct pd_study {
     pd_node sample_period; /* of a stroboscopic section, in a member's quantities; otherwise 1 */
     pd_node formula;       /* that the type's `sample` evaluates on the host, or PD_NO_NODE */
 
-    /* ---- 3. The layout of a row: head, own numbers, samples, exit. See layout.h. ---- */
+    /* ---- 3. The layout of a row: head, own numbers, samples and so on. See layout.h. ---- */
     size_t own_size, sample_size;
     pd_list_plan lists[PD_MAX_LISTS]; /* these lie among the type's own numbers */
     size_t list_count;
@@ -145,7 +159,7 @@ struct pd_study {
     const char *sample_dimension; /* NULL if no variable holds every sample */
     pd_variable_plan variables[PD_MAX_OWN_VARIABLES];
     size_t variable_count;
-    pd_attribute_plan attributes[5];
+    pd_attribute_plan attributes[8];
     size_t attribute_count;
 };
 
@@ -153,6 +167,11 @@ struct pd_study {
 static inline size_t pd_first_exit(const pd_study *study)
 {
     return study->event_count - study->exit_count;
+}
+
+static inline bool pd_observes(const pd_study *study)
+{
+    return study->recorded_count > 0 || study->has_jacobian;
 }
 
 static inline void pd_plan_variable(pd_study *study, pd_variable_plan variable)

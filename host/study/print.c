@@ -4,6 +4,7 @@
 
 #include "study/exits.h"
 #include "study/list_copy.h"
+#include "study/record.h"
 #include "study/span.h"
 #include "study/variables.h"
 
@@ -17,6 +18,7 @@ static void print_numerics(const pd_study *study, bool as_version_1, pd_text *te
     pd_definitions_print(&study->definitions, study->model, text);
     pd_ensemble_print(&study->ensemble, study->model, text);
     pd_print_exits(study, text);
+    pd_print_record(study, text);
     if (as_version_1 && study->type->print_as_version_1)
         study->type->print_as_version_1(study, text);
     else

@@ -28,6 +28,7 @@ struct pd_study_type {
     const char *statistics_need[4]; /* the variables that analysis/ reads, up to a NULL */
     bool extends;                   /* whether members that ended stay valid with a longer `time` */
     bool compares;                  /* whether its passes are a dimension of the result */
+    bool refuses_jacobian;          /* because it has its own use for tangent vectors */
     bool is_sensitive;              /* as in pd_requirements */
     bool keeps_method;              /* as in pd_requirements */
 
@@ -65,7 +66,7 @@ static inline pd_requirements pd_requirements_of(const pd_study *study, const pd
     return (pd_requirements){study->model,
                              study->time,
                              study->single,
-                             study->type->is_sensitive,
+                             study->type->is_sensitive || study->has_jacobian,
                              study->type->keeps_method,
                              listener};
 }

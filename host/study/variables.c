@@ -65,10 +65,23 @@ static bool is_taken(const pd_study *study, const char *name)
     for (size_t i = 0; i < study->variable_count; i++) {
         const pd_variable_plan *variable = &study->variables[i];
         if (strcmp(variable->name, name) == 0 ||
+            (variable->outer.name && strcmp(variable->outer.name, name) == 0) ||
             (variable->inner.name && strcmp(variable->inner.name, name) == 0))
             return true;
     }
     return is_among(name, study->type->statistics);
+}
+
+bool pd_is_name_in_use(const pd_study *study, const char *name)
+{
+    static const char *const usual[] = {"member",  "time",       "crossing", "impact",
+                                        "release", "integrator", "recorded", NULL};
+    const pd_common_plans common = pd_common_variables(study);
+    for (size_t i = 0; i < PD_COUNT(common.at); i++)
+        if (strcmp(common.at[i].name, name) == 0)
+            return true;
+    return is_taken(study, name) || is_among(name, usual) ||
+           strncmp(name, PD_INITIAL_PREFIX, strlen(PD_INITIAL_PREFIX)) == 0;
 }
 
 pd_variable_name pd_name_of_varied(const pd_study *study, size_t which)

@@ -4,10 +4,11 @@
 
 #include "study/type.h"
 
-/* The length of the inner dimension: the values of one member, in one sample of one pass. */
+/* The size of the inner dimensions: the values of one member, in one sample of one pass. */
 static inline size_t pd_inner_count(const pd_variable_plan *variable)
 {
-    return variable->inner.name ? variable->inner.count : 1;
+    return (variable->outer.name ? variable->outer.count : 1) *
+           (variable->inner.name ? variable->inner.count : 1);
 }
 
 static inline size_t pd_values_per_member(const pd_study *study, const pd_variable_plan *variable)
@@ -31,6 +32,10 @@ pd_common_plans pd_common_variables(const pd_study *study);
 typedef struct {
     char text[256];
 } pd_variable_name;
+
+/* Whether the name is that of any variable, dimension or statistic that is planned so far, or one
+ * of those that every result or folder has. */
+bool pd_is_name_in_use(const pd_study *study, const char *name);
 
 /* The name of the variable that holds ensemble.varied[which]. */
 pd_variable_name pd_name_of_varied(const pd_study *study, size_t which);

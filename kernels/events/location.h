@@ -9,15 +9,14 @@
 
 #include "root_finding.h"
 
-/* Estimated bounds on an event function over the step: its end values, widened by twice its largest
+/* Estimated bounds on a function over the step: its end values, widened by twice its largest
  * distance from the chord. */
-PD_INLINE void pd_event_bounds(const pd_event_function *function, real *least, real *most)
+PD_INLINE void pd_bounds_from_nodes(const real *value, real *least, real *most)
 {
-    const real first = function->value[0], last = function->value[PD_NODES - 1];
+    const real first = value[0], last = value[PD_NODES - 1];
     real bulge = PD_ZEROS;
     PD_EACH (i, PD_STAGES)
-        bulge = pd_max(
-            pd_abs(function->value[i + 1] - pd_fma(pd_nodes[i + 1], last - first, first)), bulge);
+        bulge = pd_max(pd_abs(value[i + 1] - pd_fma(pd_nodes[i + 1], last - first, first)), bulge);
     *least = pd_fma(PD_REAL(-2.0), bulge, pd_min(first, last));
     *most = pd_fma(PD_REAL(2.0), bulge, pd_max(first, last));
 }
@@ -29,7 +28,7 @@ PD_INLINE mask pd_may_have_event(const pd_stepper *stepper)
     mask may = pd_time_past_output(stepper, &stepper->to) > 0;
     PD_EACH (j, PD_EVENT_FUNCTIONS) {
         real least, most;
-        pd_event_bounds(&stepper->events[j], &least, &most);
+        pd_bounds_from_nodes(stepper->events[j].value, &least, &most);
         const real low = stepper->events[j].low;
         may |=
             (j < PD_EVENTS ? pd_not(least >= low) : least < low) | (most > stepper->events[j].high);
@@ -74,7 +73,7 @@ PD_INLINE mask pd_next_candidate(pd_stepper *stepper, real *threshold, pd_root_p
         pd_event_function *function = &stepper->events[e / 2];
         const mask open = has_step & pd_separate_thresholds(function, has_step);
         real least, most;
-        pd_event_bounds(function, &least, &most);
+        pd_bounds_from_nodes(function->value, &least, &most);
         const mask near = e % 2 ? least < function->low : most > function->high;
         const mask chosen = open & near & (before < (scalar)e);
 
@@ -176,8 +175,8 @@ PD_INLINE void pd_pass_threshold(pd_event_function *function, real direction, ma
 }
 
 /* Sets `point` to the state at the output time in the `due` lanes, whose latest step passes that
- * time. */
-PD_INLINE void pd_locate_output_time(const pd_stepper *stepper, mask due, pd_point *point)
+ * time. Returns its fraction of the step. */
+PD_INLINE real pd_locate_output_time(const pd_stepper *stepper, mask due, pd_point *point)
 {
     pd_root_problem problem = {0};
     problem.function = pd_splat((scalar)PD_EVENT_FUNCTIONS);
@@ -189,6 +188,7 @@ PD_INLINE void pd_locate_output_time(const pd_stepper *stepper, mask due, pd_poi
     pd_substep substep;
     pd_find_root(stepper, &problem, due, &substep);
     PD_BLEND(due, point, &substep.point);
+    return substep.fraction;
 }
 
 #endif

@@ -152,12 +152,14 @@ PD_OUTLINE mask pd_find_root(const pd_stepper *stepper, pd_root_problem *problem
     real low, high;
     pd_interpolate(problem->excess, &interpolant);
     pd_substep_init(stepper, substep);
-    /* A discontinuity may have carried one of the study's event functions across its threshold. The
-     * root is then at the step's start. */
-    const mask jumped = PD_SWITCHES + PD_CONTACTS > 0
-                            ? active & (problem->function < PD_EVENTS) & (problem->after == 0) &
-                                  (problem->excess[0] > 0)
-                            : PD_NO_LANES;
+    /* A discontinuity may have carried one of the study's event functions across its threshold, and
+     * a member with observables starts even if an exit holds. The root is then at the step's start.
+     */
+    const mask jumped =
+        PD_SWITCHES + PD_CONTACTS + PD_FOLLOWED + PD_FINALS + PD_SAMPLED + PD_WHOLE_JACOBIAN > 0
+            ? active & (problem->function < PD_EVENTS) & (problem->after == 0) &
+                  (problem->excess[0] > 0)
+            : PD_NO_LANES;
     if (pd_any(jumped))
         pd_take_substep(stepper, PD_ZEROS, jumped, substep);
     const mask found =

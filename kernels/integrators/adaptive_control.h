@@ -186,10 +186,7 @@ PD_INLINE void pd_discard_step(pd_stepper *stepper, mask chosen)
         pd_blend(chosen, to->vector[j], from->vector[j], PD_STATES);
 #endif
     stepper->step = pd_select(chosen, PD_REAL(0.0), stepper->step);
-    PD_EACH (j, PD_EVENT_FUNCTIONS) {
-        real *value = stepper->events[j].value;
-        value[PD_NODES - 1] = pd_select(chosen, value[0], value[PD_NODES - 1]);
-    }
+    pd_copy_node(stepper, 0, PD_NODES - 1, chosen);
 }
 
 PD_OUTLINE_ON_CPU void pd_rounding_at_end(const pd_stepper *stepper, const pd_config *config,

@@ -133,7 +133,7 @@ PD_INLINE void pd_finish_pair_step(const pd_stepper *stepper, real step, const p
  * transformed time, also keeps the time that has elapsed at each node. */
 PD_OUTLINE_ON_CPU void pd_store_continuous_events(pd_stepper *stepper, const pd_augmented *stages)
 {
-    if (PD_EVENT_FUNCTIONS == 0 && !PD_TRANSFORMED)
+    if (PD_EVENT_FUNCTIONS + PD_FOLLOWED == 0 && !PD_TRANSFORMED)
         return;
     PD_UNROLL_PAIR
     for (int node = 1; node <= PD_STAGES; node++) {

@@ -69,7 +69,7 @@ PD_INLINE void pd_next_steps(pd_stepper *stepper, int size)
 #ifdef pd_method_residual
     stepper->residual = pd_method_residual(&stepper->to);
 #endif
-    if (PD_EVENT_FUNCTIONS == 0 && !PD_AUTOMATIC)
+    if (PD_EVENT_FUNCTIONS + PD_FOLLOWED == 0 && !PD_AUTOMATIC)
         return;
     pd_store_end_rate(stepper, &change);
     pd_store_hermite_events(stepper, change.of[0]);

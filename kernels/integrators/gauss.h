@@ -20,7 +20,7 @@ PD_INLINE pd_collocation pd_equations_of(const pd_stepper *stepper)
  * only now. */
 PD_INLINE void pd_store_stage_events(pd_stepper *stepper, pd_stages *stages)
 {
-    if (PD_TRANSFORMED && PD_TIMED_EVENTS) {
+    if (PD_TRANSFORMED && (PD_TIMED_EVENTS || PD_FOLLOWED)) {
         real elapsed[PD_STAGES];
         pd_stage_sums(PD_ZEROS, stepper->increments.of[PD_CLOCK], elapsed);
         PD_EACH (i, PD_STAGES)

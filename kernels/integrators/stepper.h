@@ -79,6 +79,19 @@ typedef struct {
     real displacement, velocity;
 } pd_vector_size;
 
+/* Of the followed observables. An integral is a compensated sum. */
+typedef struct {
+    real integral[PD_ROOM(PD_INTEGRANDS)], carry[PD_ROOM(PD_INTEGRANDS)];
+    real greatest[PD_ROOM(PD_EXTREMES)];
+} pd_running_totals;
+
+/* What observables/ keeps of a member. */
+typedef struct {
+    pd_running_totals totals; /* from the time `since`, up to the latest step's start */
+    real since;
+    real max_coefficient[2], max_difference; /* the bounds of quadrature.h */
+} pd_observer;
+
 #define PD_ALL_COORDINATES (0xffffffffU >> (32 - PD_COORDINATES))
 #define PD_ALL_PERIODIC (PD_PERIODIC == PD_ALL_COORDINATES)
 #define PD_MIXED_UNITS (PD_ANGLES != 0 && PD_ANGLES != PD_ALL_COORDINATES)
@@ -104,6 +117,10 @@ typedef struct {
 #if PD_VECTORS
     real since; /* the time at which the tangent vectors started */
     pd_qr qr;
+#endif
+#if PD_FOLLOWED
+    real at_nodes[PD_NODE_VALUES][PD_NODES];
+    pd_observer observer;
 #endif
 #ifdef PD_TAO
     real coupling;
@@ -390,6 +407,7 @@ PD_INLINE void pd_event_values(const pd_params *params, const pd_config *config,
 #endif
 }
 
+/* Stores the event functions and the followed observables at a node of the step. */
 PD_INLINE void pd_store_event_values(pd_stepper *stepper, int node, const pd_config *config,
                                      const real *p)
 {
@@ -397,6 +415,28 @@ PD_INLINE void pd_store_event_values(pd_stepper *stepper, int node, const pd_con
     pd_event_values(&stepper->params, config, p, values);
     PD_EACH (j, PD_EVENT_FUNCTIONS)
         stepper->events[j].value[node] = values[j];
+#if PD_FOLLOWED
+    real observed[PD_NODE_VALUES];
+    pd_model_at_node(&stepper->params, config, p, observed);
+    PD_UNROLL_SMALL
+    for (int j = 0; j < PD_NODE_VALUES; j++)
+        stepper->at_nodes[j][node] = observed[j];
+#endif
+}
+
+/* Copies what pd_store_event_values has stored from one node to another, in the chosen lanes. */
+PD_INLINE void pd_copy_node(pd_stepper *stepper, int from, int to, mask chosen)
+{
+    PD_EACH (j, PD_EVENT_FUNCTIONS) {
+        real *value = stepper->events[j].value;
+        value[to] = pd_select(chosen, value[from], value[to]);
+    }
+#if PD_FOLLOWED
+    PD_UNROLL_SMALL
+    for (int j = 0; j < PD_NODE_VALUES; j++)
+        stepper->at_nodes[j][to] =
+            pd_select(chosen, stepper->at_nodes[j][from], stepper->at_nodes[j][to]);
+#endif
 }
 
 /* Moves whole turns out of the periodic coordinates into params.turns, so that an angle keeps its

@@ -211,6 +211,21 @@ PD_INLINE void pd_orthonormalise(const pd_stepper *stepper, pd_point *point, int
         pd_extend_megno(stepper, point, factor[0][0], qr);
 }
 
+/* The columns of the Jacobian are not orthonormalised, and are only kept in range by exact
+ * factors. The exponents of R's diagonal count those. */
+PD_INLINE void pd_rescale_vectors(pd_stepper *stepper)
+{
+    for (int j = 0; j < PD_VECTORS; j++) {
+        real size = PD_ZEROS;
+        PD_EACH_STATE (v)
+            size += pd_abs(stepper->to.vector[j][v]);
+        const real factor =
+            pd_rescaling(pd_select(size > 0, size, PD_REAL(1.0)), &stepper->qr.diagonal[j].units);
+        if (pd_any(factor != 1))
+            pd_mix_vectors(&stepper->to, &stepper->increments, j, factor, j, PD_ZEROS);
+    }
+}
+
 #endif
 
 /* Makes the latest step's end the start of the next. `may_vary` is 0 if all lanes are known to take
@@ -218,13 +233,14 @@ PD_INLINE void pd_orthonormalise(const pd_stepper *stepper, pd_point *point, int
 PD_INLINE void pd_commit_step(pd_stepper *stepper, int may_vary)
 {
     pd_update_scales(stepper, may_vary);
-#if PD_VECTORS
+#if PD_WHOLE_JACOBIAN
+    pd_rescale_vectors(stepper);
+#elif PD_VECTORS
     pd_orthonormalise(stepper, &stepper->to, PD_VECTORS, &stepper->increments, &stepper->qr);
 #endif
     PD_COPY(&stepper->from, &stepper->to);
     pd_reduce_angles(stepper);
-    PD_EACH (j, PD_EVENT_FUNCTIONS)
-        stepper->events[j].value[0] = stepper->events[j].value[PD_NODES - 1];
+    pd_copy_node(stepper, PD_NODES - 1, 0, PD_ALL_LANES);
 }
 
 #endif

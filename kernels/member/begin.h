@@ -37,6 +37,7 @@ PD_INLINE void pd_read_start(const real *start, pd_stepper *stepper)
     pd_bilateral_set(stepper->params.active_set);
 #endif
     pd_method_start(start, stepper);
+    pd_start_observer(start, &stepper->observer);
 
     pd_reduce_angles(stepper);
     for (int k = 0; k < PD_COORDINATES; k++) {

@@ -180,6 +180,7 @@ PD_INLINE real pd_reset_and_restart(pd_stepper *stepper, const pd_event *event, 
                released = pd_contact_found(stepper, event, 1);
     cause = pd_select(released < 0, cause, PD_REAL(-1.0)); /* the flow has no jump at a release */
 #endif
+    pd_count_step(stepper, event->fraction, active);
     pd_commit_step(stepper, PD_MAY_VARY);
 
     pd_saltation saltation;

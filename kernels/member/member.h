@@ -3,7 +3,7 @@
 #define PD_KERNELS_MEMBER_MEMBER_H
 
 #include "../events/impact.h"
-#include "../events/location.h"
+#include "../observables/observer.h"
 #include "../protocol.h"
 #include "../system/floors.h"
 
@@ -15,7 +15,8 @@
 #define PD_REPORT_RAW (PD_REPORT_HEAD + PD_OUTPUTS)
 #define PD_REPORT_QR (PD_REPORT_RAW + PD_RAW * PD_RAW_SIZE(PD_COORDINATES, PD_SWITCHES))
 #define PD_REPORT_LOG (PD_REPORT_QR + PD_QR_SIZE(PD_VECTORS, PD_TRIANGLE))
-#define PD_REPORT_SIZE (PD_REPORT_LOG + PD_LOGS * PD_LOG_SIZE(PD_COORDINATES, PD_CONSTRAINTS))
+#define PD_REPORT_OBSERVED (PD_REPORT_LOG + PD_LOGS * PD_LOG_SIZE(PD_COORDINATES, PD_CONSTRAINTS))
+#define PD_REPORT_SIZE (PD_REPORT_OBSERVED + PD_OBSERVED_SIZE)
 
 typedef struct {
     real report[PD_REPORT_SIZE];
@@ -162,7 +163,8 @@ PD_OUTLINE mask pd_project_vectors(pd_stepper *stepper)
         pd_project_vector(&eval, constraints, point->y + PD_COORDINATES, point->vector[j]);
     pd_qr unused = stepper->qr;
     /* The later vectors are in general position, however little the model's units leave of them. */
-    pd_orthonormalise(stepper, point, 1, &stepper->increments, &unused);
+    if (!PD_WHOLE_JACOBIAN)
+        pd_orthonormalise(stepper, point, 1, &stepper->increments, &unused);
     for (int j = 0; j < PD_VECTORS; j++)
         pd_project_vector(&eval, stepper->params.active_set, point->y + PD_COORDINATES,
                           point->vector[j]);
@@ -199,7 +201,7 @@ PD_INLINE mask pd_start_vectors(const real *start, pd_stepper *stepper)
 PD_INLINE mask pd_set_output_time(const real *start, pd_double_word output_time,
                                   pd_stepper *stepper)
 {
-#if PD_VECTORS
+#if PD_VECTORS && !PD_WHOLE_JACOBIAN
     const mask in_transient = stepper->since < start[PD_START_TRANSIENT];
 #else
     const mask in_transient = PD_NO_LANES;

@@ -58,7 +58,7 @@ PD_INLINE void pd_report_point(const pd_stepper *stepper, pd_point *point, real 
     for (int j = 0; j < PD_SWITCHES; j++)
         report[PD_REPORT_RAW + PD_RAW_SIZE(PD_COORDINATES, j)] = params->mode[j];
 #endif
-#if PD_VECTORS
+#if PD_VECTORS && !PD_WHOLE_JACOBIAN
     pd_qr qr = stepper->qr;
     pd_increments unused = stepper->increments;
     pd_orthonormalise(stepper, point, PD_VECTORS, &unused, &qr);
@@ -116,9 +116,13 @@ PD_INLINE void pd_write_report(pd_member *member, const pd_event *event, mask du
     report[PD_REPORT_TIME_CARRY] = event->point.carry[PD_CLOCK];
     pd_report_effort(member, report);
     pd_point point = event->point;
+    real fraction = event->fraction;
     if (PD_REPORT_SIZE > PD_REPORT_HEAD && pd_any(due))
-        pd_locate_output_time(stepper, due, &point);
+        fraction = pd_select(due, pd_locate_output_time(stepper, due, &point), fraction);
     pd_report_energy(stepper, &point, report);
+    pd_report_observables(stepper, fraction, &point,
+                          due | ((event->function >= 0) & (event->function < PD_EVENTS)),
+                          report + PD_REPORT_OBSERVED);
     if (PD_REPORT_SIZE > PD_REPORT_HEAD)
         pd_report_point(stepper, &point, report);
 }

@@ -79,11 +79,15 @@ PD_INLINE void pd_copy_reported(pd_pool_buffers pool, unsigned slot, int first, 
         to[i] = pd_reported(pool, slot, first + i);
 }
 
-/* Counts a new sample, and returns its address in the row. */
+/* Counts a new sample, writes the observables with which it ends, and returns its address in the
+ * row. */
 PD_INLINE PD_GLOBAL stored *pd_take_sample(pd_pool_buffers pool, unsigned slot)
 {
-    return pd_row_of(pool, slot) + pool.plan->samples_at +
-           pool.states[slot].samples++ * pool.plan->sample_size;
+    PD_GLOBAL stored *sample = pd_row_of(pool, slot) + pool.plan->samples_at +
+                               pool.states[slot].samples++ * pool.plan->sample_size;
+    pd_copy_reported(pool, slot, PD_REPORT_OBSERVED + PD_OBSERVED_IN_SAMPLES, PD_SAMPLED,
+                     sample + pool.plan->sample_size - PD_SAMPLED);
+    return sample;
 }
 
 PD_INLINE int pd_status_by_samples(pd_pool_buffers pool, unsigned slot)
@@ -203,8 +207,9 @@ PD_INLINE int pd_record_crossing(pd_pool_buffers pool, unsigned slot)
 
 PD_INLINE int pd_record_whole_report(pd_pool_buffers pool, unsigned slot)
 {
-    pd_keep_report(pool, slot);
-    pool.states[slot].samples++;
+    if (PD_RECORDING == PD_RECORD_REPORTS)
+        pd_keep_report(pool, slot);
+    pd_take_sample(pool, slot);
     return pd_status_by_samples(pool, slot);
 }
 
@@ -248,6 +253,8 @@ PD_INLINE int pd_record_member(pd_pool_buffers pool, unsigned slot, int phase)
         const int status = pd_record_report(pool, slot);
         if (status == PD_UNFINISHED)
             return PD_PHASE_LOCATING;
+        pd_copy_reported(pool, slot, PD_REPORT_OBSERVED, PD_OBSERVED_IN_SAMPLES,
+                         row + pool.plan->observables_at);
         pd_set_status(row, status, PD_NO_FAILURE);
     } else {
         row[PD_ROW_ENERGY_ERROR] = row[PD_ROW_MEAN_STEP] = PD_NAN;

@@ -141,6 +141,8 @@ static inline pd_start_class pd_classify_by_events(const pd_search *search, PD_G
             found = PD_UNDEFINED;
         }
     }
+    if (found == PD_ALREADY_OUT && search->rules->starts_all)
+        return PD_TO_INTEGRATE;
     return forbidden ? PD_FORBIDDEN : found;
 }
 

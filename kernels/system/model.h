@@ -19,9 +19,12 @@
  *                        since the start, and backwards their p is minus the physical one.
  *   PD_SMALL             whether the model is small enough to inline and unroll throughout
  *   PD_HAS_JACOBIAN      whether pd_model_jacobian has a body
+ *   PD_INTEGRALS, PD_MEANS, PD_MAXIMA, PD_MINIMA, PD_FINALS, PD_SAMPLED   counts of the observables
+ *   PD_INTEGRAND_SWITCHES   the count of the integrands' own switching functions
+ *   PD_OBSERVED_ARGUMENTS   the count of the variables that integrands and extremes depend on
  *
- * The study defines PD_VECTORS, the count of tangent vectors, and PD_RECORD_SIZE, the numbers set
- * aside for each member. */
+ * The study defines PD_VECTORS, the count of tangent vectors; PD_WHOLE_JACOBIAN, whether those are
+ * the columns of the flow's Jacobian; and PD_RECORD_SIZE, the numbers set aside for each member. */
 #ifndef PD_KERNELS_SYSTEM_MODEL_H
 #define PD_KERNELS_SYSTEM_MODEL_H
 
@@ -38,6 +41,15 @@
 #define PD_EVENT_FUNCTIONS (PD_EVENTS + PD_SWITCHES + PD_CONTACTS)
 /* The number of the event function of constraint r, which must be a contact. */
 #define PD_GAP_FUNCTION(r) (PD_EVENT_FUNCTIONS - PD_CONSTRAINTS + (r))
+#define PD_INTEGRANDS (PD_INTEGRALS + PD_MEANS)
+#define PD_EXTREMES (PD_MAXIMA + PD_MINIMA)
+/* The observables that are followed through every step. */
+#define PD_FOLLOWED (PD_INTEGRANDS + PD_EXTREMES)
+/* The results of pd_model_at_node: the followed observables, the integrands' switching functions,
+ * the arguments, of which the time is the first, and dt/dtau. */
+#define PD_FIRST_ARGUMENT (PD_FOLLOWED + PD_INTEGRAND_SWITCHES)
+#define PD_CLOCK_AT_NODES (PD_FIRST_ARGUMENT + PD_OBSERVED_ARGUMENTS)
+#define PD_NODE_VALUES (PD_FOLLOWED ? PD_CLOCK_AT_NODES + 1 : 0)
 #define PD_IN(set, k) (((set) >> (k)) & 1U)
 /* The length of an array for `count` items, as C has no empty arrays. */
 #define PD_ROOM(count) ((count) > 0 ? (count) : 1)
@@ -118,6 +130,12 @@ PD_MODEL PD_MODEL_FUNCTION(pd_model_switching_variation);
 PD_MODEL PD_MODEL_FUNCTION(pd_model_frequencies);
 /* The rounding errors of dq, dp and the energy, in units of PD_EPSILON. */
 PD_MODEL PD_MODEL_FUNCTION(pd_model_rounding);
+
+PD_MODEL PD_MODEL_FUNCTION(pd_model_at_node);
+/* In: room for p, then the arguments. Out: the followed observables, then the size of each
+ * integrand's terms before they cancel. It needs no configuration. */
+PD_MODEL PD_MODEL_FUNCTION(pd_model_from_arguments);
+PD_MODEL PD_MODEL_FUNCTION(pd_model_at_report); /* the final and the sampled observables */
 
 /* For each constraint: g, its partial derivative by t, and its gradient G. */
 PD_MODEL PD_MODEL_FUNCTION(pd_model_constraints);

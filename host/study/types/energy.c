@@ -5,6 +5,7 @@
 
 #include "input/fields.h"
 #include "model/model.h"
+#include "study/record.h"
 #include "study/variables.h"
 #include "symbolic/constant.h"
 #include "symbolic/walk.h"
@@ -83,6 +84,7 @@ static pd_status read_energy(pd_study *study, pd_model *model, const pd_listener
     study->sample_span = pd_operate(PD_POW, 10, DECADES, 0);
     PD_TRY(pd_read_whole(pd_field(study->root, "samples"), 1, MOST_SAMPLES, &study->sample_count,
                          error));
+    pd_record_in_samples(study);
     plan_variables(study);
     return PD_OK;
 }
@@ -162,7 +164,7 @@ static void conclude(const pd_study *study, const double *const *rows, double *r
             worst = rows[i];
     for (int at = 0; at < PD_ROW_HEAD; at++)
         row[at] = worst[at];
-    for (size_t at = pd_exit_at(study); at < pd_row_size(study); at++)
+    for (size_t at = pd_exit_at(study); at < pd_observables_at(study); at++)
         row[at] = worst[at];
     for (size_t i = 0; i < study->pass_count; i++)
         row[PD_ROW_ENERGY_SCALE] = fmin(row[PD_ROW_ENERGY_SCALE], rows[i][PD_ROW_ENERGY_SCALE]);
@@ -177,6 +179,7 @@ const pd_study_type pd_energy = {
                    "integrator_description"},
     .statistics_need = {"energy_error_history", "integrator_status", "energy_scale"},
     .compares = true,
+    .refuses_jacobian = true,
     .keeps_method = true,
     .read = read_energy,
     .print = print_energy,

@@ -6,12 +6,14 @@
 
 #include "input/fields.h"
 #include "model/dynamics.h"
+#include "study/record.h"
 #include "study/types/indicators.h"
 #include "study/types/samples.h"
 #include "symbolic/constant.h"
 #include "symbolic/walk.h"
 
-enum { MOST_COORDINATES = 16, MOST_VALUES = 4 * MOST_COORDINATES + PD_INDICATOR_COUNT };
+/* With more coordinates than this, a whole basis of tangent vectors outgrows a thread's stack. */
+enum { MOST_WITH_ALL_VECTORS = 16, MOST_VALUES = 4 * PD_MAX_COORDINATES + PD_INDICATOR_COUNT };
 /* By default, an ensemble of up to FEW_MEMBERS gets USUAL_SAMPLES log-spaced samples, and a larger
  * one only the final values. */
 enum { FEW_MEMBERS = 16, USUAL_SAMPLES = 121, MOST_SAMPLES = 1 << 16, SPAN = 1000 };
@@ -28,7 +30,7 @@ typedef struct {
         directions; /* dimensions: of phase space, and of the constraint manifold in it */
     int chosen[PD_INDICATOR_COUNT]; /* in the study's order */
     size_t chosen_count;
-    double tangent[2 * MOST_COORDINATES];
+    double tangent[2 * PD_MAX_COORDINATES];
     const char *rule; /* NULL without `chaotic_if` */
     bool rule_has_quantities;
 } lyapunov_options;
@@ -81,8 +83,9 @@ static pd_status read_indicators(const pd_entry *list, lyapunov_options *options
  * contracts. */
 static void set_usual_tangent(pd_study *study)
 {
-    static const double squares[MOST_COORDINATES] = {1,  2,  3,  5,  7,  11, 13, 17,
-                                                     19, 23, 29, 31, 37, 41, 43, 47};
+    static const double squares[PD_MAX_COORDINATES] = {
+        1,  2,  3,  5,  7,  11, 13, 17, 19, 23, 29,  31,  37,  41,  43,  47,
+        53, 59, 61, 67, 71, 73, 79, 83, 89, 97, 101, 103, 107, 109, 113, 127};
     lyapunov_options *options = study->options;
     const size_t n = options->states / 2;
     for (size_t k = 0; k < n; k++) {
@@ -205,6 +208,11 @@ static pd_status plan_vectors(pd_study *study, pd_error *error)
     const lyapunov_options *options = study->options;
     for (size_t i = 0; i < options->chosen_count; i++) {
         const pd_indicator *info = &pd_indicators[options->chosen[i]];
+        if (!info->vectors && study->model->coordinate_count > MOST_WITH_ALL_VECTORS)
+            return pd_bad_input(error, pd_field(study->root, "model")->place,
+                                "the model has %d coordinates, and %s takes at most %d; use "
+                                "lyapunov, sali or megno",
+                                study->model->coordinate_count, info->name, MOST_WITH_ALL_VECTORS);
         const size_t needed = info->vectors ? info->vectors : options->directions;
         study->vectors.count = needed > study->vectors.count ? needed : study->vectors.count;
         study->vectors.keeps_triangle |= info->needs_triangle;
@@ -229,6 +237,7 @@ static pd_status read_samples(pd_study *study, pd_error *error)
                          error));
     study->has_sample_times = true;
     study->sample_dimension = study->sample_count > 1 ? "time" : NULL;
+    pd_record_in_samples(study);
     return PD_OK;
 }
 
@@ -273,10 +282,6 @@ static pd_status read_lyapunov(pd_study *study, pd_model *model, const pd_listen
                                pd_error *error)
 {
     const int n = model->coordinate_count;
-    if (n > MOST_COORDINATES)
-        return pd_bad_input(error, pd_field(study->root, "model")->place,
-                            "the model has %d coordinates, and a Lyapunov study takes at most %d",
-                            n, MOST_COORDINATES);
     if (model->dynamics.constraints.bilateral == n)
         return pd_bad_input(error, pd_field(study->root, "model")->place,
                             "the constraints fix every coordinate, so no orbit has a neighbour");
@@ -335,7 +340,7 @@ static void print_lyapunov(const pd_study *study, pd_text *text)
 static void print_as_version_1(const pd_study *study, pd_text *text)
 {
     const lyapunov_options *options = study->options;
-    double tangent[2 * MOST_COORDINATES] = {0};
+    double tangent[2 * PD_MAX_COORDINATES] = {0};
     for (size_t v = 0; v < options->states; v++)
         tangent[v] = options->directions < options->states ? (double)(v + 1) : 1;
     const pd_indicator *first = &pd_indicators[options->chosen[0]];
@@ -402,6 +407,7 @@ const pd_study_type pd_lyapunov = {
     .keys = {"indicators", "tangent", "transient", "samples", "chaotic_if"},
     .statistics = {"chaotic_fraction", "chaotic_fraction_error"},
     .statistics_need = {"chaotic"},
+    .refuses_jacobian = true,
     .is_sensitive = true,
     .read = read_lyapunov,
     .print = print_lyapunov,

@@ -6,6 +6,7 @@
 
 #include "input/encoding.h"
 #include "input/fields.h"
+#include "study/record.h"
 #include "study/types/events.h"
 #include "study/types/samples.h"
 #include "symbolic/constant.h"
@@ -80,6 +81,35 @@ static pd_status read_period(pd_study *study, pd_model *model, const pd_entry *e
     return PD_OK;
 }
 
+/* The variable of a rate at the crossings. An axis of the grid keeps the plain name. */
+static const char *name_of_rate(pd_study *study, int k)
+{
+    const char *plain = pd_name_of(study->model, PD_RATE, k);
+    const pd_varied *varied =
+        study->definitions.origins[pd_quantity_of(study->model, PD_RATE, k)].varied;
+    if (!varied || varied >= study->ensemble.varied + study->ensemble.axis_count)
+        return plain;
+    pd_text text = {0};
+    pd_text_print(&text, "crossing_%s", plain);
+    const char *name = pd_text_keep(&text, &study->arena);
+    return name ? name : plain;
+}
+
+/* The variable that `plot` means by a name, or NULL. */
+static const char *variable_to_plot(pd_study *study, const char *name)
+{
+    const pd_model *model = study->model;
+    const int quantity = pd_scope_find(&model->at_start, name);
+    for (size_t i = 0; i < study->recorded_count; i++)
+        if (study->recorded[i].statistic == PD_AT_SAMPLES &&
+            strcmp(study->recorded[i].entry->key, name) == 0)
+            return name;
+    if (quantity < model->parameter_count || quantity == pd_energy_quantity(model))
+        return NULL;
+    const pd_quantity_info *info = &model->quantities[quantity];
+    return info->kind == PD_RATE ? name_of_rate(study, info->coordinate) : name;
+}
+
 static pd_status read_axes(pd_study *study, pd_model *model, const pd_entry *plot, pd_error *error)
 {
     section_options *options = study->options;
@@ -91,14 +121,16 @@ static pd_status read_axes(pd_study *study, pd_model *model, const pd_entry *plo
         return pd_bad_input(error, plot->place, "'plot' takes two names, such as [%s, %s]",
                             options->axes[0], options->axes[1]);
     const pd_scope state = {model->at_start.names + model->parameter_count, NULL,
-                            2 * (size_t)model->coordinate_count};
+                            3 * (size_t)model->coordinate_count};
     for (size_t i = 0; plot && i < 2; i++) {
         const pd_entry *axis = plot->children[i];
         PD_TRY(pd_expect(axis, PD_SCALAR, options->axes[i], error));
-        if (pd_scope_find(&state, axis->text) < 0)
-            return pd_bad_input(error, axis->place, "'%s' is no coordinate or momentum; %s",
-                                pd_shortened(axis->text).text,
-                                pd_suggest(axis->text, state.names, state.count).text);
+        if (!variable_to_plot(study, axis->text))
+            return pd_bad_input(
+                error, axis->place,
+                "'%s' is no coordinate, momentum, rate or plain recorded quantity; %s",
+                pd_shortened(axis->text).text,
+                pd_suggest(axis->text, state.names, state.count).text);
         options->axes[i] = axis->text;
     }
     return PD_OK;
@@ -114,7 +146,8 @@ static pd_status plan_attributes(pd_study *study, pd_error *error)
     else
         pd_text_print(&text, "once every %s", options->rule->text);
     const char *caption = pd_text_keep(&text, &study->arena);
-    pd_text_print(&text, "%s %s", options->axes[0], options->axes[1]);
+    pd_text_print(&text, "%s %s", variable_to_plot(study, options->axes[0]),
+                  variable_to_plot(study, options->axes[1]));
     const char *axes = pd_text_keep(&text, &study->arena);
     pd_plan_attribute(study, (pd_attribute_plan){"section", .text = caption});
     pd_plan_attribute(study, (pd_attribute_plan){"section_axes", .text = axes});
@@ -128,9 +161,13 @@ static void plan_samples(pd_study *study, pd_model *model)
                                                .per_sample = true, .is_time = true});
     pd_sample_state(study, model, PD_COORDINATE, 1);
     pd_sample_state(study, model, PD_MOMENTUM, 1);
+    for (int k = 0; k < model->coordinate_count; k++)
+        pd_plan_variable(study, (pd_variable_plan){name_of_rate(study, k), "rate", .at = (size_t)k,
+                                                   .per_sample = true, .is_section_rate = true});
     study->sample_size = 1 + study->output_count;
     study->sample_count = USUAL_COUNT;
     study->sample_dimension = "crossing";
+    pd_record_in_samples(study);
 }
 
 static pd_status read_section(pd_study *study, pd_model *model, const pd_listener *listener,

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "input/fields.h"
+#include "study/record.h"
 #include "study/types/samples.h"
 #include "symbolic/constant.h"
 
@@ -215,6 +216,7 @@ static pd_status read_samples(pd_study *study, pd_model *model, const pd_listene
     PD_TRY(plan_contact_lists(study, error));
     plan_samples(study, model);
     PD_TRY(plan_constraint_samples(study, error));
+    pd_record_in_samples(study);
     if (times)
         return count_listed_times(study, times, error);
     const uint64_t most = pd_most_samples(study);

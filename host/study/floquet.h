@@ -1,0 +1,29 @@
+/* Eigenvalues of monodromy matrices, and the stability that they imply. */
+#ifndef PD_STUDY_FLOQUET_H
+#define PD_STUDY_FLOQUET_H
+
+#include "study/plan.h"
+
+enum { PD_MAX_STATES = 2 * PD_MAX_COORDINATES };
+
+/* By descending modulus. Of a conjugate pair, that with the positive imaginary part is first. */
+typedef struct {
+    double real[PD_MAX_STATES], imag[PD_MAX_STATES];
+} pd_eigenvalues;
+
+/* Of a matrix that is stored row by row. They are NaN if an entry is not finite. */
+pd_eigenvalues pd_eigenvalues_of(size_t size, const double *matrix);
+
+/* Sets `vector` to a unit eigenvector of the real eigenvalue that is nearest to `value`. Returns
+ * false if there is none. */
+bool pd_real_eigenvector(size_t size, const double *matrix, double value, double *vector);
+
+static inline double pd_modulus(const pd_eigenvalues *values, size_t i)
+{
+    return sqrt(values->real[i] * values->real[i] + values->imag[i] * values->imag[i]);
+}
+
+/* A multiplier counts as unstable if its modulus exceeds this. */
+double pd_stability_bound(const pd_study *study);
+
+#endif

@@ -1,0 +1,149 @@
+/* `study: measure`: runs each member to its end, for what the study records. With `jacobian`, it
+ * also judges the stability of a member that ends where it began. */
+#include "input/fields.h"
+#include "study/floquet.h"
+#include "study/record.h"
+#include "symbolic/walk.h"
+
+enum { ROW_STABLE = PD_ROW_HEAD, ROW_MULTIPLIER };
+enum { UNSTABLE, STABLE, NOT_PERIODIC, UNKNOWN };
+
+/* Bounds on the two measures of plan_closure. */
+#define MOST_GAP 1e-5
+#define LEAST_MOTION 1e-9
+
+typedef struct {
+    size_t gap_at, motion_at; /* among the observables */
+    bool is_autonomous;
+} stability_options;
+
+static pd_node size_of(pd_graph *graph, pd_node node)
+{
+    return pd_call(graph, PD_ABS, node);
+}
+
+/* Observes how far the end is from the start, with angles taken modulo a turn; and how far the flow
+ * would go in the elapsed time. Both are relative to the size of q or of p and of their rates'
+ * terms, so that they depend on no unit, and so that an equilibrium has a scale too. */
+static void plan_closure(pd_study *study, pd_model *model, stability_options *options)
+{
+    pd_graph *graph = &model->graph;
+    const pd_vector_field *flow = &model->dynamics.physical;
+    const pd_node elapsed = size_of(
+        graph, pd_sub(graph, pd_input(graph, PD_TIME, 0), pd_literal(graph, study->start_time)));
+    pd_node gap = PD_ZERO, motion = PD_ZERO;
+    options->is_autonomous = true;
+    for (pd_input_kind kind = PD_COORDINATE; kind <= PD_MOMENTUM; kind++) {
+        pd_node distance = PD_ZERO, speed = PD_ZERO, scale = PD_ZERO;
+        for (int k = 0; k < model->coordinate_count; k++) {
+            const pd_node start = model->at_start.nodes[pd_quantity_of(model, kind, k)];
+            const pd_node rate = kind == PD_COORDINATE ? flow->dq[k] : flow->dp[k];
+            pd_node change = pd_sub(graph, pd_input(graph, kind, k), start);
+            if (kind == PD_COORDINATE && model->angles >> k & 1)
+                change = pd_scale(graph, 2, pd_call(graph, PD_SIN, pd_scale(graph, 0.5, change)));
+            distance = pd_add(graph, distance, size_of(graph, change));
+            speed = pd_add(graph, speed, size_of(graph, rate));
+            scale = pd_add_product(graph, pd_add(graph, scale, size_of(graph, start)), elapsed,
+                                   pd_magnitude(graph, rate));
+            options->is_autonomous &= !pd_depends(graph, rate, PD_ON(PD_TIME));
+        }
+        scale = pd_pick(graph, scale, scale, PD_ONE);
+        gap = pd_add(graph, gap, pd_div(graph, distance, scale));
+        motion = pd_add_product(graph, motion, elapsed, pd_div(graph, speed, scale));
+    }
+    for (int j = 0; j < model->dynamics.switches.count; j++)
+        options->is_autonomous &=
+            !pd_depends(graph, model->dynamics.switches.function[j], PD_ON(PD_TIME));
+    options->gap_at = pd_observe_final(study, gap);
+    options->motion_at = pd_observe_final(study, motion);
+}
+
+static pd_status read_measure(pd_study *study, pd_model *model, const pd_listener *listener,
+                              pd_error *error)
+{
+    (void)listener;
+    static const char *const verdicts[] = {"unstable", "stable", "not_periodic", "unknown"};
+    if (!pd_observes(study))
+        return pd_bad_input(error, pd_field(study->root, "study")->key_place,
+                            "nothing is measured; add 'jacobian: true', or for example '%s'",
+                            PD_RECORD_EXAMPLE);
+    study->sample_count = 1;
+    study->has_sample_times = true;
+    if (!study->has_jacobian)
+        return PD_OK;
+    stability_options *options = study->options = pd_arena_take(&study->arena, 1, sizeof *options);
+    if (!options)
+        return pd_out_of_memory(error);
+    plan_closure(study, model, options);
+    study->own_size = 2;
+    pd_plan_attribute(study,
+                      (pd_attribute_plan){"stability_bound", .number = pd_stability_bound(study)});
+    pd_plan_variable(study, (pd_variable_plan){"stable", "linear stability", .at = ROW_STABLE,
+                                               .storage = PD_AS_BYTE, .code_names = verdicts,
+                                               .code_count = PD_COUNT(verdicts)});
+    pd_plan_variable(study, (pd_variable_plan){"largest_multiplier",
+                                               "largest modulus of a Floquet multiplier",
+                                               .at = ROW_MULTIPLIER});
+    return PD_OK;
+}
+
+/* A periodic orbit of an autonomous system has the multiplier 1, along the flow, and a second with
+ * its energy. Errors split that pair widely, so the `trivial` multipliers nearest to 1 count as 1.
+ */
+static double largest_multiplier(size_t size, const double *jacobian, size_t trivial)
+{
+    pd_eigenvalues values = pd_eigenvalues_of(size, jacobian);
+    if (isnan(values.real[0]))
+        return INFINITY; /* the Jacobian has overflowed */
+    bool is_trivial[PD_MAX_STATES] = {false};
+    for (size_t round = 0; round < trivial; round++) {
+        size_t nearest = 0;
+        double least = INFINITY;
+        for (size_t i = 0; i < size; i++) {
+            const double distance = fabs(values.real[i] - 1) + fabs(values.imag[i]);
+            if (!is_trivial[i] && distance < least) {
+                least = distance;
+                nearest = i;
+            }
+        }
+        is_trivial[nearest] = true;
+    }
+    double largest = trivial > 0;
+    for (size_t i = 0; i < size; i++)
+        largest = is_trivial[i] ? largest : fmax(largest, pd_modulus(&values, i));
+    return largest;
+}
+
+static void judge_stability(const pd_study *study, const double *const *rows, double *row)
+{
+    (void)rows;
+    const stability_options *options = study->options;
+    if (!options)
+        return;
+    const double *observed = row + pd_observables_at(study);
+    const bool has_run =
+        row[PD_ROW_STATUS] == PD_STATUS_OK &&
+        !(pd_has_exit_part(study) && row[pd_exit_at(study) + PD_EXIT_TIME] == study->start_time);
+    row[ROW_MULTIPLIER] = NAN;
+    row[ROW_STABLE] = has_run ? NOT_PERIODIC : UNKNOWN;
+    if (!has_run || !(observed[options->gap_at] <= MOST_GAP))
+        return;
+    const bool moves = options->is_autonomous && observed[options->motion_at] > LEAST_MOTION;
+    const size_t trivial = !moves ? 0 : study->model->dynamics.has_velocity_forces ? 1 : 2;
+    row[ROW_MULTIPLIER] =
+        largest_multiplier(study->vectors.count, row + pd_jacobian_at(study), trivial);
+    row[ROW_STABLE] = row[ROW_MULTIPLIER] <= pd_stability_bound(study) ? STABLE : UNSTABLE;
+}
+
+static void print_nothing(const pd_study *study, pd_text *text)
+{
+    (void)study, (void)text;
+}
+
+const pd_study_type pd_measure = {
+    .name = "measure",
+    .read = read_measure,
+    .print = print_nothing,
+    .recording = PD_RECORD_END,
+    .conclude = judge_stability,
+};
