@@ -100,7 +100,12 @@ typedef enum {
     PD_UNDEFINED /* an exit condition is NaN at the start, and none holds */
 } pd_start_class;
 
-/* An entry in `starts` holds these numbers, then a start if the member is to be integrated. */
+/* Whether an entry of that class has a start: to integrate from, or only to be `kept`. */
+#define pd_has_start(kind, kept)  \
+    ((kind) == PD_TO_INTEGRATE || \
+     ((kept) && ((kind) == PD_FORBIDDEN || (kind) == PD_ALREADY_OUT || (kind) == PD_UNDEFINED)))
+
+/* An entry in `starts` holds these numbers, and then any start. */
 enum {
     PD_ENTRY_CLASS,
     PD_ENTRY_WEIGHT, /* for progress: 1; or 2 if it has a mirror image, whose weight is 0 */

@@ -53,7 +53,9 @@ static const char *explain(const pd_study *study, pd_failure failure)
 
 static const char *explain_no_start(const pd_study *study)
 {
-    const bool has_energy = study->definitions.solved >= 0;
+    const bool has_energy = study->definitions.has_energy;
+    if (study->definitions.is_on_shell)
+        return "their shells are empty or unbounded, or the model does not allow their values";
     if (study->model->dynamics.constraints.count > 0)
         return has_energy
                    ? "they cannot reach the energy, or do not fit the constraints and contacts"

@@ -34,7 +34,9 @@ static bool is_defined(const pd_definitions *definitions, const pd_model *model,
 {
     const pd_quantity_info *q = &model->quantities[quantity];
     if (q->kind == PD_INITIAL_ENERGY)
-        return definitions->solved >= 0;
+        return definitions->has_energy;
+    if (definitions->is_on_shell)
+        return q->kind == PD_QUANTITY;
     if (!(PD_ON(q->kind) & VELOCITIES))
         return true;
     const bool by_rate = definitions->by_rate >> q->coordinate & 1;
@@ -79,7 +81,7 @@ static pd_status read_solve_for(definitions_reader *r, const pd_entry *entry)
     if (!entry && is_given(energy))
         return pd_bad_input(r->error, place_of(energy),
                             "an energy needs a momentum that is chosen to reach it; add, for "
-                            "example, 'solve_for: %s'",
+                            "example, 'solve_for: %s', or 'within: shell' under 'random'",
                             last);
     if (!entry)
         return PD_OK;
@@ -92,7 +94,33 @@ static pd_status read_solve_for(definitions_reader *r, const pd_entry *entry)
             r->error, entry->key_place,
             "solve_for has no energy to reach; give 'energy' under 'initial', or vary it");
     r->definitions->solved = model->quantities[quantity].coordinate;
+    r->definitions->has_energy = true;
     return PD_OK;
+}
+
+/* On a shell, the study gives the energy and nothing else of the state. */
+static pd_status read_shell(definitions_reader *r, const pd_entry *root)
+{
+    const pd_model *model = r->model;
+    pd_definitions *definitions = r->definitions;
+    const pd_entry *solve_for = pd_field(root, "solve_for");
+    definitions->is_on_shell = definitions->has_energy = true;
+    if (solve_for)
+        return pd_bad_input(
+            r->error, solve_for->key_place,
+            "'within: shell' draws every momentum, so none is solved for; remove this");
+    for (int i = model->parameter_count; i < pd_energy_quantity(model); i++)
+        if (definitions->origins[i].from_study)
+            return pd_bad_input(
+                r->error, place_of(&definitions->origins[i]),
+                "'within: shell' draws the whole state, so the study cannot give %s; "
+                "only a coordinate may have a range, under 'random'",
+                model->at_start.names[i]);
+    if (is_given(&definitions->origins[pd_energy_quantity(model)]))
+        return PD_OK;
+    return pd_bad_input(
+        r->error, pd_field(root, "random")->key_place,
+        "'within: shell' needs an energy; give 'energy' under 'initial', or vary it");
 }
 
 static pd_origin *origin_of(const definitions_reader *r, pd_input_kind kind, int k)
@@ -296,8 +324,10 @@ pd_status pd_definitions_read(pd_model *model, const pd_entry *root, const pd_en
     PD_TRY(read_section(&r, pd_field(root, "parameters"), PD_ON(PD_QUANTITY), "{l1: 1.5}"));
     PD_TRY(read_section(&r, pd_field(root, "initial"), PD_OF_STATE | PD_ON(PD_INITIAL_ENERGY),
                         "{q1: 0.5}"));
-    PD_TRY(read_solve_for(&r, pd_field(root, "solve_for")));
-    PD_TRY(choose_rates_or_momenta(&r));
+    PD_TRY(ensemble->shell ? read_shell(&r, root)
+                           : read_solve_for(&r, pd_field(root, "solve_for")));
+    if (!ensemble->shell)
+        PD_TRY(choose_rates_or_momenta(&r));
     PD_TRY(pd_check_guess(model, pd_field(root, "guess"), error));
     if (model->dynamics.constraints.bilateral > 0)
         PD_TRY(choose_held(&r, pd_field(root, "guess")));
@@ -370,7 +400,7 @@ void pd_definitions_print(const pd_definitions *definitions, const pd_model *mod
 void pd_definitions_describe(const pd_definitions *definitions, const pd_model *model,
                              pd_text *text)
 {
-    bool at_rest = definitions->solved < 0;
+    bool at_rest = !definitions->has_energy;
     for (int r = 0; r < model->dynamics.constraints.bilateral; r++)
         at_rest &= !pd_depends(&model->graph, model->dynamics.constraints.value[r], PD_ON(PD_TIME));
     for (int k = 0; k < model->coordinate_count; k++)
@@ -386,6 +416,8 @@ void pd_definitions_describe(const pd_definitions *definitions, const pd_model *
                       value->operation == PD_NUMBER ? pd_rounded(value->value, 6).text
                                                     : definitions->origins[i].entry->text);
     }
+    if (definitions->is_on_shell)
+        pd_text_add(text, text->length ? ", on the energy shell" : "on the energy shell");
     if (at_rest)
         pd_text_add(text, text->length ? ", at rest" : "at rest");
 }

@@ -20,7 +20,9 @@ typedef struct {
     /* Bit k: assembly holds coordinate k, or its rate or momentum, fixed. A value that is not held
      * is only a guess. */
     uint32_t held_coordinates, held_velocities;
-    int solved; /* the coordinate whose momentum is chosen to reach the energy, or -1 */
+    int solved;       /* the coordinate whose momentum is chosen to reach the energy, or -1 */
+    bool is_on_shell; /* the whole state is drawn, to have the energy */
+    bool has_energy;  /* in either of those two ways */
 } pd_definitions;
 
 /* The definitions live in the model's arena. */

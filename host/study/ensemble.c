@@ -126,6 +126,16 @@ void pd_ensemble_print(const pd_ensemble *ensemble, const pd_model *model, pd_te
         return;
     pd_text_print(text, "random:\n  count: %" PRIu64 "\n  seed: %" PRIu64 "\n", ensemble->per_cell,
                   ensemble->seed);
+    pd_text_add(text, ensemble->shell ? "  within: shell\n" : "");
+    for (int k = 0; ensemble->shell && k < model->coordinate_count; k++) {
+        const pd_varied *range = &ensemble->shell[k];
+        if (range->from == range->to)
+            continue;
+        pd_text_add(text, "  ");
+        pd_scalar_print(pd_name_of(model, PD_COORDINATE, k), text);
+        pd_text_print(text, ": {from: %s, to: %s}\n", pd_number(range->from).text,
+                      pd_number(range->to).text);
+    }
     for (size_t which = ensemble->axis_count; which < ensemble->varied_count; which++)
         print_varied(&ensemble->varied[which], model, text);
 }

@@ -211,11 +211,40 @@ static pd_status read_distribution(ensemble_reader *r, const pd_entry *entry)
     return check_sign(r, varied, varied->from, mean->place);
 }
 
-/* Whether a key under `random` names a quantity, rather than `count` or `seed`. Keywords ignore
+/* Whether a key under `random` names a quantity, rather than a setting. Keywords ignore
  * case, so the model's names are tried first: it may have a `Count` or a `SEED`. */
 static bool is_distribution(const ensemble_reader *r, const pd_entry *entry)
 {
     return entry->kind == PD_MAPPING || pd_scope_find(&r->model->at_start, entry->key) >= 0;
+}
+
+/* Reads `within`. An angle's range is a turn, unless the study gives another. */
+static pd_status read_within(ensemble_reader *r, const pd_entry *entry)
+{
+    const pd_model *model = r->model;
+    PD_TRY(pd_read_choice(entry, (const char *const[]){"shell", NULL}, &(int){0}, r->error));
+    pd_varied *ranges = r->ensemble->shell =
+        pd_arena_take(&r->model->arena, (size_t)model->coordinate_count, sizeof *ranges);
+    if (!ranges)
+        return pd_out_of_memory(r->error);
+    for (int k = 0; k < model->coordinate_count; k++) {
+        const double half = model->angles >> k & 1 ? M_PI : 0;
+        ranges[k] = (pd_varied){pd_quantity_of(model, PD_COORDINATE, k), .spread = PD_UNIFORM,
+                                .from = -half, .to = half};
+    }
+    return PD_OK;
+}
+
+/* On a shell, a coordinate's entry only bounds it. */
+static pd_status read_range_or_distribution(ensemble_reader *r, const pd_entry *entry)
+{
+    static const char example[] = "{from: -1, to: 1}";
+    const int k = pd_scope_find(&r->model->at_start, entry->key) - r->model->parameter_count;
+    if (!r->ensemble->shell || k < 0 || k >= r->model->coordinate_count)
+        return read_distribution(r, entry);
+    PD_TRY(pd_expect(entry, PD_MAPPING, example, r->error));
+    PD_TRY(pd_expect_keys(entry, (const char *const[]){"from", "to", NULL}, r->error));
+    return read_range(r, entry, example, &r->ensemble->shell[k]);
 }
 
 static pd_status read_random(ensemble_reader *r, const pd_entry *random)
@@ -233,15 +262,18 @@ static pd_status read_random(ensemble_reader *r, const pd_entry *random)
             settings.children[settings.count++] = random->children[i];
 
     const pd_entry *count = NULL;
-    PD_TRY(pd_expect_keys(&settings, (const char *const[]){"count", "seed", NULL}, r->error));
+    PD_TRY(pd_expect_keys(&settings, (const char *const[]){"count", "seed", "within", NULL},
+                          r->error));
     PD_TRY(require(r, &settings, "count", example, &count));
     PD_TRY(pd_read_whole(count, 1, PD_MAX_MEMBERS, &ensemble->per_cell, r->error));
     PD_TRY(pd_read_whole(pd_field(&settings, "seed"), 0, UINT64_MAX, &ensemble->seed, r->error));
     ensemble->filling = PD_RANDOM_FILLING;
+    if (pd_field(&settings, "within"))
+        PD_TRY(read_within(r, pd_field(&settings, "within")));
     for (size_t i = 0; i < random->count; i++)
         if (is_distribution(r, random->children[i]))
-            PD_TRY(read_distribution(r, random->children[i]));
-    if (ensemble->varied_count == ensemble->axis_count)
+            PD_TRY(read_range_or_distribution(r, random->children[i]));
+    if (ensemble->varied_count == ensemble->axis_count && !ensemble->shell)
         return pd_bad_input(r->error, random->key_place,
                             "nothing is drawn at random; write it as %s", example);
     return PD_OK;

@@ -18,6 +18,8 @@ struct pd_initialiser {
     pd_tape *definitions, *derived, *sample_period;
     pd_momenta momenta;
     pd_assembler assembler;
+    pd_shell_sampler shell;
+    uint64_t member;                  /* whose quantities were defined last */
     pd_assembly_error failure;        /* of the latest start */
     double varied[PD_MAX_QUANTITIES]; /* the member's varied quantities, by quantity number */
     double quantities[PD_MAX_QUANTITIES], opposite[PD_MAX_QUANTITIES]; /* room for `search` */
@@ -76,6 +78,7 @@ pd_start_rules pd_start_rules_of(const pd_pass *pass)
         .mirroring = (int)pd_mirroring_of(study),
         .is_perturbed = pass->is_perturbed,
         .single = study->single,
+        .keeps_starts = study->ensemble.shell != NULL,
         .starts_all = pd_observes(study)};
     for (size_t j = 0; j < study->event_count; j++)
         rules.event_types[j] = (int)study->events[j].kind;
@@ -134,6 +137,8 @@ static bool set_up(pd_initialiser *initialiser, const pd_pass *pass)
                                       &initialiser->state};
     return initialiser->definitions && initialiser->derived && initialiser->sample_period &&
            initialiser->entry && derived && pd_momenta_init(&initialiser->momenta, study) &&
+           (!study->ensemble.shell ||
+            pd_density_init(&initialiser->shell.density, study, &initialiser->momenta)) &&
            pd_assembler_init(&initialiser->assembler, study, &initialiser->momenta,
                              &initialiser->state);
 }
@@ -156,6 +161,7 @@ void pd_initialiser_free(pd_initialiser *initialiser)
     pd_tape_free(initialiser->derived);
     pd_tape_free(initialiser->sample_period);
     pd_assembler_free(&initialiser->assembler);
+    pd_density_free(&initialiser->shell.density);
     pd_momenta_free(&initialiser->momenta);
     pd_arena_free(&initialiser->arena);
     free(initialiser);
@@ -179,6 +185,7 @@ static void pd_define_quantities(pd_initialiser *initialiser, uint64_t member, d
 {
     const pd_study *study = initialiser->pass->study;
     const pd_ensemble *ensemble = &study->ensemble;
+    initialiser->member = member;
     for (size_t which = 0; which < ensemble->varied_count; which++)
         initialiser->varied[ensemble->varied[which].quantity] =
             pd_member_value(ensemble, which, member);
@@ -193,12 +200,25 @@ static uint64_t pd_opposite_member(const pd_initialiser *initialiser, uint64_t m
     return pd_opposite_members(&study->ensemble, study->model, member).first;
 }
 
+static bool draw_state(pd_initialiser *initialiser, double *quantities)
+{
+    const pd_study *study = initialiser->pass->study;
+    if (!pd_draw_on_shell(&initialiser->shell, initialiser->member % study->ensemble.per_cell,
+                          quantities))
+        return false;
+    memcpy(initialiser->state.p, quantities + pd_quantity_of(study->model, PD_MOMENTUM, 0),
+           (size_t)study->model->coordinate_count * sizeof *quantities);
+    return true;
+}
+
 /* A mechanism with constraints or contacts is assembled first. */
 static pd_start_class pd_solve_state(const pd_search *search)
 {
     pd_initialiser *initialiser = search->initialiser;
     const pd_model *model = initialiser->pass->study->model;
     double *quantities = search->quantities;
+    if (initialiser->pass->study->ensemble.shell && !draw_state(initialiser, quantities))
+        return PD_UNREACHABLE;
     if (model->dynamics.constraints.count > 0)
         initialiser->failure =
             pd_assemble_coordinates(&initialiser->assembler, quantities + model->parameter_count);
@@ -233,6 +253,14 @@ const double *pd_given_quantities(pd_initialiser *initialiser, uint64_t member)
 {
     pd_define_quantities(initialiser, member, initialiser->quantities);
     return initialiser->quantities;
+}
+
+const pd_shell_survey *pd_shell_of(pd_initialiser *initialiser, uint64_t member)
+{
+    const double *quantities = pd_given_quantities(initialiser, member);
+    return pd_first_disallowed(&initialiser->search) < 0
+               ? pd_survey_shell(&initialiser->shell, quantities)
+               : NULL;
 }
 
 /* ---- Checking a sample of the starts, when a study is loaded ---- */

@@ -10,6 +10,7 @@
 #include "model/discontinuities.h"
 #include "study/exits.h"
 #include "study/record.h"
+#include "study/shell_plan.h"
 #include "study/span.h"
 #include "study/unstated_rates.h"
 #include "study/variables.h"
@@ -322,11 +323,13 @@ pd_status pd_study_read(pd_study *study, const pd_study_row *table, const pd_stu
     PD_TRY(study->type->read(study, model, listener, error));
     PD_TRY(pd_append_exits(study, model, error));
     PD_TRY(pd_plan_record(study, model, error));
+    PD_TRY(pd_plan_shell(study, error));
     PD_TRY(check_variable_names(study, error));
     PD_TRY(pd_read_keep(study, error));
     for (size_t i = 0; i < study->pass_count; i++)
         PD_TRY(compile(study, model, &study->passes[i], error));
     PD_TRY(pd_derive_start_equations(study, model, error));
+    PD_TRY(pd_check_shells(study, model, listener, error));
     PD_TRY(pd_check_starts(study, error));
     return pd_warn_of_unstated_rates(study, listener, error);
 }

@@ -89,6 +89,8 @@ typedef struct {
     pd_node constraints[PD_MAX_CONSTRAINTS * (3 + PD_MAX_COORDINATES)];
     /* For each bilateral constraint: the total derivative dg/dt, and its gradient in p. */
     pd_node constraint_rates[PD_MAX_CONSTRAINTS * (1 + PD_MAX_COORDINATES)];
+    /* For starts on a shell: H and dq/dt at p = 0, and the contacts' gaps. */
+    pd_node at_rest[1 + PD_MAX_COORDINATES + PD_MAX_CONSTRAINTS];
 } pd_start_equations;
 
 typedef struct pd_study_type pd_study_type;

@@ -215,8 +215,8 @@ static bool write_source(const pd_pass *pass, pd_text *source)
 
 pd_status pd_start_source_write(const pd_pass *pass, pd_text *source, pd_error *error)
 {
-    const bool suits =
-        pass->study->model->dynamics.constraints.count == 0 && write_source(pass, source);
+    const bool suits = pass->study->model->dynamics.constraints.count == 0 &&
+                       !pass->study->ensemble.shell && write_source(pass, source);
     const bool failed = source->failed;
     if (!suits || failed)
         pd_text_free(source);

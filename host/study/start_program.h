@@ -11,7 +11,7 @@ typedef struct {
 } pd_start_program;
 
 /* Leaves the source empty if the host is to find the initial states instead: with constraints or
- * contacts, long lists, a very large model, or very long formulas. */
+ * contacts, on a shell, with long lists, a very large model, or very long formulas. */
 pd_status pd_start_program_write(const pd_pass *pass, pd_start_program *program, pd_error *error);
 void pd_start_program_free(pd_start_program *program);
 

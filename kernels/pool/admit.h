@@ -45,6 +45,14 @@ PD_INLINE void pd_finish_at_start(pd_pool_buffers pool, PD_GLOBAL const stored *
     }
 }
 
+PD_INLINE void pd_keep_initial_state(pd_pool_buffers pool, PD_GLOBAL const stored *entry,
+                                     PD_GLOBAL stored *row)
+{
+    if (pool.plan->initial_state_at > 0 && pd_has_start(entry[PD_ENTRY_CLASS], 1))
+        for (unsigned v = 0; v < PD_STATES; v++)
+            row[pool.plan->initial_state_at + v] = entry[PD_ENTRY_HEAD + PD_START_STATE + v];
+}
+
 PD_INLINE void pd_load_start(pd_pool_buffers pool, unsigned slot, PD_GLOBAL const stored *entry)
 {
     PD_GLOBAL stored *row = pd_row_of(pool, slot);
@@ -75,6 +83,7 @@ PD_KERNEL(pd_admit)
             row[PD_ROW_ENERGY_SCALE] = entry[PD_ENTRY_ENERGY_SCALE];
             row[PD_ROW_ATTEMPTS] = 0;
             row[PD_ROW_STEPPING] = PD_CONSTANT_STEP;
+            pd_keep_initial_state(pool, entry, row);
         }
         if (!is_finished && entry[PD_ENTRY_CLASS] == PD_TO_INTEGRATE) {
             const unsigned slot = slots[pd_atomic_add(&control->counts.admitted, 1U)];

@@ -36,6 +36,7 @@ typedef struct {
     int mirroring;    /* a pd_mirroring */
     int is_perturbed; /* whether starts are moved by some tens of ulps, to verify */
     int single;
+    int keeps_starts; /* rows hold the initial states */
     int starts_all; /* even a member whose exit holds, so that the kernels evaluate its observables
                      */
     unsigned char must_be_positive[PD_MAX_QUANTITIES];

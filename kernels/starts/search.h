@@ -221,7 +221,7 @@ static inline pd_start_class pd_write_entry(const pd_search *search, uint64_t me
     entry[PD_ENTRY_ENERGY_SCALE] = NAN;
     if (found == PD_TO_INTEGRATE)
         found = pd_classify_state(search, entry);
-    if (found == PD_TO_INTEGRATE)
+    if (pd_has_start(found, search->rules->keeps_starts))
         pd_write_start(search, entry + PD_ENTRY_HEAD);
     entry[PD_ENTRY_CLASS] = found;
     return found;

@@ -97,7 +97,7 @@ static pd_status read_arms(pd_study *study, pd_model *model, const pd_listener *
             bounded ? pd_upright_energy_barrier(&model->graph, dynamics->potential, angle)
                     : PD_NO_NODE};
     }
-    study->mirrors = study->ensemble.axis_count > 0 && study->definitions.solved < 0 &&
+    study->mirrors = study->ensemble.axis_count > 0 && !study->definitions.has_energy &&
                      pd_is_mirror_symmetric(&model->graph, dynamics, angles, study->event_count);
     study->event_period = 2 * M_PI;
     PD_TRY(note_counted_arms(study, error));

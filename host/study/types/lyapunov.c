@@ -304,7 +304,7 @@ static pd_status read_lyapunov(pd_study *study, pd_model *model, const pd_listen
     PD_TRY(read_samples(study, error));
     /* If f(-y) = -f(y), opposite orbits have the same Jacobian, and so the same indicators. A rule
      * that uses the member's quantities could still tell them apart. */
-    study->mirrors = study->ensemble.axis_count > 0 && study->definitions.solved < 0 &&
+    study->mirrors = study->ensemble.axis_count > 0 && !study->definitions.has_energy &&
                      !options->rule_has_quantities &&
                      pd_is_mirror_symmetric(&model->graph, &model->dynamics, NULL, 0);
     return plan_variables(study, error);
