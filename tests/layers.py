@@ -23,10 +23,11 @@ LAYERS = {
     "host/study": ["host/codegen", "host/result"],
     "host/backend": ["host/base", "kernels"],
     "host/engine": ["host/study", "host/backend"],
+    "host/orbits": ["host/engine"],
     "host/store": ["host/engine"],
     "host/cluster": ["host/store"],
     "analysis": ["host/model", "host/result"],
-    "host/api": ["host/cluster", "analysis"],
+    "host/api": ["host/cluster", "host/orbits", "analysis"],
     "host/cli": ["host/base"],
 }
 

@@ -55,14 +55,15 @@ static void note_origin(const pd_store *store, pd_numerics_set numerics, pd_resu
 }
 
 /* `path` is a temporary name. The result can then be read, and is to be closed in any case. */
-static pd_status write_result(const pd_store *store, const char *path, pd_result *result,
-                              pd_member_counts *counts, pd_error *error)
+static pd_status write_result(const pd_store *store, const pd_run_options *options,
+                              const char *path, pd_result *result, pd_member_counts *counts,
+                              pd_error *error)
 {
     pd_result_init_for(result, store->study);
     pd_result_create_file(result, path);
     PD_TRY(fill(store, result, counts, error));
     note_origin(store, counts->numerics, result);
-    PD_TRY(pd_derive_statistics(result, error));
+    PD_TRY(pd_derive_statistics(store->study, options, result, error));
     pd_result_drop_temporaries(result);
     PD_TRY(pd_result_save(result, error));
     return pd_result_interpret(result, error);
@@ -72,13 +73,14 @@ static pd_status write_result(const pd_store *store, const char *path, pd_result
 
 /* Writes result.nc under a temporary name, and renames it. The summary is made in between, while
  * the disk is still writing the values. */
-static pd_status publish(const pd_store *store, pd_folder *folder, const pd_listener *listener,
+static pd_status publish(const pd_store *store, pd_folder *folder, const pd_run_options *options,
                          pd_text *summary, pd_text *report, pd_error *error)
 {
+    const pd_listener *listener = &options->listener;
     const pd_path partial = pd_path_partial(pd_path_join(folder->path.text, PD_RESULT_NAME).text);
     pd_result result;
     pd_member_counts counts = {0};
-    pd_status status = write_result(store, partial.text, &result, &counts, error);
+    pd_status status = write_result(store, options, partial.text, &result, &counts, error);
     if (status == PD_OK)
         status = pd_summarise(&result, summary, report, error);
     pd_result_close(&result);
@@ -199,15 +201,16 @@ static pd_status write_the_rest(const pd_study *study, const pd_store *store, pd
     return pd_folder_note_finished(folder, error);
 }
 
-pd_status pd_finish(const pd_store *store, pd_folder *folder, const pd_listener *listener,
+pd_status pd_finish(const pd_store *store, pd_folder *folder, const pd_run_options *options,
                     pd_text *report, pd_error *error)
 {
+    const pd_listener *listener = &options->listener;
     pd_text summary = {0};
     bool stays = false;
     pd_status status =
         pd_keep_edited_study(store->study, folder->path.text, listener, &stays, error);
     if (status == PD_OK)
-        status = publish(store, folder, listener, &summary, report, error);
+        status = publish(store, folder, options, &summary, report, error);
     if (status == PD_OK)
         status = write_inputs(store->study, folder, error);
     if (status == PD_OK && !stays)

@@ -7,7 +7,7 @@
 
 /* Writes result.nc and all that goes with it, warns of members that have no numbers, and removes
  * the working files. */
-pd_status pd_finish(const pd_store *store, pd_folder *folder, const pd_listener *listener,
+pd_status pd_finish(const pd_store *store, pd_folder *folder, const pd_run_options *options,
                     pd_text *report, pd_error *error);
 
 /* Likewise where result.nc is already there. `store` may be NULL. */

@@ -60,7 +60,7 @@ static pd_status integrate(const pd_study *study, const pd_run_options *options,
         result, error));
     pd_note_numerics(result, run.counts.numerics, pd_header_device(&header).text);
     pd_warn_of_members(study, &run.counts, &options->listener);
-    PD_TRY(pd_derive_statistics(result, error));
+    PD_TRY(pd_derive_statistics(study, options, result, error));
     pd_result_drop_temporaries(result);
     return pd_result_interpret(result, error);
 }

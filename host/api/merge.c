@@ -15,7 +15,7 @@ static pd_status refuse_merging(const pd_inspection *found, bool is_running, pd_
     return PD_BAD_INPUT;
 }
 
-static pd_status merge_tiles(pd_inspection *found, const pd_listener *listener, pd_text *report,
+static pd_status merge_tiles(pd_inspection *found, const pd_run_options *options, pd_text *report,
                              pd_error *error)
 {
     if (found->match == PD_OTHER_RESULT)
@@ -23,10 +23,10 @@ static pd_status merge_tiles(pd_inspection *found, const pd_listener *listener, 
     PD_TRY(pd_inspection_scan(found, error));
     if (!pd_inspection_is_complete(found))
         return refuse_merging(found, false, error);
-    return pd_finish(&found->store, &found->folder, listener, report, error);
+    return pd_finish(&found->store, &found->folder, options, report, error);
 }
 
-static pd_status merge(pd_inspection *found, const pd_listener *listener, pd_text *report,
+static pd_status merge(pd_inspection *found, const pd_run_options *options, pd_text *report,
                        pd_error *error)
 {
     PD_TRY(pd_inspection_expect_run(found, error));
@@ -40,12 +40,12 @@ static pd_status merge(pd_inspection *found, const pd_listener *listener, pd_tex
     PD_TRY(pd_inspection_load_study(found, error));
     PD_TRY(pd_folder_assess(&found->folder, found->study, false, &found->match, error));
     if (found->match != PD_SAME_RESULT)
-        return merge_tiles(found, listener, report, error);
+        return merge_tiles(found, options, report, error);
     pd_error other_work = {""};
     PD_TRY(pd_store_check_headers(&found->store, &other_work, &(double){0}, error));
     pd_text_add(report, "The result is already there.\n");
     return pd_finish_existing(found->study, other_work.message[0] ? NULL : &found->store,
-                              &found->folder, listener, report, error);
+                              &found->folder, &options->listener, report, error);
 }
 
 pd_status pd_merge_with(const char *folder, const pd_run_options *options, char **report,
@@ -58,7 +58,7 @@ pd_status pd_merge_with(const char *folder, const pd_run_options *options, char 
     pd_progress_begin(&progress, options);
     pd_folder_open(&found.folder, folder);
     pd_threads_begin(&threads, 0);
-    const pd_status status = merge(&found, &options->listener, &text, error);
+    const pd_status status = merge(&found, options, &text, error);
     pd_threads_end(&threads);
     pd_progress_end(&progress);
     pd_inspection_free(&found);

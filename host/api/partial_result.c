@@ -31,7 +31,7 @@ static pd_status assemble(pd_inspection *found, pd_result *result, pd_error *err
     result->path = found->store.path;
     PD_TRY(pd_result_use_scratch(result, found->folder.path.text, error));
     PD_TRY(fill(found, result, error));
-    PD_TRY(pd_derive_statistics(result, error));
+    PD_TRY(pd_derive_statistics(found->study, &(pd_run_options){0}, result, error));
     pd_result_drop_temporaries(result);
     return pd_result_interpret(result, error);
 }

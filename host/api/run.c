@@ -101,7 +101,7 @@ static pd_status run_whole(pd_job *job, pd_outcome *outcome, pd_text *report, pd
         pd_store_clear(&job->store, false);
         return status;
     }
-    return pd_finish(&job->store, &job->folder, listener, report, error);
+    return pd_finish(&job->store, &job->folder, job->options, report, error);
 }
 
 /* Rank 0's part of a run. It counts the steps if the outcome is `wanted`. */

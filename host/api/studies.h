@@ -4,8 +4,10 @@
 
 #include "analysis/analysis.h"
 
-/* Adds the statistics over members to a new result, if its study has any. */
-pd_status pd_derive_statistics(pd_result *result, pd_error *error);
+/* Adds what follows from all members to a new result: its statistics, or its periodic orbits. Only
+ * those need the `study` and the `options`. */
+pd_status pd_derive_statistics(const pd_study *study, const pd_run_options *options,
+                               pd_result *result, pd_error *error);
 
 /* As pd_analysis_summarise, of an open result and of FOLDER/result.nc. */
 pd_status pd_summarise(pd_result *result, pd_text *json, pd_text *prose, pd_error *error);

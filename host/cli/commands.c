@@ -29,6 +29,8 @@ static const char *activity_of(const pd_progress *progress, bool has_begun)
 {
     if (signals_received())
         return "stopping (a second Ctrl-C does not wait)";
+    if (progress->searching)
+        return progress->searching;
     if (progress->saved)
         return "writing the result and its pictures";
     return has_begun ? NULL : "compiling the kernels";
@@ -43,7 +45,7 @@ static bool on_progress(void *screen, const pd_progress *progress)
     else
         signals_defer_briefly();
     status_line_set_activity(activity_of(progress, has_begun));
-    if ((has_begun || progress->drawing) && !signals_received())
+    if ((has_begun || progress->drawing) && !progress->searching && !signals_received())
         console_show_progress(screen, progress);
     return !signals_received();
 }

@@ -93,17 +93,35 @@ double pd_bytes_of_run_in_memory(const pd_study *study)
            pd_result_bytes_while_writing(study);
 }
 
+/* The caller frees all->rows, even after a failure. */
+static pd_status compute_rows(pd_engine_options options, pd_memory_run *run, all_tiles *all,
+                              pd_error *error)
+{
+    const pd_study *study = options.study;
+    all->rows =
+        calloc(study->pass_count * study->ensemble.count, pd_row_size(study) * sizeof(double));
+    pd_scheduler_init(&all->scheduler, (pd_schedule){study, .workers = pd_count_workers(&options)});
+    options.source = (pd_tile_source){all, .assign = assign};
+    options.sink = (pd_row_sink){all, .finish = keep_tile};
+    return all->rows ? integrate(&options, run, error) : pd_out_of_memory(error);
+}
+
+pd_status pd_rows_in_memory(pd_engine_options options, pd_memory_run *run, double **rows,
+                            pd_error *error)
+{
+    all_tiles all = {0};
+    const pd_status status = compute_rows(options, run, &all, error);
+    *rows = all.rows;
+    return status;
+}
+
 pd_status pd_run_in_memory(pd_engine_options options, pd_memory_run *run, pd_result *result,
                            pd_error *error)
 {
     const pd_study *study = options.study;
-    all_tiles all = {.rows = calloc(study->pass_count * study->ensemble.count,
-                                    pd_row_size(study) * sizeof(double))};
+    all_tiles all = {0};
     pd_result_init_for(result, study);
-    pd_scheduler_init(&all.scheduler, (pd_schedule){study, .workers = pd_count_workers(&options)});
-    options.source = (pd_tile_source){&all, .assign = assign};
-    options.sink = (pd_row_sink){&all, .finish = keep_tile};
-    pd_status status = all.rows ? integrate(&options, run, error) : pd_out_of_memory(error);
+    pd_status status = compute_rows(options, run, &all, error);
     if (status == PD_OK)
         status = pd_fill_result(study, (pd_finished_tiles){&all, read_tile, refuse_tile}, result,
                                 &run->counts, error);

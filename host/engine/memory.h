@@ -21,6 +21,11 @@ typedef struct {
 pd_status pd_run_in_memory(pd_engine_options options, pd_memory_run *run, pd_result *result,
                            pd_error *error);
 
+/* Likewise, but gives only the members' rows, which the caller frees even after a failure. The
+ * study must have no mirror images. */
+pd_status pd_rows_in_memory(pd_engine_options options, pd_memory_run *run, double **rows,
+                            pd_error *error);
+
 /* The memory that its rows and its result take. */
 double pd_bytes_of_run_in_memory(const pd_study *study);
 

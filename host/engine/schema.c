@@ -279,8 +279,10 @@ static void write_coordinate(const pd_study *study, pd_variable *variable, const
 void pd_result_init_for(pd_result *result, const pd_study *study)
 {
     enum { COORDINATES_AND_STATISTICS = 64 };
+    const size_t of_orbits = 5 * study->model->at_start.count + study->recorded_on_orbits;
     pd_result_init(result, PD_ROW_HEAD + study->ensemble.varied_count + study->variable_count +
-                               COORDINATES_AND_STATISTICS);
+                               COORDINATES_AND_STATISTICS +
+                               (study->type->finds_orbits ? of_orbits : 0));
 }
 
 void pd_describe_result(const pd_study *study, size_t samples, const size_t *list_lengths,

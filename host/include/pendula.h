@@ -142,6 +142,10 @@ typedef struct {
      * share of it that is done. `seconds` then counts from the drawing's start. */
     const char *drawing;
     double drawn;
+
+    /* NULL, or what a periodic-orbit study is doing once its guesses are integrated and saved, such
+     * as "following the orbits". The other fields then tell nothing new. */
+    const char *searching;
 } pd_progress;
 
 #define PD_MOST_SHARDS 1000000

@@ -1,6 +1,8 @@
 #include "study/floquet.h"
 
-#include <stdlib.h>
+#include <string.h>
+
+#include "symbolic/angle_sums.h"
 
 /* LAPACK's routine. The last two arguments are the lengths of the Fortran strings. */
 void dgeev_(const char *left, const char *right, const int *size, double *matrix, const int *stride,
@@ -22,20 +24,48 @@ static bool decompose(size_t size, const double *matrix, pd_eigenvalues *values,
     return info == 0;
 }
 
-pd_eigenvalues pd_eigenvalues_of(size_t size, const double *matrix)
+static pd_eigenvalues sorted_by_modulus(size_t size, const pd_eigenvalues *values)
 {
-    pd_eigenvalues found, sorted;
-    const bool exist = decompose(size, matrix, &found, NULL);
+    pd_eigenvalues sorted = {0};
     for (size_t i = 0; i < size; i++) {
         size_t at = i;
-        for (; exist && at > 0 && pd_modulus(&sorted, at - 1) < pd_modulus(&found, i); at--) {
+        for (; at > 0 && pd_modulus(&sorted, at - 1) < pd_modulus(values, i); at--) {
             sorted.real[at] = sorted.real[at - 1];
             sorted.imag[at] = sorted.imag[at - 1];
         }
-        sorted.real[at] = exist ? found.real[i] : NAN;
-        sorted.imag[at] = exist ? found.imag[i] : NAN;
+        sorted.real[at] = values->real[i];
+        sorted.imag[at] = values->imag[i];
     }
     return sorted;
+}
+
+pd_eigenvalues pd_eigenvalues_of(size_t size, const double *matrix)
+{
+    pd_eigenvalues found;
+    if (!decompose(size, matrix, &found, NULL))
+        for (size_t i = 0; i < size; i++)
+            found.real[i] = found.imag[i] = NAN;
+    return sorted_by_modulus(size, &found);
+}
+
+pd_eigenvalues pd_with_trivial_ones(size_t size, pd_eigenvalues values, size_t trivial)
+{
+    bool is_trivial[PD_MAX_STATES] = {false};
+    for (size_t round = 0; round < trivial && !isnan(values.real[0]); round++) {
+        size_t nearest = 0;
+        double least = INFINITY;
+        for (size_t i = 0; i < size; i++) {
+            const double distance = fabs(values.real[i] - 1) + fabs(values.imag[i]);
+            if (!is_trivial[i] && distance < least) {
+                least = distance;
+                nearest = i;
+            }
+        }
+        is_trivial[nearest] = true;
+        values.real[nearest] = 1;
+        values.imag[nearest] = 0;
+    }
+    return sorted_by_modulus(size, &values);
 }
 
 bool pd_real_eigenvector(size_t size, const double *matrix, double value, double *vector)
@@ -52,6 +82,36 @@ bool pd_real_eigenvector(size_t size, const double *matrix, double value, double
             vector[v] = vectors[i * size + v];
     }
     return least < INFINITY;
+}
+
+enum { MOST_EQUATIONS = PD_MAX_STATES + PD_MAX_SWITCHES + PD_MAX_CONSTRAINTS };
+
+/* The flow, the switching functions and the constraints. Returns their number. */
+static size_t list_equations(const pd_dynamics *dynamics, pd_node roots[MOST_EQUATIONS])
+{
+    const size_t n = (size_t)dynamics->count, switches = (size_t)dynamics->switches.count;
+    const size_t constraints = (size_t)dynamics->constraints.count;
+    memcpy(roots, dynamics->physical.dq, n * sizeof *roots);
+    memcpy(roots + n, dynamics->physical.dp, n * sizeof *roots);
+    memcpy(roots + 2 * n, dynamics->switches.function, switches * sizeof *roots);
+    memcpy(roots + 2 * n + switches, dynamics->constraints.value, constraints * sizeof *roots);
+    return 2 * n + switches + constraints;
+}
+
+uint32_t pd_periodic_angles(pd_model *model)
+{
+    pd_node roots[MOST_EQUATIONS];
+    const size_t count = list_equations(&model->dynamics, roots);
+    return model->angles & ~pd_find_coordinate_use(&model->graph, roots, count).directly;
+}
+
+bool pd_is_autonomous(const pd_model *model)
+{
+    pd_node roots[MOST_EQUATIONS];
+    for (size_t i = list_equations(&model->dynamics, roots); i-- > 0;)
+        if (pd_depends(&model->graph, roots[i], PD_ON(PD_TIME)))
+            return false;
+    return true;
 }
 
 /* Without damping, stable multipliers lie on the unit circle. Where two of them meet, an error e in

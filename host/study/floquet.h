@@ -23,6 +23,16 @@ static inline double pd_modulus(const pd_eigenvalues *values, size_t i)
     return sqrt(values->real[i] * values->real[i] + values->imag[i] * values->imag[i]);
 }
 
+/* A periodic orbit of an autonomous system has the multiplier 1, along the flow, and a second if it
+ * keeps its energy. Errors split that pair widely, so this makes the `trivial` multipliers that are
+ * nearest to 1 exactly 1, and sorts them again. */
+pd_eigenvalues pd_with_trivial_ones(size_t size, pd_eigenvalues values, size_t trivial);
+
+/* The angles in which the equations have the period of a turn, as a set. */
+uint32_t pd_periodic_angles(pd_model *model);
+/* Whether no equation depends on t. */
+bool pd_is_autonomous(const pd_model *model);
+
 /* A multiplier counts as unstable if its modulus exceeds this. */
 double pd_stability_bound(const pd_study *study);
 

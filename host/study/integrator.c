@@ -187,6 +187,8 @@ static pd_status read_tolerance(const pd_entry *entry, const precision_tolerance
     /* An impact turns the error of that moment into a lasting one. */
     if (requirements->model->dynamics.constraints.count > 0)
         *tolerance = tolerances->usual_with_constraints;
+    if (requirements->wants_round_off)
+        *tolerance = 10 * tolerances->least;
     PD_TRY(pd_read_positive(entry, tolerance, error));
     if (*tolerance > 0.1)
         return pd_bad_input(

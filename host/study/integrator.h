@@ -64,8 +64,9 @@ typedef struct {
     const pd_model *model;
     double time;
     bool single;
-    bool is_sensitive; /* the results magnify errors, so the default tolerance is tighter */
-    bool keeps_method; /* no member may change to the adaptive method */
+    bool is_sensitive;    /* the results magnify errors, so the default tolerance is tighter */
+    bool keeps_method;    /* no member may change to the adaptive method */
+    bool wants_round_off; /* the default tolerance is near it */
     const pd_listener *listener;
 } pd_requirements;
 

@@ -134,7 +134,7 @@ struct pd_study {
     pd_node outputs[PD_MAX_OUTPUTS]; /* the expressions whose values each report holds */
     size_t output_count;
     pd_recorded recorded[PD_MOST_RECORDED];
-    size_t recorded_count;
+    size_t recorded_count, recorded_on_orbits; /* one of them is 0 */
     pd_observables observables; /* the recorded expressions, and any that the type adds */
     bool has_jacobian;
     struct {

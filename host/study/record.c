@@ -120,18 +120,25 @@ static void make_plain_ones_final(pd_study *study)
     count[PD_AT_SAMPLES] = 0;
 }
 
+pd_status pd_check_recorded_name(const pd_study *study, const pd_recorded *recorded,
+                                 pd_error *error)
+{
+    const pd_entry *entry = recorded->entry;
+    if (!pd_is_name_in_use(study, entry->key))
+        return PD_OK;
+    return pd_bad_input(
+        error, entry->key_place,
+        "this study's result already uses the name '%s'; choose another, such as %s_%s", entry->key,
+        entry->key, statistics[pd_least(recorded->statistic, PD_FINAL)]);
+}
+
 static pd_status plan_quantity(pd_study *study, const pd_recorded *recorded, pd_error *error)
 {
     static const char *const words[] = {"integral of ", "mean of ", "greatest ",
                                         "least ",       "final ",   ""};
     const pd_observables *observables = &study->observables;
     const pd_entry *entry = recorded->entry;
-    if (pd_is_name_in_use(study, entry->key))
-        return pd_bad_input(error, entry->key_place,
-                            "this study's result already uses the name '%s'; choose "
-                            "another, such as %s_%s",
-                            entry->key, entry->key,
-                            statistics[pd_least(recorded->statistic, PD_FINAL)]);
+    PD_TRY(pd_check_recorded_name(study, recorded, error));
     pd_text text = {0};
     pd_text_print(&text, "%s%s", words[recorded->statistic], recorded->formula->text);
     pd_variable_plan variable = {
@@ -202,11 +209,11 @@ pd_status pd_plan_record(pd_study *study, pd_model *model, pd_error *error)
 
 void pd_print_record(const pd_study *study, pd_text *text)
 {
-    if (study->recorded_count > 0) {
+    if (study->recorded_count + study->recorded_on_orbits > 0) {
         pd_text_add(text, "record: ");
         pd_document_print(pd_field(study->root, "record"), text);
         pd_text_add(text, "\n");
     }
-    if (study->has_jacobian && !study->type->refuses_jacobian)
+    if (study->has_jacobian)
         pd_text_add(text, "jacobian: true\n");
 }

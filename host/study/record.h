@@ -16,6 +16,10 @@ size_t pd_observe_final(pd_study *study, pd_node node);
  * size and dimension are set. In any other study a plain expression gives its final value. */
 void pd_record_in_samples(pd_study *study);
 
+/* Refuses a name that the result has already. */
+pd_status pd_check_recorded_name(const pd_study *study, const pd_recorded *recorded,
+                                 pd_error *error);
+
 /* Plans the variables, once the rest of the row is laid out. */
 pd_status pd_plan_record(pd_study *study, pd_model *model, pd_error *error);
 

@@ -24,13 +24,14 @@ typedef struct {
 struct pd_study_type {
     const char *name;
     const char *keys[6];            /* those that only this type takes, up to a NULL */
-    const char *statistics[16];     /* the variables that analysis/ adds, up to a NULL */
+    const char *statistics[20];     /* the variables that analysis/ adds, up to a NULL */
     const char *statistics_need[4]; /* the variables that analysis/ reads, up to a NULL */
     bool extends;                   /* whether members that ended stay valid with a longer `time` */
     bool compares;                  /* whether its passes are a dimension of the result */
     bool refuses_jacobian;          /* because it has its own use for tangent vectors */
-    bool is_sensitive;              /* as in pd_requirements */
-    bool keeps_method;              /* as in pd_requirements */
+    bool finds_orbits; /* its state, its energy and what it records are over orbits, not members */
+    bool is_sensitive; /* as in pd_requirements */
+    bool keeps_method; /* as in pd_requirements */
 
     /* Reads the type's keys. `model` is study->model, to whose graph the type may add. The first
      * pass is already planned, from `integrator`. */
@@ -68,6 +69,7 @@ static inline pd_requirements pd_requirements_of(const pd_study *study, const pd
                              study->single,
                              study->type->is_sensitive || study->has_jacobian,
                              study->type->keeps_method,
+                             study->type->finds_orbits,
                              listener};
 }
 

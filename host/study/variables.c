@@ -69,6 +69,9 @@ static bool is_taken(const pd_study *study, const char *name)
             (variable->inner.name && strcmp(variable->inner.name, name) == 0))
             return true;
     }
+    if (study->type->finds_orbits &&
+        pd_scope_find(&study->model->at_start, name) >= study->model->parameter_count)
+        return true;
     return is_among(name, study->type->statistics);
 }
 

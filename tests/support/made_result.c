@@ -217,7 +217,7 @@ static void add_statistics(const char *folder)
     pd_result_create_file(&completed, partial.text);
     copy_result(&made, &completed);
     assert_ok(pd_result_interpret(&completed, &error));
-    assert_ok(pd_derive_statistics(&completed, &error));
+    assert_ok(pd_derive_statistics(NULL, NULL, &completed, &error));
     assert_ok(pd_result_save(&completed, &error));
     pd_result_close(&completed);
     pd_result_close(&made);

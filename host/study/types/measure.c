@@ -32,28 +32,25 @@ static void plan_closure(pd_study *study, pd_model *model, stability_options *op
     const pd_node elapsed = size_of(
         graph, pd_sub(graph, pd_input(graph, PD_TIME, 0), pd_literal(graph, study->start_time)));
     pd_node gap = PD_ZERO, motion = PD_ZERO;
-    options->is_autonomous = true;
+    const uint32_t periodic = pd_periodic_angles(model);
+    options->is_autonomous = pd_is_autonomous(model);
     for (pd_input_kind kind = PD_COORDINATE; kind <= PD_MOMENTUM; kind++) {
         pd_node distance = PD_ZERO, speed = PD_ZERO, scale = PD_ZERO;
         for (int k = 0; k < model->coordinate_count; k++) {
             const pd_node start = model->at_start.nodes[pd_quantity_of(model, kind, k)];
             const pd_node rate = kind == PD_COORDINATE ? flow->dq[k] : flow->dp[k];
             pd_node change = pd_sub(graph, pd_input(graph, kind, k), start);
-            if (kind == PD_COORDINATE && model->angles >> k & 1)
+            if (kind == PD_COORDINATE && periodic >> k & 1)
                 change = pd_scale(graph, 2, pd_call(graph, PD_SIN, pd_scale(graph, 0.5, change)));
             distance = pd_add(graph, distance, size_of(graph, change));
             speed = pd_add(graph, speed, size_of(graph, rate));
             scale = pd_add_product(graph, pd_add(graph, scale, size_of(graph, start)), elapsed,
                                    pd_magnitude(graph, rate));
-            options->is_autonomous &= !pd_depends(graph, rate, PD_ON(PD_TIME));
         }
         scale = pd_pick(graph, scale, scale, PD_ONE);
         gap = pd_add(graph, gap, pd_div(graph, distance, scale));
         motion = pd_add_product(graph, motion, elapsed, pd_div(graph, speed, scale));
     }
-    for (int j = 0; j < model->dynamics.switches.count; j++)
-        options->is_autonomous &=
-            !pd_depends(graph, model->dynamics.switches.function[j], PD_ON(PD_TIME));
     options->gap_at = pd_observe_final(study, gap);
     options->motion_at = pd_observe_final(study, motion);
 }
@@ -87,33 +84,6 @@ static pd_status read_measure(pd_study *study, pd_model *model, const pd_listene
     return PD_OK;
 }
 
-/* A periodic orbit of an autonomous system has the multiplier 1, along the flow, and a second with
- * its energy. Errors split that pair widely, so the `trivial` multipliers nearest to 1 count as 1.
- */
-static double largest_multiplier(size_t size, const double *jacobian, size_t trivial)
-{
-    pd_eigenvalues values = pd_eigenvalues_of(size, jacobian);
-    if (isnan(values.real[0]))
-        return INFINITY; /* the Jacobian has overflowed */
-    bool is_trivial[PD_MAX_STATES] = {false};
-    for (size_t round = 0; round < trivial; round++) {
-        size_t nearest = 0;
-        double least = INFINITY;
-        for (size_t i = 0; i < size; i++) {
-            const double distance = fabs(values.real[i] - 1) + fabs(values.imag[i]);
-            if (!is_trivial[i] && distance < least) {
-                least = distance;
-                nearest = i;
-            }
-        }
-        is_trivial[nearest] = true;
-    }
-    double largest = trivial > 0;
-    for (size_t i = 0; i < size; i++)
-        largest = is_trivial[i] ? largest : fmax(largest, pd_modulus(&values, i));
-    return largest;
-}
-
 static void judge_stability(const pd_study *study, const double *const *rows, double *row)
 {
     (void)rows;
@@ -130,8 +100,10 @@ static void judge_stability(const pd_study *study, const double *const *rows, do
         return;
     const bool moves = options->is_autonomous && observed[options->motion_at] > LEAST_MOTION;
     const size_t trivial = !moves ? 0 : study->model->dynamics.has_velocity_forces ? 1 : 2;
-    row[ROW_MULTIPLIER] =
-        largest_multiplier(study->vectors.count, row + pd_jacobian_at(study), trivial);
+    const pd_eigenvalues all = pd_eigenvalues_of(study->vectors.count, row + pd_jacobian_at(study));
+    const pd_eigenvalues multipliers = pd_with_trivial_ones(study->vectors.count, all, trivial);
+    const double largest = pd_modulus(&multipliers, 0);
+    row[ROW_MULTIPLIER] = isnan(largest) ? INFINITY : largest; /* the Jacobian may overflow */
     row[ROW_STABLE] = row[ROW_MULTIPLIER] <= pd_stability_bound(study) ? STABLE : UNSTABLE;
 }
 

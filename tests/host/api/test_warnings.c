@@ -71,7 +71,7 @@ static const char *warnings_for(const char *text, const made_row members[MEMBERS
                              (pd_finished_tiles){&(made_tiles){study, members}, .read = read_tile},
                              &result, &counts, &error));
     pd_warn_of_members(study, &counts, &(pd_listener){keep_warning, &found.warnings});
-    assert_ok(pd_derive_statistics(&result, &error));
+    assert_ok(pd_derive_statistics(NULL, NULL, &result, &error));
     assert_ok(pd_summarise(&result, &found.json, &found.prose, &error));
     pd_result_close(&result);
     pd_study_free(study);

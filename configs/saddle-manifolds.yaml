@@ -1,0 +1,8 @@
+# The orbit about the double pendulum's down-up saddle, and the tangle of its two manifolds.
+study: periodic-orbits
+model: double-pendulum
+section: {surface: q1}
+initial: {q1: 0, q2: pi, q2_dot: 1, energy: -8}
+solve_for: p1
+time: 5
+manifolds: {time: 6.5, points: 20000}
