@@ -1,6 +1,6 @@
 /* Exports a result as CSV. There is a row for each combination of indices of the chosen variables'
  * dimensions, in the file's order. A short last dimension, such as that of a spectrum, is spread
- * over columns instead. */
+ * over columns instead, and so are both of the Jacobian's. */
 #include <errno.h>
 #include <math.h>
 #include <string.h>
@@ -10,7 +10,7 @@
 #include "input/fields.h"
 
 /* The dimensions that rows can run over, slowest first. The ensemble's are the grid's axes and then
- * the member within a cell. */
+ * the member within a cell. Periodic orbits take the place of integrators. */
 enum {
     INTEGRATOR,
     FIRST_OF_ENSEMBLE,
@@ -41,21 +41,29 @@ typedef struct {
 
 static int axis_of(const pd_variable *variable, int dimension)
 {
-    static const char *const samples[] = {"time", "crossing", "impact", "release", NULL};
+    static const char *const samples[] = {"time",    "crossing",       "impact",
+                                          "release", "path_phase",     "point",
+                                          "change",  "manifold_point", NULL};
     const pd_variable *status = variable->result->status;
     for (int i = 0; i < status->rank; i++)
         if (variable->dimensions[dimension] == status->dimensions[i])
             return FIRST_OF_ENSEMBLE + i;
     const char *name = variable->dimension_names[dimension];
-    if (strcmp(name, "integrator") == 0)
+    if (strcmp(name, "integrator") == 0 || strcmp(name, "orbit") == 0)
         return INTEGRATOR;
     return pd_keyword_among(name, samples) ? SAMPLE : NO_AXIS;
 }
 
-/* Whether the variable's last dimension is spread over columns. */
-static bool is_spread(const pd_variable *variable)
+/* How many of the variable's last dimensions are spread over columns. */
+static int spread_rank(const pd_variable *variable)
 {
-    return variable->rank > 0 && axis_of(variable, variable->rank - 1) == NO_AXIS;
+    const int rank = variable->rank;
+    if (rank == 0 || axis_of(variable, rank - 1) != NO_AXIS)
+        return 0;
+    return rank > 1 && axis_of(variable, rank - 2) == NO_AXIS &&
+                   strcmp(variable->name, "jacobian") == 0
+               ? 2
+               : 1;
 }
 
 /* Whether the variable identifies a row (a grid value, a time or an initial value). */
@@ -67,10 +75,10 @@ static bool is_coordinate(const pd_variable *variable)
 
 static bool fits_a_table(const pd_variable *variable)
 {
-    for (int i = 0; i < variable->rank - 1; i++)
+    for (int i = 0; i < variable->rank - spread_rank(variable); i++)
         if (axis_of(variable, i) == NO_AXIS)
             return false;
-    return !(is_coordinate(variable) && is_spread(variable));
+    return !(is_coordinate(variable) && spread_rank(variable));
 }
 
 /* Whether the variable has all the dimensions of the ensemble. */
@@ -99,7 +107,7 @@ static bool suits_samples(const csv_table *self, const pd_variable *variable)
 
 static void add_dimensions(csv_table *self, const pd_variable *variable)
 {
-    for (int i = 0; i < variable->rank - is_spread(variable); i++) {
+    for (int i = 0; i < variable->rank - spread_rank(variable); i++) {
         self->dimensions[axis_of(variable, i)] = variable->dimension_names[i];
         self->lengths[axis_of(variable, i)] = variable->lengths[i];
     }
@@ -118,7 +126,8 @@ static void choose(csv_table *self, pd_variable *variable, variable_list *chosen
 {
     add_dimensions(self, variable);
     if (is_coordinate(variable)) {
-        add_dimensions(self, self->result->status);
+        if (!pd_result_find(self->result, "guess_orbit"))
+            add_dimensions(self, self->result->status);
         return;
     }
     for (size_t i = 0; i < chosen->count; i++)
@@ -136,10 +145,18 @@ static bool is_in_every_study(const pd_variable *variable)
            (variable->code_count > 0 && pd_keyword_among(variable->name, steppings));
 }
 
-/* The default choice: every per-member variable, with the study's own before the common ones. */
+/* The default choice: the table of any periodic orbits. Otherwise every per-member variable, with
+ * the study's own before the common ones. */
 static void choose_usual(csv_table *self, variable_list *chosen)
 {
     const pd_result *result = self->result;
+    const int orbits =
+        pd_result_find(result, "guess_orbit") ? pd_result_find_dimension(result, "orbit") : -1;
+    for (pd_variable *at = result->variables; at < result->variables + result->variable_count; at++)
+        if (at->rank - spread_rank(at) == 1 && at->dimensions[0] == orbits)
+            choose(self, at, chosen);
+    if (orbits >= 0)
+        return;
     if (result->time)
         add_dimensions(self, result->time);
     for (int common = 0; common <= 1; common++)
@@ -188,24 +205,36 @@ static pd_status choose_named(csv_table *self, const char *name, variable_list *
 
 static size_t width_of(const pd_variable *variable)
 {
-    return is_spread(variable) ? variable->lengths[variable->rank - 1] : 1;
+    size_t width = 1;
+    for (int i = variable->rank - spread_rank(variable); i < variable->rank; i++)
+        width *= variable->lengths[i];
+    return width;
 }
 
-/* The name of one column of a spread variable, such as gali3, energy_error_quantile_0.05 or
- * constraint_force_rail. */
-static pd_label part_name(const pd_variable *variable, size_t part)
+/* What a position along a spread dimension adds to a column's name. */
+static pd_label ending_of(const pd_variable *variable, int dimension, size_t position)
 {
-    pd_variable *labels =
-        pd_result_find(variable->result, variable->dimension_names[variable->rank - 1]);
-    if (!labels || labels->count != width_of(variable))
-        return pd_label_print("%s%zu", variable->name, part + 1);
+    pd_variable *labels = pd_result_find(variable->result, variable->dimension_names[dimension]);
+    if (!labels || labels->count != variable->lengths[dimension])
+        return pd_label_print("%zu", position + 1);
     if (labels->type == PD_AS_TEXT) {
         const char **texts = pd_variable_texts(labels);
-        return pd_label_print("%s_%s", variable->name, texts ? texts[part] : "");
+        return pd_label_print("_%s", texts ? texts[position] : "");
     }
-    const double number = pd_value(labels, part);
-    return pd_label_print("%s%s%s", variable->name, number == floor(number) ? "" : "_",
-                          pd_number(number).text);
+    const double number = pd_value(labels, position);
+    return pd_label_print("%s%s", number == floor(number) ? "" : "_", pd_number(number).text);
+}
+
+/* The name of one of the variable's columns, such as gali3, energy_error_quantile_0.05 or
+ * jacobian_q1_p2. */
+static pd_label part_name(const pd_variable *variable, size_t part)
+{
+    pd_label endings = {""};
+    for (int i = variable->rank - 1; i >= variable->rank - spread_rank(variable);
+         part /= variable->lengths[i--])
+        endings = pd_label_print("%s%s", ending_of(variable, i, part % variable->lengths[i]).text,
+                                 endings.text);
+    return pd_label_print("%s%s", variable->name, endings.text);
 }
 
 static void add_columns(csv_table *self, pd_variable *variable)
@@ -213,12 +242,11 @@ static void add_columns(csv_table *self, pd_variable *variable)
     pd_variable_verify(variable); /* so that damage does not leave half a table */
     for (size_t part = 0; part < width_of(variable); part++) {
         csv_column *added = &self->columns[self->column_count++];
-        *added = (csv_column){
-            is_spread(variable) ? part_name(variable, part) : pd_label_print("%s", variable->name),
-            variable, variable->type == PD_AS_TEXT ? pd_variable_texts(variable) : NULL, part,
-            .digits = {"0"}};
+        *added = (csv_column){part_name(variable, part), variable,
+                              variable->type == PD_AS_TEXT ? pd_variable_texts(variable) : NULL,
+                              part, .digits = {"0"}};
         size_t stride = width_of(variable);
-        for (int i = variable->rank - 1 - is_spread(variable); i >= 0; i--) {
+        for (int i = variable->rank - 1 - spread_rank(variable); i >= 0; i--) {
             added->strides[axis_of(variable, i)] = stride;
             stride *= variable->lengths[i];
         }

@@ -7,4 +7,4 @@ solve_for: p1
 grid:
   p2: {from: -0.12, to: 0.12, count: 8}
 time: 20
-follow: {energy: {to: 5, count: 100}}
+follow: {energy: {to: 15, count: 100}}

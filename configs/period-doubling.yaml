@@ -1,4 +1,4 @@
-# The driven pendulum's orbits of one period, as the torque grows. They double their period at 1.066.
+# The driven pendulum's orbits of one period as the torque grows, up to the first period doubling.
 study: periodic-orbits
 model: driven-pendulum
 section: {period: 2*pi/w}

@@ -2,7 +2,7 @@
 study: periodic-orbits
 model: double-pendulum
 section: {surface: q1}
-initial: {q1: 0, q2: pi, q2_dot: 1, energy: -8}
+initial: {q1: 0, q2: pi, q2_dot: 0.69, energy: -9}
 solve_for: p1
 time: 5
-manifolds: {time: 6.5, points: 20000}
+manifolds: {time: 9, points: 15000}

@@ -1,8 +1,15 @@
 # The chaotic share of each energy shell of the double pendulum. Small swings are regular, and so is
-# whirling so fast that gravity hardly matters.
+# whirling so fast that gravity hardly matters. Heights count from rest, for a logarithmic axis.
 study: lyapunov
-model: double-pendulum
+model:
+  coordinates: [q1, q2]
+  angles: [q1, q2]
+  parameters: {g: 9.81}
+  bodies:
+    inner: {mass: 1, at: [sin(q1), 1 - cos(q1)]}
+    outer: {mass: 1, at: [sin(q1) + sin(q2), 2 - cos(q1) - cos(q2)]}
+  gravity: g
 grid:
-  energy: {values: [-28, -26, -24, -22, -20, -18, -16, -14, -12, -10, -5, 0, 10, 20, 30, 45, 60, 80, 100, 130, 160, 200, 250, 300, 400]}
-random: {count: 400, seed: 1, within: shell}
-time: 300
+  energy: {from: 2, to: 20000, count: 29, ends: true, scale: log}
+random: {count: 200, seed: 1, within: shell}
+time: 200

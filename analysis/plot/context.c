@@ -57,11 +57,21 @@ static void add_formula(const char *formula, pd_text *caption)
         pd_text_add(caption, *formula == '-' ? "−" : (char[]){*formula, '\0'});
 }
 
+/* A long chain's starting values would fill the page, so they are cut short after a comma. */
+static pd_label shortened_values(const char *values)
+{
+    enum { MOST_BYTES = 240 };
+    if (strlen(values) <= MOST_BYTES)
+        return pd_label_print("%s", values);
+    const char *comma = memrchr(values, ',', MOST_BYTES);
+    return pd_label_print("%.*s …", comma ? (int)(comma + 1 - values) : 0, values);
+}
+
 /* The caption of every figure: the model, its fixed values, the time limit and the method. */
 static void describe_run(pd_result *result, pd_text *caption)
 {
     pd_text_print(caption, "%s%s", result->model_name, result->fixed_values[0] ? ": " : "");
-    add_formula(result->fixed_values, caption);
+    add_formula(shortened_values(result->fixed_values).text, caption);
     pd_text_add(caption, "\n");
     describe_arms(result, caption);
     const double end = pd_result_time_after(result, result->time_limit);

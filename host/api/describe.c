@@ -34,6 +34,8 @@ static void describe_ensemble(const pd_study *study, pd_text *text)
                                                                    : "listed ");
         pd_text_add(text, name);
     }
+    if (ensemble->shell)
+        pd_text_print(text, "; %" PRIu64 " on each energy shell", ensemble->per_cell);
     pd_text_add(text, "\n");
 }
 

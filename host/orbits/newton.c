@@ -202,17 +202,27 @@ static bool place_trial(const pd_flow *map, const pd_orbit_problem *problem, ite
     return pd_project_start(search, &it->shifted);
 }
 
-/* An iterate that is within this of closing counts as an orbit, once it stops improving. */
-static double accepted_gap(const pd_orbit_search *search)
+/* Whether the iterate counts as an orbit, once it stops improving. A gap is small too where the
+ * flow hardly moves before it returns: at an equilibrium, and where it grazes the surface. So the
+ * gap must also be far less than the way that the flow would go in a period. */
+static bool closes(const pd_orbit_search *search, const pd_orbit *orbit)
 {
     const pd_integrator *integrator = &search->study->passes[0].integrator;
-    return integrator->step > 0 ? 1e-10
-                                : fmin(fmax(1e-10, 10 * integrator->working_tolerance), 1e-7);
+    const double gap = gap_of(search, orbit, orbit);
+    if (gap > (integrator->step > 0 ? 1e-10
+                                    : fmin(fmax(1e-10, 10 * integrator->working_tolerance), 1e-7)))
+        return false;
+    pd_conditions there;
+    double way = 0;
+    pd_evaluate_conditions(search, orbit->quantities, pd_state_of(search, orbit), &there);
+    for (size_t v = 0; v < search->size; v++)
+        way += orbit->period * fabs(there.flow[v]) / pd_scale_of(search, orbit, v);
+    return !search->plan->has_surface || (way > 1e-7 && gap < 1e-6 * way);
 }
 
 static void reject_trial(const pd_orbit_search *search, pd_orbit_problem *problem, iteration *it)
 {
-    if (it->has_iterate && gap_of(search, &problem->orbit, &problem->orbit) <= accepted_gap(search))
+    if (it->has_iterate && closes(search, &problem->orbit))
         problem->outcome = PD_CONVERGED;
     else if (!it->has_iterate || ++it->halvings > MOST_HALVINGS)
         problem->outcome = PD_DIVERGED;
@@ -238,7 +248,7 @@ static void judge_trial(const pd_flow *map, pd_orbit_problem *problem, iteration
     it->halvings = 0;
     if (!find_step(search, problem, it))
         problem->outcome = PD_DIVERGED;
-    else if (gap <= 1e-14 || (gap <= accepted_gap(search) && gap > before / 1.5))
+    else if ((gap <= 1e-14 || gap > before / 1.5) && closes(search, orbit))
         problem->outcome = PD_CONVERGED;
 }
 

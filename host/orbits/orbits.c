@@ -19,14 +19,38 @@ static void warn_of_catalogue(const pd_orbit_search *search, const pd_catalogue 
             PD_MOST_ORBITS, catalogue->surplus);
 }
 
+static void warn_of_stalls(const pd_orbit_search *search, const pd_continuation *found)
+{
+    size_t count = 0, first = 0;
+    for (size_t i = found->branch_count; i-- > 0;)
+        if (found->branches[i].end == PD_STALLED) {
+            count++;
+            first = i;
+        }
+    if (count == 0)
+        return;
+    const pd_branch *branch = &found->branches[first];
+    const int followed = search->plan->followed;
+    pd_notify(
+        &search->options->listener, PD_WARNING,
+        "%zu of %zu branches stalled, the first that of orbit %zu at %s = %s: an orbit may "
+        "have shrunk to a point, become too unstable, or begun to graze a contact or the "
+        "section's surface. Another surface may take it further",
+        count, found->branch_count, first + 1, search->study->model->at_start.names[followed],
+        pd_rounded(pd_branch_point(branch, pd_branch_length(branch) - 1)->quantities[followed], 6)
+            .text);
+}
+
 static pd_status add_branches(pd_orbit_search *search, const pd_catalogue *catalogue,
                               pd_result *result, pd_error *error)
 {
     pd_continuation found = {0};
     search->activity = "following the orbits";
     pd_status status = pd_follow_orbits(search, catalogue, &found, error);
-    if (status == PD_OK)
+    if (status == PD_OK) {
+        warn_of_stalls(search, &found);
         status = pd_store_branches(search, &found, result, error);
+    }
     pd_continuation_free(&found);
     return status;
 }

@@ -13,6 +13,7 @@ from ._figures.curves import draw_curves, draw_sweep
 from ._figures.distributions import draw_counts, draw_dots, draw_histogram, draw_values
 from ._figures.drawing import Drawing
 from ._figures.maps import draw_map
+from ._figures.orbits import ORBIT_DIMENSIONS, draw_orbits
 from ._figures.style import Scale
 
 NUMBERS = "bfiu"  # NumPy's kinds
@@ -32,6 +33,14 @@ def main_variables(result: xr.Dataset) -> tuple[str, str | None]:
     if kind == "poincare":
         across, up = result.attrs["section_axes"].split()
         return up, across
+    if kind == "periodic-orbits":
+        across, up = result.attrs["section_axes"].split()
+        if "followed" in result.attrs:
+            return f"branch_{up}", f"branch_{result.attrs['followed']}"
+        prefix = "manifold_" if "manifold_kind" in result else "crossing_"
+        return (prefix + up, prefix + across)
+    if kind == "measure" and (recorded := result.attrs.get("recorded")):
+        return recorded.split()[0], None
     if kind == "energy":
         return "energy_error_max", None
     names = result.attrs.get("coordinates_of_model" if kind == "trajectory" else "indicators")
@@ -57,6 +66,9 @@ def limits_of(given: Any, scale: str | None) -> tuple[float, float]:
 
 
 def choose_and_draw(d: Drawing, x: xr.DataArray | None, cmap: Any, has_colorbar: bool) -> None:
+    if "orbit" in d.result.dims and set(d.variable.dims) & set(ORBIT_DIMENSIONS):
+        draw_orbits(d, x)
+        return
     along = next((each for each in TIMES if each in d.variable.dims), None)
     if x is None and along:
         x = d.result[TIMES[along] if TIMES[along] in d.result.variables else along]

@@ -3,6 +3,7 @@
 #include "input/fields.h"
 #include "study/floquet.h"
 #include "study/record.h"
+#include "symbolic/derivatives.h"
 #include "symbolic/walk.h"
 
 enum { ROW_STABLE = PD_ROW_HEAD, ROW_MULTIPLIER };
@@ -14,12 +15,32 @@ enum { UNSTABLE, STABLE, NOT_PERIODIC, UNKNOWN };
 
 typedef struct {
     size_t gap_at, motion_at; /* among the observables */
-    bool is_autonomous;
+    bool is_autonomous, is_linear;
 } stability_options;
 
 static pd_node size_of(pd_graph *graph, pd_node node)
 {
     return pd_call(graph, PD_ABS, node);
+}
+
+/* Whether the Jacobian is the same on every orbit, and so is the monodromy matrix of any that is
+ * periodic. */
+static bool is_linear(pd_model *model)
+{
+    const pd_dynamics *dynamics = &model->dynamics;
+    const int n = dynamics->count;
+    bool holds = dynamics->constraints.count == 0;
+    for (int j = 0; j < dynamics->switches.count; j++)
+        holds &= !pd_depends(&model->graph, dynamics->switches.function[j], PD_OF_STATE);
+    for (int v = 0; v < 2 * n && holds; v++) {
+        const pd_node rate = v < n ? dynamics->physical.dq[v] : dynamics->physical.dp[v - n];
+        pd_node slopes[PD_MAX_STATES];
+        pd_partials(&model->graph, rate, PD_COORDINATE, n, slopes);
+        pd_partials(&model->graph, rate, PD_MOMENTUM, n, slopes + n);
+        for (int w = 0; w < 2 * n; w++)
+            holds &= !pd_depends(&model->graph, slopes[w], PD_OF_STATE);
+    }
+    return holds;
 }
 
 /* Observes how far the end is from the start, with angles taken modulo a turn; and how far the flow
@@ -51,6 +72,7 @@ static void plan_closure(pd_study *study, pd_model *model, stability_options *op
         gap = pd_add(graph, gap, pd_div(graph, distance, scale));
         motion = pd_add_product(graph, motion, elapsed, pd_div(graph, speed, scale));
     }
+    options->is_linear = is_linear(model);
     options->gap_at = pd_observe_final(study, gap);
     options->motion_at = pd_observe_final(study, motion);
 }
@@ -96,9 +118,10 @@ static void judge_stability(const pd_study *study, const double *const *rows, do
         !(pd_has_exit_part(study) && row[pd_exit_at(study) + PD_EXIT_TIME] == study->start_time);
     row[ROW_MULTIPLIER] = NAN;
     row[ROW_STABLE] = has_run ? NOT_PERIODIC : UNKNOWN;
-    if (!has_run || !(observed[options->gap_at] <= MOST_GAP))
+    if (!has_run || !(options->is_linear || observed[options->gap_at] <= MOST_GAP))
         return;
-    const bool moves = options->is_autonomous && observed[options->motion_at] > LEAST_MOTION;
+    const bool moves = options->is_autonomous && !options->is_linear &&
+                       observed[options->motion_at] > LEAST_MOTION;
     const size_t trivial = !moves ? 0 : study->model->dynamics.has_velocity_forces ? 1 : 2;
     const pd_eigenvalues all = pd_eigenvalues_of(study->vectors.count, row + pd_jacobian_at(study));
     const pd_eigenvalues multipliers = pd_with_trivial_ones(study->vectors.count, all, trivial);

@@ -54,6 +54,12 @@ def code_kinds(variable: xr.DataArray) -> dict[int, Kind]:
     kinds = {
         code: Kind(names[code], distinct_colour(code - first)) for code in range(first, len(names))
     }
+    if "not_periodic" in names:
+        kinds = {
+            0: Kind("unstable", distinct_colour(1)),
+            1: Kind("stable", distinct_colour(0)),
+            2: Kind("not back at its start", "#ffffff"),
+        }
     if variable.name == "status":
         kinds |= {code: kind for code, kind in reason_kinds("").items() if code in kinds}
     return kinds
@@ -69,6 +75,8 @@ def values_of(result: xr.Dataset, variable: xr.DataArray) -> xr.DataArray:
         values = values.where(values > 0, np.inf).where(status < NO_INITIAL_STATE)
     elif variable.name == "chaotic":
         values = values.where(values < 2)
+    elif "not_periodic" in variable.attrs.get("flag_meanings", ""):
+        values = values.where(values < 3)
     return values
 
 
