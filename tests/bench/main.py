@@ -8,6 +8,7 @@ from pathlib import Path
 import encounters
 import flip_map
 import mechanisms
+import recording
 import scaling
 import smooth
 import waiting
@@ -22,6 +23,7 @@ PARTS = {
     "energy": smooth.compare_energies,
     "mechanisms": mechanisms.compare,
     "encounters": encounters.compare,
+    "recording": recording.compare,
     "scaling": scaling.compare,
     "waiting": waiting.compare,
     "precision": work_precision.compare,

@@ -21,7 +21,9 @@ def starts(model, energy, count=4000, seed=1, **ranges):
 
 def assert_distributed(values, grid, density):
     cumulative = np.cumsum(density) - density / 2
-    assert stats.kstest(values, lambda x: np.interp(x, grid, cumulative / density.sum())).pvalue > 1e-3
+    assert (
+        stats.kstest(values, lambda x: np.interp(x, grid, cumulative / density.sum())).pvalue > 1e-3
+    )
 
 
 @pytest.mark.parametrize("energy", [-29.429, -20, 0, 60])
@@ -69,7 +71,9 @@ def test_a_ball_stays_above_its_floor():
 def test_the_modes_of_a_chain_share_the_energy():
     n = 12
     ends = ["0", *(f"q{k}" for k in range(1, n + 1)), "0"]
-    terms = [f"p{k}^2" for k in range(1, n + 1)] + [f"({a} - {b})^2" for a, b in zip(ends, ends[1:])]
+    terms = [f"p{k}^2" for k in range(1, n + 1)] + [
+        f"({a} - {b})^2" for a, b in zip(ends, ends[1:])
+    ]
     found = starts({"coordinates": ends[1:-1], "hamiltonian": f"({' + '.join(terms)})/2"}, 1, 400)
     q = np.array([found[f"initial_{name}"] for name in ends[1:-1]])
     for mode in 1, n:

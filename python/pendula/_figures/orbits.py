@@ -56,7 +56,10 @@ def draw_lines(d: Drawing, x: xr.DataArray, along: str) -> list[Artist]:
 def draw_orbits(d: Drawing, x: xr.DataArray | None) -> None:
     along = next(each for each in ORBIT_DIMENSIONS if each in d.variable.dims)
     if x is None:
-        usual = {"point": f"branch_{d.result.attrs.get('followed')}", "manifold_point": "manifold_time"}
+        usual = {
+            "point": f"branch_{d.result.attrs.get('followed')}",
+            "manifold_point": "manifold_time",
+        }
         x = d.result[usual.get(along, along)]
     if not set(x.dims) <= set(d.variable.dims):
         raise InputError(f"x: {x.name} is not over {along} as {d.variable.name} is; choose another")
