@@ -9,8 +9,9 @@ static void warn_of_catalogue(const pd_orbit_search *search, const pd_catalogue 
     const pd_listener *listener = &search->options->listener;
     if (catalogue->count == 0 && !result->is_partial)
         pd_notify(listener, PD_WARNING,
-                  "no guess led to a periodic orbit; give more or closer guesses, or a longer "
-                  "'time' if they do not return");
+                  "no guess led to a periodic orbit%s; give more or closer guesses, or a longer "
+                  "'time' if they do not return",
+                  search->plan->returns > 1 ? " that needs all the 'returns' to close" : "");
     if (catalogue->surplus > 0)
         pd_notify(
             listener, PD_WARNING,

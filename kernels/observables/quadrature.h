@@ -149,7 +149,7 @@ PD_TABLE scalar pd_kronrod[][3] = {
 PD_INLINE void pd_kronrod_quadrature(const pd_stepper *stepper, const pd_dense_output *dense,
                                      real low, real high, pd_quadrature *sums, real *difference)
 {
-    const real half = (high - low) / 2, middle = low + half;
+    const real radius = (high - low) / 2, middle = low + radius;
     const pd_quadrature none = {0};
     pd_observation seen;
     *sums = none;
@@ -159,8 +159,8 @@ PD_INLINE void pd_kronrod_quadrature(const pd_stepper *stepper, const pd_dense_o
     for (int i = 0; i < PD_KRONROD_POINTS; i++) {
         const int row = i / 2;
         const scalar v = i % 2 ? pd_kronrod[row][0] : -pd_kronrod[row][0];
-        const real x = pd_fma(half, v * (3 - v * v) / 2, middle);
-        real weight = half * (PD_REAL(1.5) * (1 - v * v));
+        const real x = pd_fma(radius, v * (3 - v * v) / 2, middle);
+        real weight = radius * (PD_REAL(1.5) * (1 - v * v));
         if (PD_TRANSFORMED)
             weight *= pd_value_of(&dense->clock, x);
         pd_observe_within(stepper, dense, x, &seen);

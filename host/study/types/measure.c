@@ -3,6 +3,7 @@
 #include "input/fields.h"
 #include "study/floquet.h"
 #include "study/record.h"
+#include "study/types/samples.h"
 #include "symbolic/derivatives.h"
 #include "symbolic/walk.h"
 
@@ -86,6 +87,7 @@ static pd_status read_measure(pd_study *study, pd_model *model, const pd_listene
         return pd_bad_input(error, pd_field(study->root, "study")->key_place,
                             "nothing is measured; add 'jacobian: true', or for example '%s'",
                             PD_RECORD_EXAMPLE);
+    PD_TRY(pd_read_transient(study, error));
     study->sample_count = 1;
     study->has_sample_times = true;
     if (!study->has_jacobian)
@@ -130,15 +132,17 @@ static void judge_stability(const pd_study *study, const double *const *rows, do
     row[ROW_STABLE] = row[ROW_MULTIPLIER] <= pd_stability_bound(study) ? STABLE : UNSTABLE;
 }
 
-static void print_nothing(const pd_study *study, pd_text *text)
+static void print_measure(const pd_study *study, pd_text *text)
 {
-    (void)study, (void)text;
+    if (study->transient > 0)
+        pd_text_print(text, "transient: %s\n", pd_number(study->transient).text);
 }
 
 const pd_study_type pd_measure = {
     .name = "measure",
+    .keys = {"transient"},
     .read = read_measure,
-    .print = print_nothing,
+    .print = print_measure,
     .recording = PD_RECORD_END,
     .conclude = judge_stability,
 };
