@@ -344,7 +344,7 @@ static void define_observables(pd_text *text, const pd_observables *observables,
                                                           "MINIMA",    "FINALS", "SAMPLED"};
     for (size_t i = 0; i < PD_STATISTIC_COUNT; i++)
         pd_define(text, names[i], observables->count[i]);
-    pd_define(text, "INTEGRAND_SWITCHES", roots->switch_count);
+    pd_define(text, "OBSERVED_SWITCHES", roots->switch_count);
     pd_define(text, "OBSERVED_ARGUMENTS", roots->argument_count);
 }
 

@@ -11,7 +11,7 @@ static void add_switch(const pd_graph *graph, pd_node function, pd_observable_ro
     for (size_t i = 0; i < roots->switch_count; i++)
         if (known[i] == function)
             return;
-    if (roots->switch_count == PD_MAX_INTEGRAND_SWITCHES ||
+    if (roots->switch_count == PD_MAX_OBSERVED_SWITCHES ||
         !pd_depends(graph, function, PD_MOVING & ~PD_ON(PD_MODE)) ||
         pd_is(graph, function, PD_AND) || pd_is(graph, function, PD_OR))
         return;
@@ -19,10 +19,11 @@ static void add_switch(const pd_graph *graph, pd_node function, pd_observable_ro
     roots->switch_count++;
 }
 
-/* Appends functions that are 0 wherever an integrand may jump or have a kink. */
-static void add_switches(pd_graph *graph, size_t integrands, pd_observable_roots *roots)
+/* Appends functions that are 0 wherever one of the first `count` observables may jump or have a
+ * kink. */
+static void add_switches(pd_graph *graph, size_t count, pd_observable_roots *roots)
 {
-    pd_walk walk = pd_walk_from(graph, roots->at_node, integrands);
+    pd_walk walk = pd_walk_from(graph, roots->at_node, count);
     for (pd_node i = 0; i < walk.count; i++) {
         const pd_vertex vertex = graph->at[walk.order[i]];
         const pd_operation operation = vertex.operation;
@@ -83,7 +84,7 @@ void pd_derive_observables(pd_graph *graph, const pd_dynamics *dynamics, pd_time
             j < pd_observables_before(observables, PD_MINIMUM)
                 ? observables->nodes[j]
                 : pd_neg(graph, observables->nodes[j]);
-    add_switches(graph, integrands, roots);
+    add_switches(graph, followed, roots);
     const size_t time_at = roots->at_node_count++;
     roots->argument_count = 1;
     pd_rewrite(graph, outer, followed, make_argument, roots);

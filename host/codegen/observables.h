@@ -20,9 +20,9 @@ typedef enum {
 /* Room for a study's own, and for two that its type adds. */
 enum { PD_MOST_RECORDED = 64, PD_MAX_OBSERVABLES = PD_MOST_RECORDED + 2 };
 /* The adaptive quadrature finds any further switches by itself, more slowly. */
-enum { PD_MAX_INTEGRAND_SWITCHES = 16 };
+enum { PD_MAX_OBSERVED_SWITCHES = 16 };
 enum {
-    PD_MAX_NODE_VALUES = PD_MAX_OBSERVABLES + PD_MAX_INTEGRAND_SWITCHES + 3 * PD_MAX_COORDINATES + 2
+    PD_MAX_NODE_VALUES = PD_MAX_OBSERVABLES + PD_MAX_OBSERVED_SWITCHES + 3 * PD_MAX_COORDINATES + 2
 };
 
 /* Expressions in the coordinates, momenta, rates and time, sorted by their statistic. */

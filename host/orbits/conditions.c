@@ -64,8 +64,34 @@ void pd_evaluate_conditions(const pd_orbit_search *search, const double *quantit
         memcpy(conditions->gradient[i], values + 1, size * sizeof *values);
     }
     memcpy(conditions->flow, values, size * sizeof *values);
-    conditions->energy = values[size];
+    conditions->energy = values[size + (size_t)search->study->model->dynamics.constraints.count];
     add_constraint_forces(search, conditions);
+}
+
+/* The equations are compared off the orbit, where their terms do not cancel. H is left out, since
+ * it may hold any function of t alone. */
+bool pd_drive_repeats(const pd_orbit_search *search, const pd_orbit *orbit)
+{
+    const size_t n = search->size / 2,
+                 count = search->size + (size_t)search->study->model->dynamics.constraints.count;
+    double q[PD_MAX_COORDINATES], earlier[PD_MAX_STATES + PD_MAX_CONSTRAINTS];
+    pd_state at = {.quantities = orbit->quantities, .q = q};
+    for (size_t k = 0; k < n; k++) {
+        q[k] = pd_state_of(search, orbit)[k] + orbit->scale[0] / (double)(7 + k);
+        at.p[k] = pd_state_of(search, orbit)[n + k] + orbit->scale[1] / (double)(11 + k);
+    }
+    bool repeats = true;
+    for (int i = 0; i < 4; i++) {
+        const int is_later = i % 2;
+        at.time = ((i < 2 ? 1 / M_PI : M_SQRT1_2) + is_later) * orbit->period;
+        pd_find_modes(&search->momenta, &at);
+        const double *values =
+            pd_run_at_state(search->equations, &at) + search->plan->equation_count - 1 - count;
+        for (size_t v = 0; v < count && is_later; v++)
+            repeats &= !(fabs(values[v] - earlier[v]) > 1e-4 * fabs(earlier[v]));
+        memcpy(earlier, values, count * sizeof *values);
+    }
+    return repeats;
 }
 
 void pd_add_conditions(const pd_orbit_search *search, const pd_orbit *orbit,

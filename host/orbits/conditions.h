@@ -43,4 +43,8 @@ bool pd_project_start(const pd_orbit_search *search, pd_orbit *orbit);
 void pd_slide_onto_surface(const pd_orbit_search *search, const pd_conditions *conditions,
                            double *change);
 
+/* Whether the equations of motion are the same after the orbit's period. If not, a start that
+ * returns once is no periodic orbit. */
+bool pd_drive_repeats(const pd_orbit_search *search, const pd_orbit *orbit);
+
 #endif

@@ -161,6 +161,15 @@ static bool continues(const follower *f, size_t i)
     return is_smooth;
 }
 
+/* Whether a limit cycle has reached a Hopf point at the origin. The scales shrink with it, so the
+ * steps would go on for ever. */
+static bool has_shrunk_away(const pd_orbit_search *search, const pd_branch *branch)
+{
+    const double *first = pd_branch_point(branch, 0)->scale, *last = last_point(branch)->scale;
+    return search->plan->stability.trivial_count == 1 && last[0] < 1e-4 * first[0] &&
+           last[1] < 1e-4 * first[1];
+}
+
 static pd_status judge_step(follower *f, size_t i, pd_error *error)
 {
     const pd_orbit_plan *plan = f->search->plan;
@@ -175,6 +184,8 @@ static pd_status judge_step(follower *f, size_t i, pd_error *error)
     PD_TRY(add_point(f, i, error));
     if (state->is_last_step)
         end_branch(f, i, PD_REACHED_END);
+    else if (has_shrunk_away(f->search, &f->found->branches[i]))
+        end_branch(f, i, PD_STALLED);
     else if (fabs(plan->follow_to - value_of(f->search, &f->problems[i].orbit)) >
              2 * f->problems[i].range)
         end_branch(f, i, PD_TURNED_BACK);
@@ -204,6 +215,20 @@ static pd_status advance_branches(follower *f, pd_error *error)
 
 /* ---- Changes of stability ---- */
 
+/* Whether a multiplier really crosses the unit circle between points j - 1 and j. It may instead
+ * creep up to 1 or -1, and pass only the stability bound. Then it stays there for the rest of the
+ * branch on the more stable side. */
+static bool is_crossing(const pd_orbit_search *search, const pd_branch *branch, size_t j,
+                        bool gains_stability)
+{
+    const size_t usual = pd_count_marginal(search, pd_branch_point(branch, j - gains_stability));
+    const size_t end = gains_stability ? pd_branch_length(branch) : j;
+    for (size_t i = gains_stability ? j : 0; i < end; i++)
+        if (pd_count_marginal(search, pd_branch_point(branch, i)) <= usual)
+            return true;
+    return false;
+}
+
 static pd_status list_changes(follower *f, pd_error *error)
 {
     pd_continuation *found = f->found;
@@ -212,7 +237,7 @@ static pd_status list_changes(follower *f, pd_error *error)
         const pd_branch *branch = &found->branches[i];
         for (size_t j = 0, before = 0; j < pd_branch_length(branch); j++) {
             const size_t unstable = pd_count_unstable(f->search, pd_branch_point(branch, j));
-            if (j > 0 && unstable != before)
+            if (j > 0 && unstable != before && is_crossing(f->search, branch, j, unstable < before))
                 pd_text_add_bytes(&changes, &(pd_stability_change){i, .after = j - 1},
                                   sizeof *found->changes);
             before = unstable;

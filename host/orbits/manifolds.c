@@ -33,7 +33,7 @@ static bool find_direction(const tracer *t, const pd_orbit *orbit, double *direc
     const size_t dropped = 2 * (size_t)search->study->model->dynamics.constraints.bilateral;
     const size_t lead = t->is_stable ? search->size - dropped - 1 : 0;
     *growth = t->is_stable ? 1 / pd_modulus(&multipliers, lead) : pd_modulus(&multipliers, lead);
-    if (multipliers.imag[lead] != 0 || !(*growth > pd_stability_bound(search->study)) ||
+    if (multipliers.imag[lead] != 0 || !(*growth > search->plan->stability.bound) ||
         !pd_real_eigenvector(search->size, orbit->monodromy, multipliers.real[lead], direction))
         return false;
     pd_conditions there;
@@ -115,7 +115,12 @@ pd_status pd_trace_manifolds(pd_orbit_search *search, const pd_catalogue *catalo
     pd_orbit *seeds = pd_arena_take(&search->arena, BATCH, sizeof *seeds);
     pd_status status = seeds ? PD_OK : pd_out_of_memory(error);
     bool is_cut = false;
-    for (int is_stable = 0; is_stable <= 1 && status == PD_OK; is_stable++) {
+    if (!search->plan->is_reversible)
+        pd_notify(listener, PD_NOTE,
+                  "only the unstable manifolds are traced, since impacts that lose energy cannot "
+                  "be followed backwards");
+    for (int is_stable = 0; is_stable <= search->plan->is_reversible && status == PD_OK;
+         is_stable++) {
         tracer t = {search, is_stable, .points = points, .is_cut = is_cut};
         for (size_t i = 0; i < catalogue->count && status == PD_OK; i++)
             status = trace_orbit(&t, &catalogue->orbits[i], i, seeds, error);

@@ -45,8 +45,21 @@ static double gap_of(const pd_orbit_search *search, const pd_orbit *orbit, const
     return pd_length((int)search->size, gap) / sqrt((double)search->size);
 }
 
+/* How large a change of p a change of q leads to, relative to its own growth. */
+static double momentum_per_coordinate(const pd_orbit_search *search, const pd_orbit *orbit)
+{
+    double largest[2] = {1, 0};
+    for (size_t v = 0; v < search->size; v++) {
+        double *of_kind = &largest[2 * v >= search->size];
+        for (size_t k = 0; 2 * k < search->size; k++)
+            *of_kind = fmax(*of_kind, fabs(orbit->monodromy[v * search->size + k]));
+    }
+    return largest[1] / largest[0];
+}
+
 /* An oscillation's amplitude is at least its value, and at least its rate over its frequency. An
- * orbit that rests at 0 has none, and gets 1. */
+ * orbit that rests at 0 has none, and gets 1. At rest elsewhere, p is only as exact as the rounding
+ * of q lets it be. */
 void pd_raise_scales(const pd_orbit_search *search, pd_orbit *orbit)
 {
     const double per_radian = orbit->period / (2 * M_PI * (double)search->plan->returns);
@@ -63,6 +76,8 @@ void pd_raise_scales(const pd_orbit_search *search, pd_orbit *orbit)
                 fmax(orbit->scale[is_momentum], is_angle ? fmin(size, 1) : size);
         }
     }
+    orbit->scale[1] =
+        fmax(orbit->scale[1], 1e-3 * orbit->scale[0] * momentum_per_coordinate(search, orbit));
     for (size_t i = 0; i < PD_COUNT(orbit->scale); i++)
         orbit->scale[i] = orbit->scale[i] > 0 ? orbit->scale[i] : 1;
 }
@@ -301,6 +316,12 @@ static pd_status iterate(pd_flow *map, pd_orbit_problem *problems, size_t count,
         iterations[i].halvings = MOST_HALVINGS;
         if (problems[i].outcome == PD_UNSOLVED)
             reject_trial(search, &problems[i], &iterations[i]);
+        if (problems[i].outcome == PD_CONVERGED && !search->plan->has_surface &&
+            !pd_drive_repeats(search, &problems[i].orbit))
+            return pd_bad_input(error, search->plan->section.rule->place,
+                                "the model's equations do not repeat after %s; give the drive's "
+                                "period, as a formula such as 2*pi/w",
+                                pd_rounded(problems[i].orbit.period, 6).text);
     }
     return PD_OK;
 }

@@ -35,7 +35,8 @@ static void warn_of_stalls(const pd_orbit_search *search, const pd_continuation 
     pd_notify(
         &search->options->listener, PD_WARNING,
         "%zu of %zu branches stalled, the first that of orbit %zu at %s = %s: an orbit may "
-        "have shrunk to a point, become too unstable, or begun to graze a contact or the "
+        "have shrunk to a point, become too unstable, outlasted the study's 'time', or begun to "
+        "graze a contact or the "
         "section's surface. Another surface may take it further",
         count, found->branch_count, first + 1, search->study->model->at_start.names[followed],
         pd_rounded(pd_branch_point(branch, pd_branch_length(branch) - 1)->quantities[followed], 6)

@@ -28,17 +28,25 @@ bool pd_orbit_copy(const pd_orbit_search *search, pd_arena *arena, const pd_orbi
 
 pd_eigenvalues pd_multipliers_of(const pd_orbit_search *search, const pd_orbit *orbit)
 {
-    const size_t trivial = (size_t)search->plan->has_surface + search->plan->keeps_energy;
     return pd_with_trivial_ones(search->size, pd_eigenvalues_of(search->size, orbit->monodromy),
-                                trivial);
+                                search->plan->stability.trivial_count);
 }
 
 size_t pd_count_unstable(const pd_orbit_search *search, const pd_orbit *orbit)
 {
     const pd_eigenvalues multipliers = pd_multipliers_of(search, orbit);
     size_t count = 0;
-    while (count < search->size &&
-           pd_modulus(&multipliers, count) > pd_stability_bound(search->study))
+    while (count < search->size && pd_modulus(&multipliers, count) > search->plan->stability.bound)
         count++;
+    return count;
+}
+
+size_t pd_count_marginal(const pd_orbit_search *search, const pd_orbit *orbit)
+{
+    const pd_eigenvalues multipliers = pd_multipliers_of(search, orbit);
+    size_t count = 0;
+    for (size_t i = 0; i < search->size; i++)
+        count += fmax(fabs(fabs(multipliers.real[i]) - 1), fabs(multipliers.imag[i])) <=
+                 search->plan->stability.bound - 1;
     return count;
 }

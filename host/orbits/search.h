@@ -63,5 +63,7 @@ bool pd_orbit_copy(const pd_orbit_search *search, pd_arena *arena, const pd_orbi
 pd_eigenvalues pd_multipliers_of(const pd_orbit_search *search, const pd_orbit *orbit);
 /* How many of them are unstable. */
 size_t pd_count_unstable(const pd_orbit_search *search, const pd_orbit *orbit);
+/* How many of them cannot be told from 1 or -1. */
+size_t pd_count_marginal(const pd_orbit_search *search, const pd_orbit *orbit);
 
 #endif

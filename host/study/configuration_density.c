@@ -61,21 +61,24 @@ static double logarithm(double x)
     return pd_operate(PD_LOG, x, 0, 0);
 }
 
-/* Cholesky's factorisation. It is not LAPACK's, whose bits depend on the machine. The determinant
- * is NaN if the matrix is not positive definite. */
+double pd_cholesky(int n, const double *matrix, pd_matrix factor)
+{
+    double log_determinant = 0;
+    for (int i = 0; i < n; i++) {
+        double *row = factor[i];
+        for (int j = 0; j <= i; j++) {
+            const double rest = matrix[i * n + j] - pd_dot((size_t)j, row, factor[j]);
+            row[j] = j < i ? rest / factor[j][j] : rest > 0 ? sqrt(rest) : NAN;
+        }
+        log_determinant += logarithm(row[i]);
+    }
+    return log_determinant;
+}
+
 static void factorise(pd_configuration_density *density)
 {
-    const int n = density->momenta->count;
     const double *matrix = pd_run_at_state(density->momenta->inverse_mass, &density->state);
-    density->log_determinant = 0;
-    for (int i = 0; i < n; i++) {
-        double *row = density->factor[i];
-        for (int j = 0; j <= i; j++) {
-            const double rest = matrix[i * n + j] - pd_dot((size_t)j, row, density->factor[j]);
-            row[j] = j < i ? rest / density->factor[j][j] : rest > 0 ? sqrt(rest) : NAN;
-        }
-        density->log_determinant += logarithm(row[i]);
-    }
+    density->log_determinant = pd_cholesky(density->momenta->count, matrix, density->factor);
     density->is_factorised = density->has_constant_mass;
 }
 

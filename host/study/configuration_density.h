@@ -25,6 +25,10 @@ typedef struct {
     double log_determinant, offset[PD_MAX_COORDINATES]; /* ln det L, and -L' A */
 } pd_configuration_density;
 
+/* Sets the lower triangle of `factor` to L, with L L' = matrix, and returns ln det L: NaN unless
+ * the matrix is positive definite. LAPACK's factor would have other bits on another machine. */
+double pd_cholesky(int n, const double *matrix, pd_matrix factor);
+
 /* Fills in equations->at_rest. Returns false if H is not quadratic in the momenta. */
 bool pd_derive_shell_equations(pd_graph *graph, const pd_dynamics *dynamics,
                                pd_start_equations *equations);

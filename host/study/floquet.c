@@ -3,6 +3,9 @@
 #include <string.h>
 
 #include "symbolic/angle_sums.h"
+#include "symbolic/cancellation.h"
+#include "symbolic/derivatives.h"
+#include "symbolic/walk.h"
 
 /* LAPACK's routine. The last two arguments are the lengths of the Fortran strings. */
 void dgeev_(const char *left, const char *right, const int *size, double *matrix, const int *stride,
@@ -114,11 +117,48 @@ bool pd_is_autonomous(const pd_model *model)
     return true;
 }
 
-/* Without damping, stable multipliers lie on the unit circle. Where two of them meet, an error e in
- * the matrix moves them by sqrt(e). */
-double pd_stability_bound(const pd_study *study)
+/* Whether phase volume is kept, at the given values of the quantities. */
+static bool keeps_volume(pd_model *model, const pd_node *values)
 {
-    const pd_integrator *integrator = &study->passes[0].integrator;
-    const double error = 1000 * integrator->working_tolerance;
-    return 1 + (study->model->dynamics.has_velocity_forces && error < 1e-9 ? error : sqrt(error));
+    const pd_dynamics *dynamics = &model->dynamics;
+    pd_node divergence = PD_ZERO, slopes[PD_MAX_COORDINATES];
+    for (int k = 0; k < dynamics->count && dynamics->has_velocity_forces; k++) {
+        pd_partials(&model->graph, dynamics->physical.dq[k], PD_COORDINATE, dynamics->count,
+                    slopes);
+        divergence = pd_add(&model->graph, divergence, slopes[k]);
+        pd_partials(&model->graph, dynamics->physical.dp[k], PD_MOMENTUM, dynamics->count, slopes);
+        divergence = pd_add(&model->graph, divergence, slopes[k]);
+    }
+    pd_substitute(&model->graph, &divergence, 1, PD_QUANTITY, values);
+    return pd_cancels(&model->graph, divergence);
+}
+
+static bool keeps_energy(pd_model *model, const pd_node *values)
+{
+    const pd_constraints *constraints = &model->dynamics.constraints;
+    pd_node losses[1 + PD_MAX_CONSTRAINTS] = {model->dynamics.power};
+    size_t count = 1;
+    for (int r = constraints->bilateral; r < constraints->count; r++)
+        losses[count++] = pd_sub(&model->graph, constraints->restitution[r], PD_ONE);
+    pd_substitute(&model->graph, losses, count, PD_QUANTITY, values);
+    while (count > 0 && pd_cancels(&model->graph, losses[count - 1]))
+        count--;
+    return count == 0;
+}
+
+/* Where phase volume is kept, stable multipliers lie on the unit circle. Where two of them meet, an
+ * error e in the matrix moves them by sqrt(e). */
+pd_stability_rule pd_stability_rule_of(const pd_study *study, pd_model *model, int followed)
+{
+    pd_node values[PD_MAX_QUANTITIES];
+    memcpy(values, study->definitions.values, model->at_start.count * sizeof *values);
+    if (followed >= 0)
+        values[followed] = model->at_start.nodes[followed];
+    const double error = 1000 * study->passes[0].integrator.working_tolerance;
+    const bool is_autonomous = pd_is_autonomous(model);
+    return (pd_stability_rule){
+        .bound = 1 + (error < 1e-9 && !keeps_volume(model, values) ? error : sqrt(error)),
+        .trivial_count = !is_autonomous                ? 0
+                         : keeps_energy(model, values) ? 2
+                                                       : 1};
 }

@@ -33,7 +33,12 @@ uint32_t pd_periodic_angles(pd_model *model);
 /* Whether no equation depends on t. */
 bool pd_is_autonomous(const pd_model *model);
 
-/* A multiplier counts as unstable if its modulus exceeds this. */
-double pd_stability_bound(const pd_study *study);
+typedef struct {
+    double bound;         /* a multiplier counts as unstable if its modulus exceeds this */
+    size_t trivial_count; /* on an orbit that moves: 0 if driven, 2 if the energy is kept, or 1 */
+} pd_stability_rule;
+
+/* At the study's own parameters, except the one `followed`, which may be -1. */
+pd_stability_rule pd_stability_rule_of(const pd_study *study, pd_model *model, int followed);
 
 #endif

@@ -60,6 +60,11 @@ static pd_status read_quantity(pd_study *study, pd_model *model, const pd_scope 
     const pd_entry *formula = recorded->formula;
     pd_node node = PD_ZERO;
     PD_TRY(pd_expect(formula, PD_SCALAR, "q1_dot^2", error));
+    if (strpbrk(formula->text, "<>") && !pd_may_branch(formula->text))
+        return pd_bad_input(
+            error, formula->place,
+            "a condition is no number; to count it as 1 or 0, write \"if(%s, 1, 0)\"",
+            pd_shortened(formula->text).text);
     PD_TRY(pd_parse_expression(&model->graph, scope, formula->text, formula->place, &node, error));
     const pd_vertex *vertex = &model->graph.at[node];
     recorded->is_angle = recorded->statistic != PD_INTEGRAL && vertex->operation == PD_INPUT &&

@@ -36,11 +36,11 @@ static pd_status refuse_unbounded(const pd_study *study, const pd_shell_survey *
 static void describe_empty(const pd_study *study, const pd_shell_survey *survey, pd_error *cause)
 {
     const pd_digits energy = pd_rounded(survey->key[study->model->parameter_count], DIGITS);
-    if (isfinite(survey->inside.potential))
+    if (isfinite(survey->plan.start.potential))
         pd_error_set(cause,
                      "the shell of energy %s is empty, since the least energy that was found "
                      "within the ranges is %s",
-                     energy.text, pd_rounded(survey->inside.potential, DIGITS).text);
+                     energy.text, pd_rounded(survey->plan.start.potential, DIGITS).text);
     else
         pd_error_set(cause,
                      "the shell of energy %s is empty, since no state within the ranges has a "
@@ -60,6 +60,12 @@ static pd_status survey_sample(const pd_study *study, pd_initialiser *initialise
             continue;
         if (survey->kind == PD_UNBOUNDED_SHELL)
             return refuse_unbounded(study, survey, place, error);
+        if (survey->kind == PD_THIN_SHELL)
+            return pd_bad_input(
+                error, place,
+                "the shell of energy %s is too thin and curved to be sampled evenly; use "
+                "coordinates that follow it, such as a stiff spring's length and angle",
+                pd_rounded(survey->key[study->model->parameter_count], DIGITS).text);
         if (survey->kind == PD_EMPTY_SHELL)
             describe_empty(study, survey, &empty);
         has_states |= survey->kind == PD_BOUNDED_SHELL;

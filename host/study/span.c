@@ -103,21 +103,28 @@ pd_status pd_read_span(pd_study *study, pd_error *error)
     return list ? check_listed_times(study, list, error) : PD_OK;
 }
 
-pd_status pd_check_reversible(const pd_study *study, pd_model *model, pd_error *error)
+int pd_first_lossy_contact(const pd_study *study, pd_model *model)
 {
     const pd_constraints *constraints = &model->dynamics.constraints;
-    for (int r = constraints->bilateral; study->is_backward && r < constraints->count; r++) {
+    for (int r = constraints->bilateral; r < constraints->count; r++) {
         pd_node restitution = constraints->restitution[r];
         pd_substitute(&model->graph, &restitution, 1, PD_QUANTITY, study->definitions.values);
-        if (restitution == PD_ONE)
-            continue;
-        const pd_entry *time = pd_field(study->root, "time");
-        return pd_bad_input(
-            error, (time ? time : pd_field(study->root, "times"))->place,
-            "the study runs backwards, but the restitution of the contact '%s' is not fixed at 1: "
-            "impacts that lose energy can bring different motions to the same rest, so the past "
-            "is not determined; make the restitution 1, or run forwards",
-            model->constraints[r]->key);
+        if (restitution != PD_ONE)
+            return r;
     }
-    return PD_OK;
+    return -1;
+}
+
+pd_status pd_check_reversible(const pd_study *study, pd_model *model, pd_error *error)
+{
+    const int r = study->is_backward ? pd_first_lossy_contact(study, model) : -1;
+    if (r < 0)
+        return PD_OK;
+    const pd_entry *time = pd_field(study->root, "time");
+    return pd_bad_input(
+        error, (time ? time : pd_field(study->root, "times"))->place,
+        "the study runs backwards, but the restitution of the contact '%s' is not fixed at 1: "
+        "impacts that lose energy can bring different motions to the same rest, so the past "
+        "is not determined; make the restitution 1, or run forwards",
+        model->constraints[r]->key);
 }

@@ -25,5 +25,7 @@ static inline double pd_elapsed_at(const pd_study *study, double t)
 {
     return study->is_backward ? study->start_time - t : t - study->start_time;
 }
+/* The first contact whose restitution is not fixed at 1, among the constraints; or -1. */
+int pd_first_lossy_contact(const pd_study *study, pd_model *model);
 
 #endif

@@ -138,7 +138,7 @@ static const char **list_variables(pd_study *study, size_t *count)
 {
     const pd_common_plans common = pd_common_variables(study);
     const size_t room = study->variable_count + PD_COUNT(common.at) + study->ensemble.varied_count +
-                        PD_COUNT(study->type->statistics) + 1;
+                        PD_COUNT(study->type->statistics) + study->recorded_on_orbits + 1;
     const char **names = (const char **)pd_arena_take(&study->arena, room, sizeof *names);
     if (!names)
         return NULL;
@@ -153,6 +153,8 @@ static const char **list_variables(pd_study *study, size_t *count)
     }
     for (const char *const *statistic = study->type->statistics; *statistic; statistic++)
         names[(*count)++] = *statistic;
+    for (size_t i = 0; i < study->recorded_on_orbits; i++)
+        names[(*count)++] = study->recorded[i].entry->key;
     if (study->sample_dimension && study->has_sample_times)
         names[(*count)++] = "time";
     return names;

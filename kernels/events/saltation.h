@@ -68,9 +68,16 @@ PD_INLINE void pd_saltation_apply(const pd_saltation *saltation, pd_stepper *ste
     real flow[PD_STATES];
     pd_flow_at(&stepper->params, &stepper->from, flow);
     for (int j = 0; j < PD_VECTORS; j++)
-        for (int v = 0; v < PD_STATES; v++)
-            stepper->from.vector[j][v] = pd_fma(saltation->lead[j], flow[v] - saltation->flow[v],
-                                                stepper->from.vector[j][v]);
+        for (int v = 0; v < PD_STATES; v++) {
+            real *entry = &stepper->from.vector[j][v];
+            const real before = *entry;
+            *entry = pd_fma(saltation->lead[j], flow[v] - saltation->flow[v], before);
+            /* A plastic impact may leave only rounding of a column of the Jacobian, which no step
+             * could follow. Other tangent vectors are dropped when they are orthonormalised. */
+            if (PD_WHOLE_JACOBIAN)
+                *entry = pd_select(pd_abs(*entry) < 256 * PD_EPSILON * pd_abs(before), PD_REAL(0.0),
+                                   *entry);
+        }
 }
 
 #else

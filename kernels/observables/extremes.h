@@ -5,7 +5,7 @@
 #ifndef PD_KERNELS_OBSERVABLES_EXTREMES_H
 #define PD_KERNELS_OBSERVABLES_EXTREMES_H
 
-#include "dense_output.h"
+#include "switching_points.h"
 
 #if PD_EXTREMES
 
@@ -14,16 +14,6 @@ PD_INLINE void pd_raise(real *greatest, real value, mask active)
 {
     *greatest = pd_select(active & (*greatest >= -PD_INFINITY) & pd_not(value <= *greatest), value,
                           *greatest);
-}
-
-/* Whether the step may hold a value above `greatest` and above its ends. A function that is close
- * to its chord does not turn. */
-PD_INLINE mask pd_may_peak(const real *value, real greatest)
-{
-    real least, most;
-    pd_bounds_from_nodes(value, &least, &most);
-    const real first = value[0], last = value[PD_NODES - 1];
-    return (most > greatest) & (6 * (most - pd_max(first, last)) > pd_abs(last - first));
 }
 
 /* Moves `best` to x if observable j is greater there than `top`. Returns its value at x. */
@@ -38,7 +28,8 @@ PD_OUTLINE real pd_try_peak(const pd_stepper *stepper, const pd_dense_output *de
 }
 
 /* Raises `greatest` to the maximum of observable j in a part of the step: by a scan, and then by
- * halving the interval about the best point. */
+ * halving the interval about the best point. The scan also looks just inside the part's ends, since
+ * a sharp peak may lie before the first of its even points. */
 PD_OUTLINE void pd_find_peak(const pd_stepper *stepper, int j, pd_step_part part, mask active,
                              real *greatest)
 {
@@ -48,12 +39,18 @@ PD_OUTLINE void pd_find_peak(const pd_stepper *stepper, int j, pd_step_part part
     real top = pd_splat(-PD_INFINITY), bottom = pd_splat(PD_INFINITY);
     for (int i = 0; i <= PD_SCAN_INTERVALS; i++)
         bottom = pd_min(
-            pd_try_peak(stepper, &dense, j, pd_fma((scalar)i, width, part.first), &best, &top),
+            pd_try_peak(stepper, &dense, j,
+                        i < PD_SCAN_INTERVALS ? pd_fma((scalar)i, width, part.first) : part.last,
+                        &best, &top),
             bottom);
-    active &= top + (top - bottom) / 8 > *greatest;
+    const real inset = pd_sqrt(pd_splat(PD_EPSILON)) * (part.last - part.first);
+    pd_try_peak(stepper, &dense, j, part.first + inset, &best, &top);
+    pd_try_peak(stepper, &dense, j, part.last - inset, &best, &top);
+    active &= (best > 0) & (best < 1) & (top + (top - bottom) / 8 > *greatest);
     if (!pd_any(active))
         return;
-    for (int round = 0; round < PD_FRACTION_BITS / 2; round++) {
+    /* A smooth peak's value is quadratic in its place, and that at a kink is linear. */
+    for (int round = 0; round < PD_FRACTION_BITS / (PD_OBSERVED_SWITCHES ? 1 : 2); round++) {
         const real middle = best;
         width /= 2;
         pd_try_peak(stepper, &dense, j, pd_max(middle - width, part.first), &best, &top);
@@ -64,7 +61,27 @@ PD_OUTLINE void pd_find_peak(const pd_stepper *stepper, int j, pd_step_part part
     pd_substep_init(stepper, &substep);
     pd_take_substep(stepper, best, active, &substep);
     pd_observe_at(stepper, &substep.point, values);
+    /* At the edge of a jump, the substep may land on the lower side. */
+    if (PD_OBSERVED_SWITCHES > 0)
+        values[j] = pd_select(top - values[j] > PD_REAL(0x1p-14) * (pd_abs(top) + pd_abs(bottom)),
+                              top, values[j]);
     pd_raise(greatest, values[j], active);
+}
+
+/* Searches each smooth piece of the part by itself. */
+PD_INLINE void pd_find_peaks(const pd_stepper *stepper, int j, pd_step_part part, mask active,
+                             real *greatest)
+{
+    real zeros[PD_ROOM(PD_OBSERVED_SWITCHES)];
+    for (int k = 0; k < PD_OBSERVED_SWITCHES; k++)
+        zeros[k] = pd_splat(PD_REAL(-1.0));
+    while (pd_any(active)) {
+        const pd_step_part piece = {
+            part.first, pd_min(pd_first_switch(stepper, part.first, active, zeros), part.last)};
+        pd_find_peak(stepper, j, piece, active, greatest);
+        part.first = piece.last;
+        active &= part.first < part.last;
+    }
 }
 
 /* Raises the maxima to cover a part of the step, in the `active` lanes. */
@@ -76,10 +93,11 @@ PD_INLINE void pd_raise_maxima(const pd_stepper *stepper, pd_step_part part, mas
         const real *value = stepper->at_nodes[j];
         pd_raise(greatest, value[0], active & (part.first == 0));
         pd_raise(greatest, value[PD_NODES - 1], active & (part.last == 1));
-        const mask searches =
-            active & ((part.first > 0) | (part.last < 1) | pd_may_peak(value, *greatest));
-        if (pd_any(searches))
-            pd_find_peak(stepper, j, part, searches, greatest);
+        real least, most;
+        pd_bounds_from_nodes(value, &least, &most);
+        const mask may_peak =
+            (part.first > 0) | (part.last < 1) | (most > *greatest) | pd_may_any_switch(stepper);
+        pd_find_peaks(stepper, j, part, active & may_peak, greatest);
     }
 }
 

@@ -7,7 +7,7 @@
 #ifndef PD_KERNELS_OBSERVABLES_QUADRATURE_H
 #define PD_KERNELS_OBSERVABLES_QUADRATURE_H
 
-#include "dense_output.h"
+#include "switching_points.h"
 
 #if PD_INTEGRANDS
 
@@ -75,56 +75,6 @@ PD_INLINE mask pd_is_rough(const pd_stepper *stepper, int j)
     return rough & (pd_abs(stepper->observer.totals.integral[j]) < PD_INFINITY);
 }
 
-/* ---- The zeros of the switching functions ---- */
-
-PD_INLINE mask pd_may_switch(const pd_stepper *stepper, int k)
-{
-    real least, most;
-    pd_bounds_from_nodes(stepper->at_nodes[PD_FOLLOWED + k], &least, &most);
-    return (least <= 0) & (most >= 0) & (least < most);
-}
-
-/* The zero of switching function k in the first of the step's scan intervals that begins beyond
- * `after` and has a change of sign; or infinity. */
-PD_OUTLINE real pd_next_switch(const pd_stepper *stepper, int k, real after)
-{
-    const scalar width = PD_REAL(1.0) / PD_SCAN_INTERVALS;
-    pd_interpolant interpolant;
-    pd_interpolate(stepper->at_nodes[PD_FOLLOWED + k], &interpolant);
-    real low = pd_splat(PD_INFINITY), sign = PD_ONES, right = pd_value_of(&interpolant, PD_ONES);
-    for (int i = PD_SCAN_INTERVALS - 1; i >= 0; i--) {
-        const real x = pd_splat((scalar)i * width), left = pd_value_of(&interpolant, x);
-        const mask changes =
-            (x > after) & (((left > 0) & (right <= 0)) | ((left <= 0) & (right > 0)));
-        low = pd_select(changes, x, low);
-        sign = pd_select(changes, pd_select(right > 0, PD_REAL(1.0), PD_REAL(-1.0)), sign);
-        right = left;
-    }
-    const mask found = low < PD_INFINITY;
-    if (!pd_any(found))
-        return low;
-    PD_EACH (i, PD_NODES)
-        interpolant.difference[i] *= sign;
-    const real from = pd_select(found, low, PD_REAL(0.0));
-    const real root = pd_interpolant_root(&interpolant, from, from + width);
-    return pd_select(found, pd_min(root, from + width * (1 - PD_SCAN_INTERVALS * PD_EPSILON)), low);
-}
-
-/* The first zero beyond `reached`, or infinity. `zeros` holds the next of each switching function,
- * and starts as -1. */
-PD_INLINE real pd_first_switch(const pd_stepper *stepper, real reached, mask active, real *zeros)
-{
-    real first = pd_splat(PD_INFINITY);
-    for (int k = 0; k < PD_INTEGRAND_SWITCHES; k++) {
-        zeros[k] = pd_select(pd_may_switch(stepper, k), zeros[k], PD_INFINITY);
-        for (mask passed = active & (zeros[k] <= reached); pd_any(passed);
-             passed &= zeros[k] <= reached)
-            zeros[k] = pd_select(passed, pd_next_switch(stepper, k, zeros[k]), zeros[k]);
-        first = pd_min(zeros[k], first);
-    }
-    return first;
-}
-
 /* ---- The adaptive rule ---- */
 
 /* The Gauss-Kronrod pair of 7 and 15 points on [-1, 1], from an end to the middle: each node, and
@@ -179,17 +129,17 @@ PD_INLINE void pd_kronrod_quadrature(const pd_stepper *stepper, const pd_dense_o
 
 /* Goes through the part of the step in subintervals, and halves one whose two rules differ. The
  * finer rule's error is about the power 3/2 of that difference. An integral that does not converge
- * is NaN. */
+ * is NaN. The subintervals suit integrand `only`, or all of them if that is -1. */
 PD_OUTLINE void pd_adaptive_quadrature(const pd_stepper *stepper, pd_step_part part, mask active,
-                                       pd_quadrature *sums)
+                                       int only, pd_quadrature *sums)
 {
     pd_dense_output dense;
     const pd_quadrature none = {0};
-    real zeros[PD_ROOM(PD_INTEGRAND_SWITCHES)], scale[PD_INTEGRANDS];
+    real zeros[PD_ROOM(PD_OBSERVED_SWITCHES)], scale[PD_INTEGRANDS];
     real low = part.first, width = PD_ONES;
     pd_dense_output_of(stepper, &dense);
     *sums = none;
-    for (int k = 0; k < PD_INTEGRAND_SWITCHES; k++)
+    for (int k = 0; k < PD_OBSERVED_SWITCHES; k++)
         zeros[k] = pd_splat(PD_REAL(-1.0));
     PD_EACH_INTEGRAND(j)
     scale[j] = pd_scale_of_integrand(stepper, j) * stepper->at_nodes[PD_CLOCK_AT_NODES][0];
@@ -212,7 +162,12 @@ PD_OUTLINE void pd_adaptive_quadrature(const pd_stepper *stepper, pd_step_part p
             const mask fails =
                 (difference[j] > bound) &
                 (pd_abs(sums->of[j] + stepper->observer.totals.integral[j]) < PD_INFINITY);
-            piece.of[j] = pd_select(fails, PD_NAN, piece.of[j]);
+            /* In the shortest subinterval a jump adds next to nothing, but a pole does. */
+            const mask matters =
+                difference[j] > 1024 * PD_EPSILON * (scale[j] + pd_abs(sums->of[j]));
+            if (only >= 0 && j != only)
+                continue;
+            piece.of[j] = pd_select(fails & matters, PD_NAN, piece.of[j]);
             accepted &= pd_not(fails) | is_shortest;
         }
         PD_EACH_INTEGRAND(j)
@@ -225,6 +180,25 @@ PD_OUTLINE void pd_adaptive_quadrature(const pd_stepper *stepper, pd_step_part p
     sums->of_clock = pd_select(active, PD_NAN, sums->of_clock);
 }
 
+/* Where an integral has just failed, another integrand's pole may be to blame. So in those lanes,
+ * each is integrated again on subintervals of its own. */
+PD_INLINE void pd_retry_separately(const pd_stepper *stepper, pd_step_part part, mask active,
+                                   pd_quadrature *sums)
+{
+    const mask exhausted = pd_not(sums->of_clock > 0);
+    sums->of_clock = pd_select(exhausted, PD_REAL(1.0), sums->of_clock);
+    for (int j = 0; j < PD_INTEGRANDS; j++) {
+        const mask retries = active & (exhausted | pd_not(pd_abs(sums->of[j]) < PD_INFINITY)) &
+                             (pd_abs(stepper->observer.totals.integral[j]) < PD_INFINITY);
+        if (!pd_any(retries))
+            continue;
+        pd_quadrature alone;
+        pd_adaptive_quadrature(stepper, part, retries, j, &alone);
+        sums->of[j] =
+            pd_select(retries, alone.of[j] / alone.of_clock * sums->of_clock, sums->of[j]);
+    }
+}
+
 /* ---- A step ---- */
 
 /* Adds the integrals over a part of the step that takes `duration`, in the `active` lanes. */
@@ -233,15 +207,15 @@ PD_INLINE void pd_add_integrals(const pd_stepper *stepper, pd_step_part part, re
 {
     pd_quadrature sums;
     pd_gauss_quadrature(stepper, &sums);
-    mask adapts = (part.first > 0) | (part.last < 1);
+    mask adapts = (part.first > 0) | (part.last < 1) | pd_may_any_switch(stepper);
     PD_EACH_INTEGRAND(j)
     adapts |= pd_is_rough(stepper, j);
-    for (int k = 0; k < PD_INTEGRAND_SWITCHES; k++)
-        adapts |= pd_may_switch(stepper, k);
     active &= part.first < part.last;
     if (pd_any(active & adapts)) {
         pd_quadrature adapted;
-        pd_adaptive_quadrature(stepper, part, active & adapts, &adapted);
+        pd_adaptive_quadrature(stepper, part, active & adapts, -1, &adapted);
+        if (PD_INTEGRANDS > 1)
+            pd_retry_separately(stepper, part, active & adapts, &adapted);
         PD_BLEND(adapts, &sums, &adapted);
     }
     const real factor = duration / sums.of_clock;

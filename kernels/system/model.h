@@ -20,7 +20,7 @@
  *   PD_SMALL             whether the model is small enough to inline and unroll throughout
  *   PD_HAS_JACOBIAN      whether pd_model_jacobian has a body
  *   PD_INTEGRALS, PD_MEANS, PD_MAXIMA, PD_MINIMA, PD_FINALS, PD_SAMPLED   counts of the observables
- *   PD_INTEGRAND_SWITCHES   the count of the integrands' own switching functions
+ *   PD_OBSERVED_SWITCHES   the count of the switching functions in integrands and extremes
  *   PD_OBSERVED_ARGUMENTS   the count of the variables that integrands and extremes depend on
  *
  * The study defines PD_VECTORS, the count of tangent vectors; PD_WHOLE_JACOBIAN, whether those are
@@ -47,7 +47,7 @@
 #define PD_FOLLOWED (PD_INTEGRANDS + PD_EXTREMES)
 /* The results of pd_model_at_node: the followed observables, the integrands' switching functions,
  * the arguments, of which the time is the first, and dt/dtau. */
-#define PD_FIRST_ARGUMENT (PD_FOLLOWED + PD_INTEGRAND_SWITCHES)
+#define PD_FIRST_ARGUMENT (PD_FOLLOWED + PD_OBSERVED_SWITCHES)
 #define PD_CLOCK_AT_NODES (PD_FIRST_ARGUMENT + PD_OBSERVED_ARGUMENTS)
 #define PD_NODE_VALUES (PD_FOLLOWED ? PD_CLOCK_AT_NODES + 1 : 0)
 #define PD_IN(set, k) (((set) >> (k)) & 1U)

@@ -73,6 +73,7 @@ class pd_progress(Structure):
         ("more_wait", c_bool),
         ("drawing", c_char_p),
         ("drawn", c_double),
+        ("searching", c_char_p),
     )
 
 

@@ -73,6 +73,8 @@ class Watch:
         progress = pointer.contents
         if progress.drawing:
             self.activity, self.fraction = "Drawing", progress.drawn
+        elif progress.searching:
+            self.activity, self.fraction = progress.searching.decode().capitalize(), 0
         elif progress.seconds > 0:
             self.activity, self.fraction = "Integrating", progress.fraction
         return not self.is_stopping

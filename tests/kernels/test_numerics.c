@@ -24,6 +24,9 @@ static void add_hashes(const char *name, pd_text *hashes)
     pd_text_print(hashes, "%s identity %s\n", name, result.identity);
     for (size_t v = 0; v < result.variable_count; v++) {
         const pd_variable *variable = &result.variables[v];
+        /* From here on, a search for periodic orbits has gone through the machine's LAPACK. */
+        if (strcmp(variable->name, "guess_outcome") == 0)
+            break;
         if (variable->type == PD_AS_TEXT)
             continue;
         const series values = read_variable(folder, variable->name);

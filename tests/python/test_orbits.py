@@ -175,6 +175,7 @@ def test_a_ball_on_a_shaken_table_doubles_as_holmes_found():
         initial={"y": 0.05, "p_y": -0.42},
         time=2,
         follow={"A": {"to": 0.05}},
+        manifolds={"time": 2},
     )
     # The table's speed and acceleration at the impact, where a multiplier is -1.
     speed, acceleration = (1 - e) / (1 + e) / 2, 2 * (1 + e * e) / (1 + e) ** 2
@@ -194,6 +195,64 @@ def test_a_start_that_grazes_the_surface_is_no_orbit_of_no_period():
         },
     )
     assert found.period.min() > 0.1
+
+
+def test_a_force_that_does_no_work_keeps_the_energy_and_the_orbit_stable():
+    model = {
+        "coordinates": ["x", "y"],
+        "hamiltonian": "(p_x^2 + p_y^2 + x^2 + 2*y^2)/2 + x^4",
+        "forces": {"x": "0.3*y_dot", "y": "-0.3*x_dot"},
+    }
+    found = pendula.run(
+        study="periodic-orbits",
+        model=model,
+        section={"surface": "x"},
+        initial={"energy": 1},
+        solve_for="p_x",
+        grid={"y": {"from": -0.1, "to": 0.1, "count": 40}},
+        time=50,
+    )
+    assert list(found.stable) == [1]
+    assert found.energy.item() == pytest.approx(1, abs=1e-13)
+
+
+def test_a_multiplier_that_only_tends_to_1_is_no_bifurcation():
+    found = pendula.run("henon-heiles-orbits", follow={"energy": {"to": 1e-5, "count": 10}})
+    assert (found.branch_end == 0).all()
+    assert not found.sizes.get("change")
+
+
+def test_a_branch_ends_at_a_hopf_point():
+    model = {
+        "coordinates": ["x"],
+        "parameters": {"mu": -0.1},
+        "hamiltonian": "(p_x^2 + x^2)/2",
+        "forces": {"x": "(mu + x^2 - x^4)*x_dot"},
+    }
+    with pytest.warns(pendula.PendulaWarning, match="shrunk to a point"):
+        found = pendula.run(
+            study="periodic-orbits",
+            model=model,
+            section={"surface": "x"},
+            initial={"p_x": 0.75},
+            time=20,
+            follow={"mu": {"to": 0.1, "count": 10}},
+        )
+    assert found.branch_mu[0, -1].item() == pytest.approx(0, abs=1e-8)
+    assert not found.branch_stable.any()
+
+
+def test_a_guess_at_rest_on_the_top_is_an_orbit():
+    found = pendula.run(
+        "period-doubling", grid=None, follow=None, parameters={"torque": 0}, initial={"theta": "pi"}
+    )
+    growth = (np.sqrt(0.5**2 + 4) - 0.5) / 2
+    assert found.multiplier_real[0, 0].item() == pytest.approx(np.exp(3 * np.pi * growth))
+
+
+def test_a_period_that_is_not_the_drives_is_refused():
+    with pytest.raises(pendula.InputError, match="do not repeat after 9;"):
+        pendula.run("period-doubling", section={"period": 9}, follow=None)
 
 
 def test_shards_and_opencl_find_the_same_orbits(star, tool, tmp_path):

@@ -8,6 +8,7 @@ import pytest
 from equations import G, double_pendulum, solve
 from scipy.integrate import quad
 from scipy.linalg import expm
+from scipy.special import beta
 
 STARTS = [(1, 0.5), (2, 2.5), (0.1, -0.1)]
 SWINGS = {
@@ -121,6 +122,55 @@ def test_quantities_run_from_the_transient_to_the_exit():
     np.testing.assert_allclose(late.most, [-np.sin(1), np.nan], atol=1e-8)
 
 
+def test_extremes_at_kinks_and_jumps():
+    model = {"coordinates": ["x"], "parameters": {"k": 1}, "hamiltonian": "(p_x^2 + k*x^2)/2"}
+    record = {
+        "kink": {"max": "min(x, p_x)"},
+        "jump": {"max": "if(x > 0.5, p_x, 0)"},
+        "window": {"max": "if(0.3 < x < 0.32, 1, 0)"},
+    }
+    study = {"study": "measure", "model": model, "initial": {"x": 1}, "time": 10}
+    study["grid"] = {"k": {"from": 0.5, "to": 2, "count": 200}}
+    found = pendula.run(study, record=record)
+    np.testing.assert_allclose(found.kink, np.sqrt(found.k / (1 + found.k)), atol=1e-6)
+    np.testing.assert_allclose(found.jump, np.sqrt(0.75 * found.k), atol=1e-6)
+    assert (found.window == 1).all()
+    # This one has no switching function to show where its corner is.
+    near = pendula.run(study, record={"distance": {"min": "hypot(x - 0.3, 1e-3)"}}, time=2)
+    np.testing.assert_allclose(near.distance, 1e-3, atol=1e-9)
+
+
+def test_a_divergent_integral_does_not_spoil_another():
+    record = {"pole": {"integral": "1/x"}, "root": {"integral": "1/sqrt(abs(x))"}}
+    found = pendula.run(study="measure", model=OSCILLATOR, time="2*pi", record=record)
+    assert np.isnan(found.pole)
+    assert found.root.item() == pytest.approx(2 * beta(1 / 4, 1 / 2), rel=1e-5)
+
+
+def test_jumps_in_single_precision():
+    record = {"stairs": {"mean": "floor(3*x)"}}
+    grid = {"x": {"from": 0.5, "to": 2, "count": 50}}
+    study = {"study": "measure", "model": OSCILLATOR, "time": "2*pi", "grid": grid}
+    found = pendula.run(study, record=record, precision="single")
+    np.testing.assert_allclose(found.stairs, -0.5, atol=1e-3)
+
+
+def test_after_a_plastic_impact_the_jacobian_is_0():
+    grid = {"m": {"values": [1, 0.3]}, "y": {"from": 0.5, "to": 2, "count": 20}}
+    study = {"study": "measure", "model": "bouncing-ball", "time": 1, "jacobian": True}
+    found = pendula.run(study, parameters={"e": 0}, grid=grid)
+    np.testing.assert_allclose(found.jacobian, 0, atol=1e-12)
+
+
+def test_no_verdict_far_from_the_origin_or_after_an_exit_by_state():
+    study = {"study": "measure", "time": 1, "jacobian": True}
+    model = {"coordinates": ["x"], "hamiltonian": "p_x^2/2 + (x - 1e5)^4"}
+    assert pendula.run(study, model=model, initial={"x": 100000.5}).stable == 2
+    exits = {"far": "abs(x) > 1.01"}
+    found = pendula.run(study, model="mathieu", time="pi", list=[{"x": 1}, {"x": 0.1}], exits=exits)
+    assert list(found.stable) == [2, 0]
+
+
 def test_a_bounce_and_its_saltation():
     e, time = 0.8, 1
     record = {"area": {"integral": "y"}, "up": {"max": "y_dot"}, "down": {"min": "y_dot"}}
@@ -173,7 +223,10 @@ def test_a_section_has_rates_and_plain_expressions():
         section={"surface": "q1", "plot": ["q2", "q2_dot"], "count": 3},
         record={"height": "-cos(q2)"},
     )
-    crossing = lambda t, y: y[0]  # noqa: E731
+
+    def crossing(t, y):
+        return y[0]
+
     crossing.direction = 1
     crossings = solve(double_pendulum, [0, 0.3, 2, 0], 10, events=crossing).y_events[0][1:4]
     np.testing.assert_allclose(found.q2_dot, crossings[:, 3], atol=1e-6)
@@ -209,6 +262,7 @@ def test_32_coordinates_have_every_indicator():
         ({"record": {"a": {"max": "z"}}}, "'z'"),
         ({"record": {"status": {"max": "x"}}}, "status"),
         ({"record": {f"a{i}": "x" for i in range(65)}}, "64"),
+        ({"record": {"a": {"mean": "x > 0"}}}, r"if\(x > 0, 1, 0\)"),
         ({"record": None}, "record"),
         ({"study": "lyapunov", "jacobian": True}, "jacobian"),
     ],

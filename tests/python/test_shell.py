@@ -1,5 +1,7 @@
 """Starts on energy shells, against Liouville's measure as quadrature and closed forms give it."""
 
+from itertools import pairwise
+
 import numpy as np
 import pendula
 import pytest
@@ -71,9 +73,7 @@ def test_a_ball_stays_above_its_floor():
 def test_the_modes_of_a_chain_share_the_energy():
     n = 12
     ends = ["0", *(f"q{k}" for k in range(1, n + 1)), "0"]
-    terms = [f"p{k}^2" for k in range(1, n + 1)] + [
-        f"({a} - {b})^2" for a, b in zip(ends, ends[1:])
-    ]
+    terms = [f"p{k}^2" for k in range(1, n + 1)] + [f"({a} - {b})^2" for a, b in pairwise(ends)]
     found = starts({"coordinates": ends[1:-1], "hamiltonian": f"({' + '.join(terms)})/2"}, 1, 400)
     q = np.array([found[f"initial_{name}"] for name in ends[1:-1]])
     for mode in 1, n:
@@ -87,3 +87,33 @@ def test_a_start_depends_only_on_the_seed_and_its_number():
     few, more = starts("double-pendulum", 0, 5), starts("double-pendulum", 0, 9)
     assert (few.initial_p1 == more.initial_p1[:5]).all()
     assert (few.initial_p1 != starts("double-pendulum", 0, 5, seed=2).initial_p1).all()
+
+
+def ring(stiffness):
+    hamiltonian = f"(p_x^2 + p_y^2 + {stiffness}*(hypot(x, y) - 1)^2)/2"
+    return {"coordinates": ["x", "y"], "hamiltonian": hamiltonian, "initial": {"x": 1}}
+
+
+def test_a_thin_ring_is_covered_evenly_and_a_far_thinner_one_is_refused():
+    found = starts(ring(1e4), 0.5, 1000)
+    angle = np.arctan2(found.initial_y, found.initial_x)
+    assert stats.kstest(angle, "uniform", (-np.pi, 2 * np.pi)).pvalue > 1e-3
+    with pytest.raises(pendula.InputError, match="too thin"):
+        starts(ring(1e10), 0.5)
+
+
+def test_a_chain_of_soft_and_stiff_springs_has_equipartition():
+    n, springs = 8, [1, 1000] * 4 + [1]
+    names = [f"q{k}" for k in range(n)]
+    links = zip(springs, pairwise(["0", *names, "0"]), strict=True)
+    terms = [f"p{k}^2" for k in range(n)] + [f"{k}*({a} - {b})^2" for k, (a, b) in links]
+    found = starts({"coordinates": names, "hamiltonian": f"({' + '.join(terms)})/2"}, n, 1000)
+    stretch = np.diff(np.eye(n + 2)[:, 1:-1], axis=0)
+    covariance = np.linalg.inv(stretch.T @ np.diag(springs) @ stretch)
+    squares = found.initial_q3**2
+    assert abs(squares.mean() - covariance[3, 3]) < 4 * squares.std() / np.sqrt(squares.size)
+
+
+def test_a_distant_well_gets_its_share():
+    model = {"coordinates": ["x"], "hamiltonian": "p_x^2/2 + x^2*(x - 100)^2/1e4"}
+    assert (starts(model, 1, 1000).initial_x > 50).mean() == pytest.approx(0.5, abs=0.06)

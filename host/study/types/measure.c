@@ -5,6 +5,7 @@
 #include "study/record.h"
 #include "study/types/samples.h"
 #include "symbolic/derivatives.h"
+#include "symbolic/matrix.h"
 #include "symbolic/walk.h"
 
 enum { ROW_STABLE = PD_ROW_HEAD, ROW_MULTIPLIER };
@@ -16,7 +17,8 @@ enum { UNSTABLE, STABLE, NOT_PERIODIC, UNKNOWN };
 
 typedef struct {
     size_t gap_at, motion_at; /* among the observables */
-    bool is_autonomous, is_linear;
+    pd_stability_rule rule;
+    bool is_linear;
 } stability_options;
 
 static pd_node size_of(pd_graph *graph, pd_node node)
@@ -44,6 +46,20 @@ static bool is_linear(pd_model *model)
     return holds;
 }
 
+/* The amplitude that coordinate k would have at a turning point, if `elapsed` were its period. The
+ * coordinate's origin is arbitrary, so its value counts only to allow for rounding. */
+static pd_node swing_of(pd_model *model, int k, pd_node start, pd_node elapsed)
+{
+    pd_graph *graph = &model->graph;
+    const pd_vector_field *flow = &model->dynamics.physical;
+    pd_node slopes[PD_MAX_COORDINATES];
+    pd_partials(graph, flow->dq[k], PD_MOMENTUM, model->coordinate_count, slopes);
+    const pd_node acceleration = pd_dot_of(graph, model->coordinate_count, slopes, flow->dp);
+    const pd_node per_radian = pd_scale(graph, 1 / (2 * M_PI), elapsed);
+    return pd_add_product(graph, pd_scale(graph, 1e-3, size_of(graph, start)),
+                          pd_mul(graph, per_radian, per_radian), size_of(graph, acceleration));
+}
+
 /* Observes how far the end is from the start, with angles taken modulo a turn; and how far the flow
  * would go in the elapsed time. Both are relative to the size of q or of p and of their rates'
  * terms, so that they depend on no unit, and so that an equilibrium has a scale too. */
@@ -55,7 +71,6 @@ static void plan_closure(pd_study *study, pd_model *model, stability_options *op
         graph, pd_sub(graph, pd_input(graph, PD_TIME, 0), pd_literal(graph, study->start_time)));
     pd_node gap = PD_ZERO, motion = PD_ZERO;
     const uint32_t periodic = pd_periodic_angles(model);
-    options->is_autonomous = pd_is_autonomous(model);
     for (pd_input_kind kind = PD_COORDINATE; kind <= PD_MOMENTUM; kind++) {
         pd_node distance = PD_ZERO, speed = PD_ZERO, scale = PD_ZERO;
         for (int k = 0; k < model->coordinate_count; k++) {
@@ -66,8 +81,10 @@ static void plan_closure(pd_study *study, pd_model *model, stability_options *op
                 change = pd_scale(graph, 2, pd_call(graph, PD_SIN, pd_scale(graph, 0.5, change)));
             distance = pd_add(graph, distance, size_of(graph, change));
             speed = pd_add(graph, speed, size_of(graph, rate));
-            scale = pd_add_product(graph, pd_add(graph, scale, size_of(graph, start)), elapsed,
-                                   pd_magnitude(graph, rate));
+            scale = pd_add_product(graph, scale, elapsed, pd_magnitude(graph, rate));
+            scale = pd_add(graph, scale,
+                           kind == PD_MOMENTUM ? size_of(graph, start)
+                                               : swing_of(model, k, start, elapsed));
         }
         scale = pd_pick(graph, scale, scale, PD_ONE);
         gap = pd_add(graph, gap, pd_div(graph, distance, scale));
@@ -96,9 +113,9 @@ static pd_status read_measure(pd_study *study, pd_model *model, const pd_listene
     if (!options)
         return pd_out_of_memory(error);
     plan_closure(study, model, options);
+    options->rule = pd_stability_rule_of(study, model, -1);
     study->own_size = 2;
-    pd_plan_attribute(study,
-                      (pd_attribute_plan){"stability_bound", .number = pd_stability_bound(study)});
+    pd_plan_attribute(study, (pd_attribute_plan){"stability_bound", .number = options->rule.bound});
     pd_plan_variable(study, (pd_variable_plan){"stable", "linear stability", .at = ROW_STABLE,
                                                .storage = PD_AS_BYTE, .code_names = verdicts,
                                                .code_count = PD_COUNT(verdicts)});
@@ -106,6 +123,15 @@ static pd_status read_measure(pd_study *study, pd_model *model, const pd_listene
                                                "largest modulus of a Floquet multiplier",
                                                .at = ROW_MULTIPLIER});
     return PD_OK;
+}
+
+/* An exit that depends on the state does not mark the end of the drive's period. */
+static bool is_cut_short(const pd_study *study, const double *row)
+{
+    for (size_t i = 0; i < study->event_count; i++)
+        if (pd_depends(&study->model->graph, study->events[i].value, PD_OF_STATE))
+            return isfinite(row[pd_exit_at(study) + PD_EXIT_TIME]);
+    return false;
 }
 
 static void judge_stability(const pd_study *study, const double *const *rows, double *row)
@@ -120,16 +146,16 @@ static void judge_stability(const pd_study *study, const double *const *rows, do
         !(pd_has_exit_part(study) && row[pd_exit_at(study) + PD_EXIT_TIME] == study->start_time);
     row[ROW_MULTIPLIER] = NAN;
     row[ROW_STABLE] = has_run ? NOT_PERIODIC : UNKNOWN;
-    if (!has_run || !(options->is_linear || observed[options->gap_at] <= MOST_GAP))
+    if (!has_run || !((options->is_linear && !is_cut_short(study, row)) ||
+                      observed[options->gap_at] <= MOST_GAP))
         return;
-    const bool moves = options->is_autonomous && !options->is_linear &&
-                       observed[options->motion_at] > LEAST_MOTION;
-    const size_t trivial = !moves ? 0 : study->model->dynamics.has_velocity_forces ? 1 : 2;
+    const bool moves = !options->is_linear && observed[options->motion_at] > LEAST_MOTION;
+    const size_t trivial = moves ? options->rule.trivial_count : 0;
     const pd_eigenvalues all = pd_eigenvalues_of(study->vectors.count, row + pd_jacobian_at(study));
     const pd_eigenvalues multipliers = pd_with_trivial_ones(study->vectors.count, all, trivial);
     const double largest = pd_modulus(&multipliers, 0);
     row[ROW_MULTIPLIER] = isnan(largest) ? INFINITY : largest; /* the Jacobian may overflow */
-    row[ROW_STABLE] = row[ROW_MULTIPLIER] <= pd_stability_bound(study) ? STABLE : UNSTABLE;
+    row[ROW_STABLE] = row[ROW_MULTIPLIER] <= options->rule.bound ? STABLE : UNSTABLE;
 }
 
 static void print_measure(const pd_study *study, pd_text *text)

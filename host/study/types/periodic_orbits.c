@@ -7,6 +7,7 @@
 #include "model/constraints.h"
 #include "study/floquet.h"
 #include "study/record.h"
+#include "study/span.h"
 #include "study/types/samples.h"
 #include "symbolic/constant.h"
 #include "symbolic/walk.h"
@@ -76,23 +77,6 @@ static pd_status check_names(const pd_study *study, pd_error *error)
 
 /* ---- The equations ---- */
 
-/* Whether no force and no impact changes the energy, at the study's own restitutions. */
-static bool keeps_energy(const pd_study *study, pd_model *model, int followed)
-{
-    const pd_constraints *constraints = &model->dynamics.constraints;
-    pd_node values[PD_MAX_QUANTITIES], losses[1 + PD_MAX_CONSTRAINTS] = {model->dynamics.power};
-    size_t count = 1;
-    for (int r = constraints->bilateral; r < constraints->count; r++)
-        losses[count++] = pd_sub(&model->graph, constraints->restitution[r], PD_ONE);
-    memcpy(values, study->definitions.values, model->at_start.count * sizeof *values);
-    if (followed >= 0)
-        values[followed] = model->at_start.nodes[followed];
-    pd_substitute(&model->graph, losses, count, PD_QUANTITY, values);
-    while (count > 0 && losses[count - 1] == PD_ZERO)
-        count--;
-    return count == 0;
-}
-
 static pd_status derive_equations(pd_study *study, pd_model *model, pd_orbit_plan *plan,
                                   pd_error *error)
 {
@@ -107,7 +91,8 @@ static pd_status derive_equations(pd_study *study, pd_model *model, pd_orbit_pla
     memcpy(next, dynamics->constraints.value, bilateral * sizeof *next);
     pd_derive_constraint_rates(graph, dynamics, next + bilateral);
     plan->condition_count = (size_t)(next - conditions) + 2 * bilateral;
-    plan->equation_count = plan->condition_count * (1 + 2 * n) + 2 * n + 1;
+    plan->equation_count =
+        plan->condition_count * (1 + 2 * n) + 2 * n + (size_t)dynamics->constraints.count + 1;
     pd_node *root = plan->equations =
         pd_arena_take(&study->arena, plan->equation_count, sizeof *root);
     if (!root)
@@ -119,7 +104,9 @@ static pd_status derive_equations(pd_study *study, pd_model *model, pd_orbit_pla
     }
     memcpy(root, dynamics->physical.dq, n * sizeof *root);
     memcpy(root + n, dynamics->physical.dp, n * sizeof *root);
-    root[2 * n] = dynamics->energy;
+    memcpy(root + 2 * n, dynamics->constraints.value,
+           (size_t)dynamics->constraints.count * sizeof *root);
+    plan->equations[plan->equation_count - 1] = dynamics->energy;
     return PD_OK;
 }
 
@@ -193,7 +180,9 @@ static pd_status read_orbit_plan(pd_study *study, pd_model *model, const pd_list
     PD_TRY(read_follow(study, plan, error));
     PD_TRY(read_manifolds(study, plan, error));
     plan->periodic = pd_periodic_angles(model);
-    plan->keeps_energy = plan->has_surface && keeps_energy(study, model, plan->followed);
+    plan->is_reversible = pd_first_lossy_contact(study, model) < 0;
+    plan->stability = pd_stability_rule_of(study, model, plan->followed);
+    plan->keeps_energy = plan->stability.trivial_count == 2;
     if (plan->followed == pd_energy_quantity(model) && !plan->keeps_energy)
         return pd_bad_input(error, pd_field(study->root, "follow")->key_place,
                             "the model does not keep its energy, so orbits cannot be followed in "

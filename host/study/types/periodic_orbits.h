@@ -3,6 +3,7 @@
 #ifndef PD_STUDY_TYPES_PERIODIC_ORBITS_H
 #define PD_STUDY_TYPES_PERIODIC_ORBITS_H
 
+#include "study/floquet.h"
 #include "study/types/section.h"
 
 enum { PD_MAX_CONDITIONS = 2 + 2 * PD_MAX_COORDINATES, PD_MOST_RETURNS = 1000 };
@@ -17,12 +18,13 @@ typedef struct {
     uint64_t manifold_points;
 
     uint32_t periodic; /* the angles that close modulo a turn */
-    bool has_surface, keeps_energy;
+    bool has_surface, keeps_energy, is_reversible;
+    pd_stability_rule stability;
     /* A crossing makes these functions 0: any surface; H - E, if orbits keep their energy; each
      * bilateral constraint; and each such constraint's rate. */
     size_t condition_count;
     /* Each condition followed by its gradient in (q, p); then the flow without the constraints'
-     * forces; then H. */
+     * forces; then each constraint or gap; then H. */
     pd_node *equations;
     size_t equation_count;
 } pd_orbit_plan;
