@@ -7,9 +7,11 @@
 enum { LEAST_SCALE = -40, MOST_SCALE = 58, PROBES_AT_A_SCALE = 64, MOST_DESCENTS = 4000 };
 /* Other wells are sought up to 2^FARTHEST_WELL widths of the first away. */
 enum { FARTHEST_WELL = 8, PROBES_FOR_WELLS = 1024 };
-enum { TRIAL_CHAINS = 32, LEAST_SWEEPS = 4, MOST_SWEEPS = 1024, MOST_TRIALS = 8 };
-/* A mean squared distance has grown if it exceeds the greatest so far by this factor. */
-#define GROWTH 1.6
+enum { TRIAL_CHAINS = 32, LEGS_OF_A_TRIAL = 4 };
+/* A leg of a chain is long enough if its ends are less correlated than this. A member's chain has
+ * MEMBER_LEGS of them, which leave under 1% of its start. */
+#define MOST_CORRELATION 0.3
+enum { MEMBER_LEGS = 4 };
 
 /* ---- The shell's extent ---- */
 
@@ -120,52 +122,77 @@ static void probe_for_other_wells(pd_shell_chain *c, pd_coordinate_box *seen)
 
 /* ---- How long a chain must be ---- */
 
-/* Runs chains as members would, and fits the plan's box and axes to where they went. `reach` has
- * the greatest mean squared distance from the start so far, in each coordinate. Returns whether one
- * of those has grown. */
-static bool reaches_further(pd_shell_chain *c, pd_chain_plan *plan, double *reach)
+/* Sums over points, which are taken from the plan's start so that a far origin costs no digits. */
+typedef struct {
+    double count, of_q[PD_MAX_COORDINATES], of_products[PD_MAX_COORDINATES * PD_MAX_COORDINATES];
+} moments;
+
+static void add_point(const pd_shell_chain *c, const double *origin, moments *sums)
 {
-    const int n = c->n, count = TRIAL_CHAINS * plan->sweeps;
-    double mean[PD_MAX_COORDINATES] = {0}, moments[PD_MAX_COORDINATES * PD_MAX_COORDINATES] = {0};
-    for (int sample = 0; sample < count; sample++) {
-        if (sample % plan->sweeps == 0)
-            pd_start_chain(c, plan);
-        pd_sweep_chain(c, plan);
-        cover(c, &c->point, &plan->box);
-        for (int i = 0; i < n; i++) {
-            const double share = (c->point.q[i] - plan->start.q[i]) / count;
-            mean[i] += share;
-            for (int j = 0; j <= i; j++)
-                moments[i * n + j] += share * (c->point.q[j] - plan->start.q[j]);
-        }
-    }
-    bool has_grown = false;
-    for (int i = 0; i < n; i++) {
-        has_grown |= moments[i * n + i] > GROWTH * reach[i];
-        reach[i] = fmax(reach[i], moments[i * n + i]);
+    sums->count++;
+    for (int i = 0; i < c->n; i++) {
+        sums->of_q[i] += c->point.q[i] - origin[i];
         for (int j = 0; j <= i; j++)
-            moments[i * n + j] -= mean[i] * mean[j];
+            sums->of_products[i * c->n + j] +=
+                (c->point.q[i] - origin[i]) * (c->point.q[j] - origin[j]);
     }
-    pd_matrix axes = {{0}};
-    if (isfinite(pd_cholesky(n, moments, axes)))
-        memcpy(plan->axes, axes, sizeof axes);
-    return has_grown;
 }
 
-/* Makes the chains four times as long until that takes them no further. They have then forgotten
- * their start, and members go twice as long again. Returns false if that takes too long. */
+static void find_covariance(int n, const moments *sums, double *covariance)
+{
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j <= i; j++)
+            covariance[i * n + j] =
+                (sums->of_products[i * n + j] - sums->of_q[i] * sums->of_q[j] / sums->count) /
+                sums->count;
+}
+
+/* Takes the chains that end at `ends` some legs further, and fits the plan's box and axes to where
+ * they go. Returns whether a leg is long enough in every coordinate: the mean square of a move
+ * between uncorrelated points is twice the variance. */
+static bool try_legs(pd_shell_chain *c, pd_chain_plan *plan, pd_configuration *ends)
+{
+    const int n = c->n;
+    double squares[PD_MAX_COORDINATES] = {0}, covariance[PD_MAX_COORDINATES * PD_MAX_COORDINATES];
+    moments sums = {0};
+    for (int leg = 0; leg < LEGS_OF_A_TRIAL * TRIAL_CHAINS; leg++) {
+        pd_configuration *end = &ends[leg % TRIAL_CHAINS];
+        c->point = *end;
+        for (int i = 0; i < plan->moves_of_a_leg; i++) {
+            pd_move_chain(c, plan);
+            cover(c, &c->point, &plan->box);
+            add_point(c, plan->start.q, &sums);
+        }
+        for (int k = 0; k < n; k++)
+            squares[k] += (c->point.q[k] - end->q[k]) * (c->point.q[k] - end->q[k]) /
+                          (LEGS_OF_A_TRIAL * TRIAL_CHAINS);
+        *end = c->point;
+    }
+    pd_matrix axes = {{0}};
+    find_covariance(n, &sums, covariance);
+    if (isfinite(pd_cholesky(n, covariance, axes)))
+        memcpy(plan->axes, axes, sizeof axes);
+    bool is_long_enough = true;
+    for (int k = 0; k < n; k++)
+        is_long_enough &= squares[k] > 2 * (1 - MOST_CORRELATION) * covariance[k * n + k];
+    return is_long_enough;
+}
+
+/* A length is tried more than once, since each trial improves the axes. Returns false if none is
+ * enough. */
 static bool find_chain_length(pd_shell_chain *c, pd_chain_plan *plan)
 {
-    double reach[PD_MAX_COORDINATES] = {0};
+    static const int lengths[] = {1, 1, 1, 2, 4, 4, 8, 16, 32, 64};
+    pd_configuration ends[TRIAL_CHAINS];
     memset(plan->axes, 0, sizeof plan->axes);
     for (int k = 0; k < c->n; k++)
         plan->axes[k][k] = 1;
-    for (plan->sweeps = LEAST_SWEEPS; plan->sweeps <= MOST_SWEEPS; plan->sweeps *= 4) {
-        int gains = 0;
-        while (gains < MOST_TRIALS && reaches_further(c, plan, reach))
-            gains++;
-        if (gains == 0) {
-            plan->sweeps *= 2;
+    for (size_t i = 0; i < PD_COUNT(ends); i++)
+        ends[i] = plan->start;
+    for (size_t i = 0; i < PD_COUNT(lengths); i++) {
+        plan->moves_of_a_leg = lengths[i];
+        if (try_legs(c, plan, ends) && i > 0) {
+            plan->start = ends[0];
             return true;
         }
     }
@@ -219,9 +246,9 @@ bool pd_draw_on_shell(pd_shell_sampler *sampler, uint64_t member, double *quanti
     if (survey->kind != PD_BOUNDED_SHELL)
         return false;
     pd_shell_chain c = pd_chain_of(&sampler->density, member);
-    pd_start_chain(&c, &survey->plan);
-    for (int i = 0; i < survey->plan.sweeps; i++)
-        pd_sweep_chain(&c, &survey->plan);
+    c.point = survey->plan.start;
+    for (int i = 0; i < MEMBER_LEGS * survey->plan.moves_of_a_leg; i++)
+        pd_move_chain(&c, &survey->plan);
 
     double direction[PD_MAX_COORDINATES];
     double *q = quantities + sampler->density.study->model->parameter_count;

@@ -1,7 +1,8 @@
 #include "study/shell_chain.h"
 
 /* The Metropolis steps end after so many proposals on the shell, or so many in all. */
-enum { ENOUGH_HITS = 32, MOST_PROPOSALS = 8192, MOST_SHRINKINGS = 200 };
+enum { ENOUGH_HITS = 8, MOST_PROPOSALS = 2048 };
+enum { SWEEPS = 4, MOST_SHRINKINGS = 200 };
 
 pd_shell_chain pd_chain_of(pd_configuration_density *density, uint64_t member)
 {
@@ -44,10 +45,9 @@ bool pd_draw_in_box(pd_shell_chain *c, const pd_coordinate_box *box, pd_configur
     return pd_weigh(c->density, point);
 }
 
-void pd_start_chain(pd_shell_chain *c, const pd_chain_plan *plan)
+static void take_metropolis_steps(pd_shell_chain *c, const pd_chain_plan *plan)
 {
     const pd_coordinate_box box = pd_widened(c, plan->box, 0.25);
-    c->point.log_density = -INFINITY;
     for (int proposals = 0, hits = 0; proposals < MOST_PROPOSALS / c->n && hits < ENOUGH_HITS;
          proposals++) {
         pd_configuration proposed;
@@ -57,8 +57,6 @@ void pd_start_chain(pd_shell_chain *c, const pd_chain_plan *plan)
         if (log_of_uniform(c) < proposed.log_density - c->point.log_density)
             c->point = proposed;
     }
-    if (c->point.log_density == -INFINITY)
-        c->point = plan->start;
 }
 
 /* Draws a point of the line along axis j, from where the density exceeds a random level. The
@@ -89,9 +87,10 @@ static void take_slice_step(pd_shell_chain *c, const pd_coordinate_box *box, con
     }
 }
 
-void pd_sweep_chain(pd_shell_chain *c, const pd_chain_plan *plan)
+void pd_move_chain(pd_shell_chain *c, const pd_chain_plan *plan)
 {
     const pd_coordinate_box box = pd_widened(c, plan->box, 2);
-    for (int j = 0; j < c->n; j++)
-        take_slice_step(c, &box, plan->axes, j);
+    take_metropolis_steps(c, plan);
+    for (int i = 0; i < SWEEPS * c->n; i++)
+        take_slice_step(c, &box, plan->axes, i % c->n);
 }

@@ -26,7 +26,7 @@ typedef struct {
     /* Slice sampling goes along the columns of this lower triangle, the Cholesky factor of the
      * coordinates' covariance. So a long, tilted shell is as easy as a round one. */
     pd_matrix axes;
-    int sweeps;
+    int moves_of_a_leg;
 } pd_chain_plan;
 
 /* The chain is not yet on the shell. */
@@ -40,9 +40,7 @@ pd_coordinate_box pd_widened(const pd_shell_chain *c, pd_coordinate_box box, dou
 /* Returns whether the point is on the shell. */
 bool pd_draw_in_box(pd_shell_chain *c, const pd_coordinate_box *box, pd_configuration *point);
 
-/* Takes the Metropolis steps, which leave the chain at the plan's start if none is accepted. */
-void pd_start_chain(pd_shell_chain *c, const pd_chain_plan *plan);
-/* Takes a step of slice sampling along each axis. */
-void pd_sweep_chain(pd_shell_chain *c, const pd_chain_plan *plan);
+/* From a point on the shell: some Metropolis steps, and some sweeps of slice sampling. */
+void pd_move_chain(pd_shell_chain *c, const pd_chain_plan *plan);
 
 #endif

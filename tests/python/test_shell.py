@@ -99,7 +99,7 @@ def test_a_thin_ring_is_covered_evenly_and_a_far_thinner_one_is_refused():
     angle = np.arctan2(found.initial_y, found.initial_x)
     assert stats.kstest(angle, "uniform", (-np.pi, 2 * np.pi)).pvalue > 1e-3
     with pytest.raises(pendula.InputError, match="too thin"):
-        starts(ring(1e10), 0.5)
+        starts(ring(1e12), 0.5)
 
 
 def test_a_chain_of_soft_and_stiff_springs_has_equipartition():
