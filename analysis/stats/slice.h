@@ -9,11 +9,11 @@
 typedef struct {
     pd_variable *variable;
     size_t first, stride, count;
-    double divisor, origin; /* a value is read as (stored - origin) / divisor */
-    pd_variable *divisors;  /* a further divisor for each value; may be NULL */
-    bool drops_sign;
+    double divisor, origin;       /* a value is read as (stored - origin) / divisor */
+    pd_variable *divisors;        /* a further divisor for each value; may be NULL */
     pd_variable *statuses;        /* in the variable's layout; may be NULL */
     pd_member_status last_status; /* a member with a greater status reads as NaN */
+    bool drops_sign;
 } pd_slice;
 
 static inline pd_slice pd_slice_part(pd_variable *variable, size_t first, size_t stride,

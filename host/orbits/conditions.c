@@ -37,7 +37,7 @@ static void add_constraint_forces(const pd_orbit_search *search, pd_conditions *
     double(*of_rates)[PD_MAX_STATES] = conditions->gradient + search->plan->condition_count - count;
     double(*of_values)[PD_MAX_STATES] = of_rates - count;
     pd_matrix delassus;
-    double lambda[PD_MAX_COORDINATES];
+    double lambda[PD_MAX_COORDINATES] = {0};
     for (size_t r = 0; r < count; r++) {
         lambda[r] = -pd_dot(search->size, of_rates[r], conditions->flow);
         for (size_t s = 0; s < count; s++)

@@ -6,7 +6,7 @@
 
 static size_t rest_count(const pd_dynamics *dynamics)
 {
-    return (size_t)(1 + dynamics->count + dynamics->constraints.count);
+    return 1 + (size_t)dynamics->count + (size_t)dynamics->constraints.count;
 }
 
 static bool mass_depends(const pd_graph *graph, int n, const pd_start_equations *equations,

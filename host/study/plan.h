@@ -54,14 +54,14 @@ typedef struct {
     const char *units;        /* may be NULL */
     size_t at;                /* its offset in a row */
     pd_numbering inner;       /* a last dimension, if it has a name */
+    pd_numbering outer;       /* a dimension just before `inner`, if it has a name */
     const pd_list_plan *list; /* if not NULL, the last dimension is this list */
     pd_value_type storage;
     bool per_pass, per_sample;
-    bool is_time; /* a value of t, for which a device's row holds the elapsed time */
+    bool is_time;         /* a value of t, for which a device's row holds the elapsed time */
+    bool is_section_rate; /* it is computed from each sample, for coordinate `at` */
     const char *const *code_names; /* the meanings of the values 0, 1, 2, ... */
     size_t code_count;
-    bool is_section_rate; /* it is computed from each sample, for coordinate `at` */
-    pd_numbering outer;   /* a dimension just before `inner`, if it has a name */
 } pd_variable_plan;
 
 /* A quantity under `record`. */
@@ -131,12 +131,12 @@ struct pd_study {
     bool mirrors;          /* whether the starts (q, p) and (-q, -p) have the same result */
     bool wants_raw_point;  /* reports hold the state with its compensated-summation terms */
     bool logs_constraints; /* reports hold the constraints' values, forces and impulses */
+    bool has_jacobian;
     pd_node outputs[PD_MAX_OUTPUTS]; /* the expressions whose values each report holds */
     size_t output_count;
     pd_recorded recorded[PD_MOST_RECORDED];
     size_t recorded_count, recorded_on_orbits; /* one of them is 0 */
     pd_observables observables; /* the recorded expressions, and any that the type adds */
-    bool has_jacobian;
     struct {
         size_t count;
         const double *start; /* their initial values, one vector after another */

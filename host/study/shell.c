@@ -61,7 +61,7 @@ static bool probe(pd_shell_chain *c, pd_coordinate_box *seen)
 static void descend(pd_shell_chain *c)
 {
     const pd_coordinate_box ranges = box_of_size(c, ldexp(1, MOST_SCALE));
-    double steps[PD_MAX_COORDINATES];
+    double steps[PD_MAX_COORDINATES] = {0};
     for (int k = 0; k < c->n; k++)
         steps[k] = pd_has_range(c, k) ? (ranges.high[k] - ranges.low[k]) / 16 : c->point.q[k];
     for (int i = 0; i < MOST_DESCENTS * c->n && c->point.log_density == -INFINITY; i++) {
