@@ -84,6 +84,17 @@ PD_INLINE pd_double_word pd_output_times(pd_pool_buffers pool, const unsigned *s
     return times;
 }
 
+/* The host launches pd_adapt only once a member has been counted here. */
+PD_INLINE void pd_note_stepping(pd_pool_buffers pool, unsigned slot, pd_member *member, int lane,
+                                PD_GLOBAL pd_control *control)
+{
+    PD_GLOBAL stored *row = pd_row_of(pool, slot);
+    row[PD_ROW_ATTEMPTS] = PD_LANE(&member->attempts, 0, lane);
+    row[PD_ROW_STEPPING] = PD_LANE(&member->stepping, 0, lane);
+    if (PD_MAY_VARY && row[PD_ROW_STEPPING] == PD_VARYING_STEP)
+        (void)pd_atomic_add(&control->counts.varying, 1U);
+}
+
 PD_KERNEL(pd_begin)
 {
     const pd_pool_buffers pool = PD_POOL;
@@ -96,11 +107,7 @@ PD_KERNEL(pd_begin)
         pd_scatter_members(pool, slot, &members);
         for (int lane = 0; lane < PD_LANES && span.first + (unsigned)lane < span.end; lane++) {
             phases[slot[lane]] = (int)PD_LANE(&phase, 0, lane);
-            PD_GLOBAL stored *row = pd_row_of(pool, slot[lane]);
-            row[PD_ROW_ATTEMPTS] = PD_LANE(&members.member.attempts, 0, lane);
-            row[PD_ROW_STEPPING] = PD_LANE(&members.member.stepping, 0, lane);
-            if (PD_MAY_VARY && row[PD_ROW_STEPPING] == PD_VARYING_STEP)
-                (void)pd_atomic_add(&control->counts.varying, 1U);
+            pd_note_stepping(pool, slot[lane], &members.member, lane, control);
         }
     }
 }
@@ -117,6 +124,9 @@ PD_KERNEL(pd_settle)
         pd_scatter_members(pool, slot, &members);
         PD_EACH (lane, PD_LANES)
             phases[slot[lane]] = (int)PD_LANE(&phase, 0, lane);
+        for (int lane = 0; PD_FRICTION && lane < PD_LANES && span.first + (unsigned)lane < span.end;
+             lane++)
+            pd_note_stepping(pool, slot[lane], &members.member, lane, control);
     }
 }
 

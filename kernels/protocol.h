@@ -71,7 +71,7 @@ enum { PD_MAX_RANGES = 1024, PD_PROGRESS_UNITS = 1024 };
 typedef struct {
     unsigned listed[PD_PHASE_REPORTING]; /* the length of each phase's list */
     unsigned admitted, released;         /* slots */
-    unsigned varying;                    /* members that pd_begin left to the adaptive method */
+    unsigned varying;                    /* members that were left to the adaptive method */
     unsigned progress;                   /* of the members in flight, in PD_PROGRESS_UNITS each */
     unsigned steps;                      /* that pd_advance took, if pd_tally has run */
     unsigned lane_steps;                 /* `steps`, plus idle ones in each group of 32 lanes */

@@ -27,6 +27,7 @@ typedef enum {
     PD_CHATTER,             /* ever more frequent switches use up the member's steps */
     PD_UNDEFINED_CONDITION, /* one of the study's event functions is NaN */
     PD_NEEDS_VARYING_STEP,  /* which the study's method does not allow */
+    PD_PAINLEVE,            /* sliding friction leaves the contact forces no solution */
     PD_FAILURE_COUNT
 } pd_failure;
 

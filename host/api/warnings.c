@@ -13,7 +13,13 @@ static const char *explain(const pd_study *study, pd_failure failure)
     case PD_COPIES_DIVERGED:
         return "the two copies of Tao's method drifted apart; raise omega, and shorten the step";
     case PD_STICKING:
-        return "they stick to a switch, as under dry friction; smooth it with tanh";
+        return "they stick to a switch, which only the adaptive method follows, and not with "
+               "tangent "
+               "vectors or where two switches coincide; leave out `method` and `step`, or smooth "
+               "the switch with tanh";
+    case PD_PAINLEVE:
+        return "they met Painlevé's paradox, where sliding friction leaves no finite contact "
+               "force; lower the friction, or make the contact a stiff spring";
     case PD_ENERGY_JUMP:
         return "the energy jumps at a switch, which would need an impulse; smooth it with tanh";
     case PD_JAMMED:

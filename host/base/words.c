@@ -89,9 +89,10 @@ pd_hint pd_list_words(const char *const *words, size_t count)
     pd_hint list = {""};
     const size_t room = sizeof list.text - 2 * sizeof(pd_excerpt);
     size_t used = 0, listed = 0;
-    for (; listed < pd_least(count, MOST_LISTED) && used < room; listed++)
-        used += (size_t)snprintf(list.text + used, sizeof list.text - used, "%s%s",
-                                 listed ? ", " : "", pd_shortened(words[listed]).text);
+    for (size_t shown = 0; listed < count && shown < MOST_LISTED && used < room; listed++)
+        if (words[listed][0]) /* a scope has an empty name for what its model lacks */
+            used += (size_t)snprintf(list.text + used, sizeof list.text - used, "%s%s",
+                                     shown++ ? ", " : "", pd_shortened(words[listed]).text);
     if (listed < count)
         snprintf(list.text + used, sizeof list.text - used, " and %zu more", count - listed);
     return list;

@@ -10,6 +10,7 @@
 #include "codegen/single_model.h"
 #include "model/constraints.h"
 #include "model/discontinuities.h"
+#include "model/friction.h"
 #include "model/initial_step.h"
 #include "symbolic/angle_sums.h"
 #include "symbolic/derivatives.h"
@@ -41,6 +42,7 @@ typedef enum {
     SWITCHING_VARIATION,
     RATE_VARIATION,
     FORCE_VARIATION,
+    SWITCH_FORCES,
     CONTACTS,
     ACCELERATION_VARIATION, /* from here on, they do not count towards PD_MAX_KERNEL_OPERATIONS */
     ROUNDING,
@@ -54,6 +56,7 @@ typedef struct {
     size_t start[FUNCTIONS + 1]; /* of each function's roots */
     const char *name[FUNCTIONS]; /* without the prefix pd_model_ */
     uint32_t trig, periodic;
+    uint64_t sticky; /* the set of switches */
     bool has_vectors;
     pd_drives drives;
     pd_observable_roots observed;
@@ -185,6 +188,7 @@ static bool gather_roots(pd_model *model, const pd_code_request *request, bool t
     const size_t constraints = (size_t)dynamics->constraints.count;
     const size_t contacts = (size_t)pd_contact_count(&dynamics->constraints);
     const bool vectors = request->carries_vectors;
+    p->sticky = request->may_vary && !vectors ? pd_sticky_switches(p->graph, dynamics) : 0;
     const pd_observable_roots *observed = &p->observed;
     pd_derive_observables(p->graph, &model->dynamics, frame, flow.dt, &request->observables,
                           &p->observed);
@@ -209,10 +213,13 @@ static bool gather_roots(pd_model *model, const pd_code_request *request, bool t
         [FREQUENCIES] = {"frequencies", PD_FREQUENCY_ESTIMATES},
         [TANGENT] = {"tangent", 2 * n},
         [JACOBIAN] = {"jacobian", vectors && n <= SMALL_COORDINATES ? 4 * n * n : 0},
-        [SWITCHING_VARIATION] = {"switching_variation", vectors ? switches + contacts : 0},
+        [SWITCHING_VARIATION] = {"switching_variation",
+                                 vectors || p->sticky ? switches + contacts : 0},
         [RATE_VARIATION] = {"rate_variation", constraints},
         [FORCE_VARIATION] = {"force_variation", vectors && constraints ? n : 0},
         [ACCELERATION_VARIATION] = {"acceleration_variation", vectors ? constraints : 0},
+        [SWITCH_FORCES] = {"switch_forces",
+                           p->sticky ? switches * pd_switch_force_size(dynamics) : 0},
         [CONTACTS] = {"contacts", 2 * contacts},
         [ROUNDING] = {"rounding", 2 * n + 1},
     };
@@ -253,6 +260,8 @@ static bool gather_roots(pd_model *model, const pd_code_request *request, bool t
         pd_derive_inverse_mass_product(p->graph, dynamics, roots_of(p, INVERSE_MASS));
     pd_derive_constraint_gradients(p->graph, dynamics, roots_of(p, CONSTRAINTS));
     pd_derive_contact_properties(p->graph, &dynamics->constraints, roots_of(p, CONTACTS));
+    if (p->sticky)
+        pd_derive_switch_forces(p->graph, dynamics, p->sticky, roots_of(p, SWITCH_FORCES));
     derive_tangents(p, dynamics);
     if (count_of(p, JACOBIAN) && transformed && dynamics->dimensionless.transformed.exists)
         derive_jacobian_from_hessian(p, &dynamics->transformed);
@@ -337,6 +346,15 @@ void pd_define_floors(pd_text *text, const pd_graph *graph, const pd_switches *s
     pd_text_print(text, "#define PD_NESTED_FLOORS 0x%" PRIx64 "UL\n", switches->floors & nested);
 }
 
+static void define_friction(pd_text *text, const pd_dynamics *dynamics, uint64_t sticky)
+{
+    const uint64_t slips = dynamics->switches.slips;
+    pd_text_print(text, "#define PD_ROLLING 0x%" PRIx64 "UL\n", dynamics->constraints.rolling);
+    pd_text_print(text, "#define PD_STICKY 0x%" PRIx64 "UL\n", sticky);
+    pd_define(text, "HAS_SLIPS", slips != 0);
+    pd_define(text, "FIRST_SLIP", slips ? (size_t)__builtin_ctzll(slips) : 0);
+}
+
 static void define_observables(pd_text *text, const pd_observables *observables,
                                const pd_observable_roots *roots)
 {
@@ -387,18 +405,22 @@ static void write_code(pd_model *model, const model_roots *p, const pd_single_mo
               count_of(p, EVENT_FUNCTIONS) - count_of(p, TIMED_SWITCHES) - contacts);
     pd_define(text, "CONTACTS", contacts);
     pd_define(text, "BILATERAL", (size_t)model->dynamics.constraints.bilateral);
-    const bool constraints_move =
+    bool constraints_move =
         any_depends(p->graph, roots_of(p, CONSTRAINTS), count_of(p, CONSTRAINTS), PD_ON(PD_TIME));
+    for (int r = 0; r < model->dynamics.constraints.bilateral; r++)
+        constraints_move |= pd_does_constraint_move(p->graph, &model->dynamics.constraints, r);
     pd_define(text, "CONSTRAINTS_MOVE", constraints_move);
     pd_define(text, "TIMED_EVENTS",
               any_depends(p->graph, roots_of(p, EVENT_FUNCTIONS), count_of(p, EVENT_FUNCTIONS),
                           PD_ON(PD_TIME)));
     pd_define(text, "SWITCHES", count_of(p, TIMED_SWITCHES));
     pd_define_floors(text, p->graph, &model->dynamics.switches);
+    define_friction(text, &model->dynamics, p->sticky);
     pd_define(text, "HAS_JACOBIAN", count_of(p, JACOBIAN) > 0);
     pd_define(text, "TRANSFORMED", code->transformed);
     pd_define(text, "ENERGY_FACTOR", code->has_energy_factor);
     pd_define(text, "HAS_CLOCK", code->transformed && model->dynamics.transformed.is_clock);
+    pd_define(text, "FIRST_ORDER", model->dynamics.is_first_order);
     pd_define(text, "DAMPED", model->dynamics.has_velocity_forces);
     pd_define(text, "HAS_WORK", !model->dynamics.is_conservative);
     pd_define(text, "SMALL", is_small(p, code));

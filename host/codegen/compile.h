@@ -12,7 +12,7 @@ enum { PD_MAX_KERNEL_OPERATIONS = 100000 };
  * the time. */
 typedef struct {
     bool may_transform, carries_vectors;
-    bool may_mix_precisions;
+    bool may_mix_precisions, may_vary;
     double start_time; /* the kernels' clock counts from here */
     bool is_backward;
     const pd_node *events, *outputs;

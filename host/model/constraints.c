@@ -1,22 +1,41 @@
 /* Differentiates the constraints, and augments the mass matrix with them. */
 #include "model/constraints.h"
 
+#include "symbolic/walk.h"
+
+static bool is_rolling(const pd_constraints *constraints, int r)
+{
+    return constraints->rolling >> r & 1;
+}
+
 void pd_derive_constraint_gradients(pd_graph *graph, const pd_dynamics *dynamics, pd_node *roots)
 {
-    for (int r = 0; r < dynamics->constraints.count; r++) {
-        const pd_node value = roots[PD_CONSTRAINT_VALUE] = dynamics->constraints.value[r];
-        pd_partials(graph, value, PD_TIME, 1, roots + PD_CONSTRAINT_TIME_DERIVATIVE);
-        pd_partials(graph, value, PD_COORDINATE, dynamics->count, roots + PD_CONSTRAINT_GRADIENT);
+    const pd_constraints *constraints = &dynamics->constraints;
+    for (int r = 0; r < constraints->count; r++) {
+        const pd_node value = roots[PD_CONSTRAINT_VALUE] = constraints->value[r];
+        pd_node *at_rest = roots + PD_CONSTRAINT_TIME_DERIVATIVE,
+                *gradient = roots + PD_CONSTRAINT_GRADIENT;
+        if (is_rolling(constraints, r)) {
+            *at_rest = constraints->velocity[r];
+            pd_partials(graph, *at_rest, PD_RATE, dynamics->count, gradient);
+            pd_substitute(graph, at_rest, 1, PD_RATE, NULL);
+        } else {
+            pd_partials(graph, value, PD_TIME, 1, at_rest);
+            pd_partials(graph, value, PD_COORDINATE, dynamics->count, gradient);
+        }
         roots += PD_CONSTRAINT_GRADIENT + dynamics->count;
     }
 }
 
 void pd_derive_constraint_rates(pd_graph *graph, const pd_dynamics *dynamics, pd_node *roots)
 {
+    const pd_constraints *constraints = &dynamics->constraints;
     const pd_node one = PD_ONE;
     const pd_input_direction motion = {{[PD_COORDINATE] = dynamics->physical.dq, [PD_TIME] = &one}};
-    pd_differentiate(graph, dynamics->constraints.value, (size_t)dynamics->constraints.count,
-                     &motion, roots);
+    pd_differentiate(graph, constraints->value, (size_t)constraints->count, &motion, roots);
+    for (int r = 0; r < constraints->bilateral; r++)
+        if (is_rolling(constraints, r))
+            roots[r] = pd_without_rates(graph, dynamics, constraints->velocity[r]);
 }
 
 /* dq/dt = M^-1 (p - a), so its derivative with respect to the momenta, in the direction p, is M^-1
@@ -33,12 +52,19 @@ void pd_derive_inverse_mass_product(pd_graph *graph, const pd_dynamics *dynamics
 /* G' lambda, with the multipliers as inputs. */
 static void derive_constraint_force(pd_graph *graph, const pd_dynamics *dynamics, pd_node *force)
 {
-    pd_node weighted = PD_ZERO;
-    for (int r = 0; r < dynamics->constraints.count; r++) {
+    const pd_constraints *constraints = &dynamics->constraints;
+    pd_node of_values = PD_ZERO, of_velocities = PD_ZERO, by_rate[PD_MAX_COORDINATES];
+    for (int r = 0; r < constraints->count; r++) {
         const pd_node multiplier = pd_input(graph, PD_VARIATION, 2 * dynamics->count + 1 + r);
-        weighted = pd_add_product(graph, weighted, multiplier, dynamics->constraints.value[r]);
+        of_values = pd_add_product(graph, of_values, multiplier, constraints->value[r]);
+        if (is_rolling(constraints, r))
+            of_velocities =
+                pd_add_product(graph, of_velocities, multiplier, constraints->velocity[r]);
     }
-    pd_partials(graph, weighted, PD_COORDINATE, dynamics->count, force);
+    pd_partials(graph, of_values, PD_COORDINATE, dynamics->count, force);
+    pd_partials(graph, of_velocities, PD_RATE, dynamics->count, by_rate);
+    for (int k = 0; k < dynamics->count; k++)
+        force[k] = pd_add(graph, force[k], by_rate[k]);
 }
 
 void pd_derive_force_variation(pd_graph *graph, const pd_dynamics *dynamics,
@@ -95,6 +121,8 @@ void pd_augment_mass_matrix(pd_graph *graph, pd_mechanics *mechanics)
     for (int k = 0; k < mechanics->count && mechanics->constraints.bilateral > 0; k++)
         mass = pd_add(graph, mass, typical_size(graph, mechanics->mass[k][k]));
     for (int r = 0; r < mechanics->constraints.bilateral; r++) {
+        if (is_rolling(&mechanics->constraints, r))
+            continue;
         pd_node gradient[PD_MAX_COORDINATES], norm_squared = PD_ZERO;
         pd_partials(graph, mechanics->constraints.value[r], PD_COORDINATE, mechanics->count,
                     gradient);

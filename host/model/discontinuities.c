@@ -28,7 +28,8 @@ static pd_node mode_for(pd_graph *graph, freezer *f, pd_node written, bool is_fl
     const pd_node function = pd_avoid_overflow(graph, written);
     int found = 0;
     while (found < switches->count &&
-           (switches->function[found] != function || pd_is_floor(switches, found) != is_floor))
+           (switches->function[found] != function || pd_is_floor(switches, found) != is_floor ||
+            switches->slips >> found & 1))
         found++;
     if (found == PD_MAX_SWITCHES) {
         switches->too_many = true;
@@ -91,6 +92,20 @@ static pd_node continued(pd_graph *graph, freezer *f, pd_node branch, pd_node fu
     return f->has_roots ? pd_memo_rewrite(graph, &f->reflections, branch, reflect_root, f) : branch;
 }
 
+/* The conditions v > 0 and v < 0 on a velocity share one switch, so that the motion can stick to
+ * it.
+ */
+static bool opposes_known_velocity(pd_graph *graph, const pd_switches *switches, pd_node function)
+{
+    if (!pd_depends(graph, function, PD_ON(PD_RATE) | PD_ON(PD_MOMENTUM)))
+        return false;
+    for (int j = 0; j < switches->count; j++)
+        if (!((switches->floors | switches->slips) >> j & 1) &&
+            switches->function[j] == pd_neg(graph, function))
+            return true;
+    return false;
+}
+
 /* function > 0 ? above : below, selected by a mode if the function varies along the motion. */
 static pd_node choose(pd_graph *graph, freezer *f, pd_node function, pd_node above, pd_node below)
 {
@@ -98,6 +113,9 @@ static pd_node choose(pd_graph *graph, freezer *f, pd_node function, pd_node abo
         return pd_apply(graph, PD_IF, function, above, below);
     above = continued(graph, f, above, function);
     below = continued(graph, f, below, pd_neg(graph, function));
+    if (opposes_known_velocity(graph, f->switches, function))
+        return pd_apply(graph, PD_IF, mode_for(graph, f, pd_neg(graph, function), false), below,
+                        above);
     return pd_apply(graph, PD_IF, mode_for(graph, f, function, false), above, below);
 }
 

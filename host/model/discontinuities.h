@@ -17,6 +17,7 @@ typedef struct {
     int count;
     pd_node function[PD_MAX_SWITCHES]; /* switching functions: mode i is +1 where function[i] > 0 */
     uint64_t floors; /* the set of those whose mode is floor(function[i]) instead */
+    uint64_t slips;  /* the set of the contacts' slips, which are in the contacts' order */
     bool too_many;
 } pd_switches;
 

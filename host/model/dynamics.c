@@ -5,6 +5,7 @@
 
 #include "symbolic/derivatives.h"
 #include "symbolic/matrix.h"
+#include "symbolic/walk.h"
 
 static void hamiltons_equations(pd_graph *graph, pd_node hamiltonian, pd_dynamics *dynamics)
 {
@@ -20,6 +21,13 @@ pd_node pd_without_rates(pd_graph *graph, const pd_dynamics *dynamics, pd_node n
 {
     pd_substitute(graph, &node, 1, PD_RATE, dynamics->physical.dq);
     return node;
+}
+
+bool pd_does_constraint_move(pd_graph *graph, const pd_constraints *constraints, int r)
+{
+    pd_node at_rest = constraints->velocity[r];
+    pd_substitute(graph, &at_rest, 1, PD_RATE, NULL);
+    return at_rest != PD_ZERO || pd_depends(graph, constraints->value[r], PD_ON(PD_TIME));
 }
 
 void pd_derive_dynamics(pd_graph *graph, pd_mechanics *mechanics, pd_dynamics *dynamics)
@@ -45,8 +53,7 @@ void pd_derive_dynamics(pd_graph *graph, pd_mechanics *mechanics, pd_dynamics *d
 
     dynamics->never_gains_energy = dynamics->power == PD_ZERO && dynamics->switches.count == 0;
     for (int r = 0; r < dynamics->constraints.count; r++)
-        dynamics->never_gains_energy &=
-            !pd_depends(graph, dynamics->constraints.value[r], PD_ON(PD_TIME));
+        dynamics->never_gains_energy &= !pd_does_constraint_move(graph, &dynamics->constraints, r);
     dynamics->is_separable = true;
     for (int i = 0; i < n; i++) {
         dynamics->never_gains_energy &= mechanics->force[i] == PD_ZERO;

@@ -11,10 +11,15 @@ enum { PD_MAX_CONSTRAINTS = 64 };
 enum { PD_MAX_TRANSFORMED_COORDINATES = 3 };
 
 /* Functions g(q, t): first the `bilateral` constraints g = 0, then the contacts' gaps g >= 0. Only
- * contacts have a restitution. */
+ * contacts have a restitution and a friction.
+ *
+ * A `velocity` is affine in the rates. A contact's is its slip. A constraint in the set `rolling`
+ * holds its velocity at 0, and has the value 0. */
 typedef struct {
     int bilateral, count;
     pd_node value[PD_MAX_CONSTRAINTS], restitution[PD_MAX_CONSTRAINTS];
+    pd_node velocity[PD_MAX_CONSTRAINTS], friction[PD_MAX_CONSTRAINTS];
+    uint64_t rolling;
 } pd_constraints;
 
 static inline int pd_contact_count(const pd_constraints *constraints)
@@ -77,10 +82,11 @@ typedef struct {
     pd_node potential; /* PD_NO_NODE if a Hamiltonian was given; the next two are then unset */
     pd_node pivot[PD_MAX_COORDINATES];    /* D in the factorisation M = L D L' */
     pd_node diagonal[PD_MAX_COORDINATES]; /* of M */
+    bool is_first_order;                  /* dq/dt is given, and H, p and dp/dt are 0 */
     bool never_gains_energy;              /* no explicit time, applied forces or discontinuities */
     bool is_conservative;                 /* never_gains_energy, and no contacts */
-    bool has_velocity_forces;             /* an applied force depends on rates or momenta */
-    bool is_separable;                    /* H = T(p) + V(q) */
+    bool has_velocity_forces; /* an applied force depends on rates or momenta; or is_first_order */
+    bool is_separable;        /* H = T(p) + V(q) */
 } pd_dynamics;
 
 /* ---- legendre_transform.c ---- */
@@ -102,6 +108,9 @@ void pd_legendre_transform(pd_graph *graph, pd_mechanics *mechanics, pd_dynamics
 
 /* Fills in all of `dynamics` but the time transformation. */
 void pd_derive_dynamics(pd_graph *graph, pd_mechanics *mechanics, pd_dynamics *dynamics);
+
+/* Whether constraint or contact r may move a body that is at rest, and so do work. */
+bool pd_does_constraint_move(pd_graph *graph, const pd_constraints *constraints, int r);
 
 /* Returns `node` with the rates expressed in terms of the momenta. */
 pd_node pd_without_rates(pd_graph *graph, const pd_dynamics *dynamics, pd_node node);

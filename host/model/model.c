@@ -19,6 +19,16 @@ pd_status pd_find_quantity_named(const pd_model *model, const char *name, pd_loc
 {
     const char *known[PD_MAX_PARAMETERS + 3 * PD_MAX_COORDINATES + 1];
     size_t count = 0;
+    if (model->dynamics.is_first_order) {
+        const int found = pd_scope_find(&model->at_start, name);
+        kinds &= PD_ON(PD_QUANTITY) | PD_ON(PD_COORDINATE);
+        if (strcmp(name, "energy") == 0 || found >= pd_quantity_of(model, PD_MOMENTUM, 0))
+            return pd_bad_input(
+                error, place,
+                "a model of 'equations' has no energy, and its rates follow from its "
+                "variables; give a variable or a parameter in place of '%s'",
+                name);
+    }
     for (size_t i = 0; i < model->at_start.count; i++)
         if (kinds & PD_ON(model->quantities[i].kind))
             known[count++] = model->at_start.names[i];

@@ -57,7 +57,8 @@ typedef struct pd_model {
     pd_arena arena;
     pd_graph graph;
     const char *text, *time_unit;
-    const pd_entry *formulation; /* the entry `hamiltonian`, `lagrangian` or `bodies` */
+    const pd_entry
+        *formulation; /* the entry `hamiltonian`, `lagrangian`, `bodies` or `equations` */
 
     int coordinate_count, parameter_count;
     uint32_t angles; /* bit i: coordinate i is an angle */
@@ -86,6 +87,13 @@ void pd_model_free(pd_model *model);
 static inline int pd_quantity_of(const pd_model *model, pd_input_kind kind, int k)
 {
     return model->parameter_count + (int)(kind - PD_COORDINATE) * model->coordinate_count + k;
+}
+
+/* The dimension of the state. A first-order system's variables are its coordinates. Its momenta and
+ * its energy keep their places, but are always 0, and have empty names. */
+static inline size_t pd_state_count(const pd_model *model)
+{
+    return (size_t)model->coordinate_count * (model->dynamics.is_first_order ? 1 : 2);
 }
 
 static inline int pd_energy_quantity(const pd_model *model)

@@ -14,4 +14,9 @@ pd_status pd_read_dynamics(pd_model *model, const pd_entry *root, pd_error *erro
 /* Stage 3, read_drawing.c: fills in the drawing and the trace. */
 pd_status pd_read_drawing(pd_model *model, const pd_entry *root, pd_error *error);
 
+/* In read_equations.c. The first tells a first-order system from a mechanism, before the names are
+ * read. For such a system the second takes the place of pd_read_dynamics. */
+pd_status pd_read_kind_of_system(pd_model *model, const pd_entry *root, pd_error *error);
+pd_status pd_read_equations(pd_model *model, const pd_entry *root, pd_error *error);
+
 #endif

@@ -155,6 +155,28 @@ static pd_status read_forces(mechanics_reader *r, const pd_entry *forces)
 
 /* ---- Constraints and contacts ---- */
 
+/* Reads an expression that may hold the rates, but only to the first power. */
+static pd_status read_affine(mechanics_reader *r, const pd_entry *entry, const char *name,
+                             pd_node *node)
+{
+    const pd_switches *switches = &r->mechanics.switches;
+    const int known = switches->count, n = r->model->coordinate_count;
+    pd_node written = PD_ZERO, slopes[PD_MAX_COORDINATES];
+    PD_TRY(read_smooth(r, entry, PD_OF_CONFIGURATION | PD_ON(PD_RATE), node));
+    PD_TRY(pd_model_expression(r->model, entry, ~0U, &written, r->error));
+    pd_partials(r->graph, written, PD_RATE, n, slopes);
+    bool is_affine = true;
+    for (int k = 0; k < n; k++)
+        is_affine &= !pd_depends(r->graph, slopes[k], PD_ON(PD_RATE));
+    for (int j = known; j < switches->count; j++)
+        is_affine &= !pd_depends(r->graph, switches->function[j], PD_ON(PD_RATE));
+    return is_affine ? PD_OK
+                     : pd_bad_input(r->error, entry->place,
+                                    "'%s' is not linear in the rates; write it as a sum of rates "
+                                    "times functions of the coordinates, as in x_dot - r*a_dot",
+                                    name);
+}
+
 /* Appends a bilateral constraint or a contact. The key of `named` is its name; `value` holds g. */
 static pd_status add_constraint(mechanics_reader *r, const pd_entry *named, const pd_entry *value)
 {
@@ -163,7 +185,8 @@ static pd_status add_constraint(mechanics_reader *r, const pd_entry *named, cons
         return pd_bad_input(r->error, named->key_place,
                             "the model has more than %d constraints and contacts",
                             PD_MAX_CONSTRAINTS);
-    pd_node *node = &constraints->value[constraints->count];
+    const int number = constraints->count;
+    pd_node *node = &constraints->value[number];
     r->model->constraints[constraints->count++] = named;
     PD_TRY(pd_check_label(named->key, named->key_place, r->error));
     if (value->kind == PD_SCALAR && strpbrk(value->text, "<>") && !pd_may_branch(value->text))
@@ -171,7 +194,14 @@ static pd_status add_constraint(mechanics_reader *r, const pd_entry *named, cons
             r->error, value->place,
             "a gap or a constraint is an expression, and no condition; for 'a >= b' "
             "write a contact with the gap 'a - b'");
-    PD_TRY(read_smooth(r, value, PD_OF_CONFIGURATION, node));
+    PD_TRY(named == value ? read_affine(r, value, named->key, node)
+                          : read_smooth(r, value, PD_OF_CONFIGURATION, node));
+    if (pd_depends(r->graph, *node, PD_ON(PD_RATE))) {
+        constraints->rolling |= UINT64_C(1) << number;
+        constraints->velocity[number] = *node;
+        *node = PD_ZERO;
+        return PD_OK;
+    }
     if (!pd_depends(r->graph, *node, PD_ON(PD_COORDINATE)))
         return pd_bad_input(r->error, value->place,
                             "'%s' depends on no coordinate, so it could hold nothing back",
@@ -179,24 +209,66 @@ static pd_status add_constraint(mechanics_reader *r, const pd_entry *named, cons
     return PD_OK;
 }
 
-static pd_status read_restitution(mechanics_reader *r, const pd_entry *contact,
-                                  pd_node *restitution)
+/* Leaves *coefficient as it is if the contact lacks the key. */
+static pd_status read_coefficient(mechanics_reader *r, const pd_entry *contact, const char *key,
+                                  pd_node *coefficient)
 {
-    const pd_entry *entry = pd_field(contact, "restitution");
-    *restitution = PD_ONE;
+    const pd_entry *entry = pd_field(contact, key);
     if (!entry)
         return PD_OK;
-    PD_TRY(pd_model_expression(r->model, entry, ~0U, restitution, r->error));
-    if (pd_depends(r->graph, *restitution, PD_MOVING))
+    PD_TRY(pd_model_expression(r->model, entry, ~0U, coefficient, r->error));
+    if (pd_depends(r->graph, *coefficient, PD_MOVING))
         return pd_bad_input(r->error, entry->place,
-                            "the restitution of '%s' depends on the motion; use only parameters",
+                            "the %s of '%s' depends on the motion; use only parameters", key,
                             contact->key);
+    return PD_OK;
+}
+
+static pd_status read_friction(mechanics_reader *r, const pd_entry *contact, int number)
+{
+    pd_constraints *constraints = &r->mechanics.constraints;
+    const pd_entry *slip = pd_field(contact, "slip");
+    if (!slip != !pd_field(contact, "friction"))
+        return pd_bad_input(r->error, contact->key_place,
+                            "the contact '%s' needs both a 'friction' and a 'slip', which is its "
+                            "sliding speed, as in {gap: y, friction: 0.3, slip: x_dot}",
+                            contact->key);
+    if (!slip)
+        return PD_OK;
+    PD_TRY(read_coefficient(r, contact, "friction", &constraints->friction[number]));
+    PD_TRY(read_affine(r, slip, "slip", &constraints->velocity[number]));
+    if (!pd_depends(r->graph, constraints->velocity[number], PD_ON(PD_RATE)))
+        return pd_bad_input(
+            r->error, slip->place,
+            "the slip of '%s' depends on no rate; give the sliding speed, such as x_dot",
+            contact->key);
+    return PD_OK;
+}
+
+/* If any contact has friction, each gets a switch for the direction in which it slides. */
+static pd_status add_slips(mechanics_reader *r, const pd_entry *contacts)
+{
+    const pd_constraints *constraints = &r->mechanics.constraints;
+    pd_switches *switches = &r->mechanics.switches;
+    bool has_friction = false;
+    for (int i = constraints->bilateral; i < constraints->count; i++)
+        has_friction |= constraints->friction[i] != PD_ZERO;
+    if (has_friction && switches->count + pd_contact_count(constraints) > PD_MAX_SWITCHES)
+        return pd_bad_input(
+            r->error, contacts->key_place,
+            "with friction, the contacts and the conditions in if, abs and the like "
+            "may number %d in all",
+            PD_MAX_SWITCHES);
+    for (int i = constraints->bilateral; has_friction && i < constraints->count; i++) {
+        switches->slips |= UINT64_C(1) << switches->count;
+        switches->function[switches->count++] = constraints->velocity[i];
+    }
     return PD_OK;
 }
 
 static pd_status read_contact(mechanics_reader *r, const pd_entry *contact)
 {
-    static const char *const keys[] = {"gap", "restitution", NULL};
+    static const char *const keys[] = {"gap", "restitution", "friction", "slip", NULL};
     PD_TRY(pd_expect(contact, PD_MAPPING, "{gap: y, restitution: 0.8}", r->error));
     PD_TRY(pd_expect_keys(contact, keys, r->error));
     if (!pd_field(contact, "gap"))
@@ -206,7 +278,10 @@ static pd_status read_contact(mechanics_reader *r, const pd_entry *contact)
             contact->key);
     PD_TRY(add_constraint(r, contact, pd_field(contact, "gap")));
     pd_constraints *constraints = &r->mechanics.constraints;
-    return read_restitution(r, contact, &constraints->restitution[constraints->count - 1]);
+    const int number = constraints->count - 1;
+    constraints->restitution[number] = PD_ONE;
+    PD_TRY(read_coefficient(r, contact, "restitution", &constraints->restitution[number]));
+    return read_friction(r, contact, number);
 }
 
 static pd_status read_constraints(mechanics_reader *r, const pd_entry *root)
@@ -227,7 +302,7 @@ static pd_status read_constraints(mechanics_reader *r, const pd_entry *root)
     r->mechanics.constraints.bilateral = r->mechanics.constraints.count;
     for (size_t i = 0; contacts && i < contacts->count; i++)
         PD_TRY(read_contact(r, contacts->children[i]));
-    return PD_OK;
+    return add_slips(r, contacts);
 }
 
 /* Constraint forces and impacts need M^-1 = d2H/dp2 to be independent of p. */

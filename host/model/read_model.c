@@ -106,15 +106,17 @@ static pd_status read_model(pd_model *model, const pd_entry *root, pd_error *err
         "coordinates", "momenta", "angles",      "arms",       "parameters",  "positive",
         "initial",     "let",     "hamiltonian", "lagrangian", "bodies",      "gravity",
         "potential",   "forces",  "draw",        "time_unit",  "constraints", "contacts",
-        "guess",       "clock",   NULL};
+        "guess",       "clock",   "variables",   "equations",  NULL};
     PD_TRY(pd_expect_keys(root, keys, error));
+    PD_TRY(pd_read_kind_of_system(model, root, error));
     PD_TRY(pd_read_names(model, root, error));
     PD_TRY(mark_names(model, pd_field(root, "angles"), PD_COORDINATE, error));
     PD_TRY(mark_names(model, pd_field(root, "positive"), PD_QUANTITY, error));
     PD_TRY(read_initial_values(model, pd_field(root, "initial"), false, error));
     PD_TRY(read_initial_values(model, pd_field(root, "guess"), true, error));
     PD_TRY(read_time_unit(model, pd_field(root, "time_unit"), error));
-    PD_TRY(pd_read_dynamics(model, root, error));
+    PD_TRY((model->dynamics.is_first_order ? pd_read_equations : pd_read_dynamics)(model, root,
+                                                                                   error));
     PD_TRY(pd_check_guess(model, pd_field(root, "guess"), error));
     PD_TRY(read_arms(model, pd_field(root, "arms"), error));
     return pd_read_drawing(model, root, error);

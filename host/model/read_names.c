@@ -136,6 +136,19 @@ static pd_status declare_state(pd_model *model, pd_input_kind kind, const pd_ent
     return PD_OK;
 }
 
+static void skip_momenta(pd_model *model)
+{
+    for (int k = 0; k < model->coordinate_count; k++) {
+        extend(&model->in_motion, "", pd_input(&model->graph, PD_MOMENTUM, k));
+        add_quantity(model, "", (pd_quantity_info){.kind = PD_MOMENTUM, .coordinate = k});
+    }
+}
+
+static const pd_entry *coordinates_in(const pd_entry *root)
+{
+    return pd_field(root, pd_field(root, "variables") ? "variables" : "coordinates");
+}
+
 static pd_status check_count(const pd_entry *entry, size_t most, pd_error *error)
 {
     if (entry && entry->count > most)
@@ -146,12 +159,14 @@ static pd_status check_count(const pd_entry *entry, size_t most, pd_error *error
 
 static pd_status check_lists(const pd_entry *root, pd_error *error)
 {
-    const pd_entry *coordinates = pd_field(root, "coordinates"),
-                   *momenta = pd_field(root, "momenta");
+    const pd_entry *coordinates = coordinates_in(root), *momenta = pd_field(root, "momenta");
     PD_TRY(pd_expect(coordinates, PD_SEQUENCE, "[r, theta]", error));
     PD_TRY(pd_expect(momenta, PD_SEQUENCE, "[p_r, p_theta]", error));
     PD_TRY(pd_expect(pd_field(root, "parameters"), PD_MAPPING, "{m: 1, g: 9.81}", error));
     PD_TRY(pd_expect(pd_field(root, "let"), PD_MAPPING, "{x: r*sin(theta)}", error));
+    if (pd_field(root, "variables") && coordinates->count == 0)
+        return pd_bad_input(error, coordinates->place,
+                            "the model has no variables; name them, as in 'variables: [x, y]'");
     if (!coordinates || coordinates->count == 0)
         return pd_bad_input(
             error, coordinates ? coordinates->place : root->place,
@@ -190,7 +205,7 @@ static pd_status read_lets(pd_model *model, const pd_entry *lets, pd_error *erro
 pd_status pd_read_names(pd_model *model, const pd_entry *root, pd_error *error)
 {
     PD_TRY(check_lists(root, error));
-    const pd_entry *coordinates = pd_field(root, "coordinates");
+    const pd_entry *coordinates = coordinates_in(root);
     const pd_entry *parameters = pd_field(root, "parameters"), *lets = pd_field(root, "let");
     model->coordinate_count = (int)coordinates->count;
     model->parameter_count = parameters ? (int)parameters->count : 0;
@@ -207,9 +222,13 @@ pd_status pd_read_names(pd_model *model, const pd_entry *root, pd_error *error)
         PD_TRY(declare(model, entry->key, entry->key_place, model->at_start.nodes[i], error));
     }
     PD_TRY(declare_state(model, PD_COORDINATE, coordinates, coordinates, error));
-    PD_TRY(declare_state(model, PD_MOMENTUM, coordinates, pd_field(root, "momenta"), error));
+    if (model->dynamics.is_first_order)
+        skip_momenta(model);
+    else
+        PD_TRY(declare_state(model, PD_MOMENTUM, coordinates, pd_field(root, "momenta"), error));
     PD_TRY(declare_state(model, PD_RATE, coordinates, NULL, error));
-    add_quantity(model, "energy", (pd_quantity_info){.kind = PD_INITIAL_ENERGY});
+    add_quantity(model, model->dynamics.is_first_order ? "" : "energy",
+                 (pd_quantity_info){.kind = PD_INITIAL_ENERGY});
     extend(&model->in_motion, "t", pd_input(&model->graph, PD_TIME, 0));
     return lets ? read_lets(model, lets, error) : PD_OK;
 }

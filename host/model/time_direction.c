@@ -36,6 +36,16 @@ static void restate_flow(pd_graph *graph, pd_time_frame frame, size_t n, pd_vect
     pd_restate_in_duration(graph, frame, flow->dp, n);
 }
 
+static void restate_velocities(pd_graph *graph, pd_time_frame frame, pd_constraints *constraints)
+{
+    pd_node opposite[PD_MAX_COORDINATES];
+    for (int k = 0; frame.is_backward && k < PD_MAX_COORDINATES; k++)
+        opposite[k] = pd_neg(graph, pd_input(graph, PD_RATE, k));
+    if (frame.is_backward)
+        pd_substitute(graph, constraints->velocity, (size_t)constraints->count, PD_RATE, opposite);
+    restate_rates(graph, frame, constraints->velocity, (size_t)constraints->count);
+}
+
 pd_dynamics pd_dynamics_in_duration(pd_graph *graph, const pd_dynamics *dynamics,
                                     pd_time_frame frame)
 {
@@ -49,5 +59,6 @@ pd_dynamics pd_dynamics_in_duration(pd_graph *graph, const pd_dynamics *dynamics
     pd_restate_in_duration(graph, frame, result.switches.function, (size_t)result.switches.count);
     pd_restate_in_duration(graph, frame, result.constraints.value,
                            (size_t)result.constraints.count);
+    restate_velocities(graph, frame, &result.constraints);
     return result;
 }

@@ -32,7 +32,7 @@ bool pd_solve_least_squares(pd_linear_system *system)
 /* The forces G' lambda keep the constraints' rates at 0. */
 static void add_constraint_forces(const pd_orbit_search *search, pd_conditions *conditions)
 {
-    const size_t n = search->size / 2,
+    const size_t n = search->n,
                  count = (size_t)search->study->model->dynamics.constraints.bilateral;
     double(*of_rates)[PD_MAX_STATES] = conditions->gradient + search->plan->condition_count - count;
     double(*of_values)[PD_MAX_STATES] = of_rates - count;
@@ -54,7 +54,7 @@ void pd_evaluate_conditions(const pd_orbit_search *search, const double *quantit
 {
     const size_t size = search->size;
     pd_state at = {.quantities = quantities, .q = state};
-    memcpy(at.p, state + size / 2, size / 2 * sizeof *state);
+    memcpy(at.p, state + search->n, (size - search->n) * sizeof *state);
     pd_find_modes(&search->momenta, &at);
     const double *values = pd_run_at_state(search->equations, &at);
     for (size_t i = 0; i < search->plan->condition_count; i++, values += 1 + size) {
@@ -72,13 +72,14 @@ void pd_evaluate_conditions(const pd_orbit_search *search, const double *quantit
  * it may hold any function of t alone. */
 bool pd_drive_repeats(const pd_orbit_search *search, const pd_orbit *orbit)
 {
-    const size_t n = search->size / 2,
+    const size_t n = search->n,
                  count = search->size + (size_t)search->study->model->dynamics.constraints.count;
     double q[PD_MAX_COORDINATES], earlier[PD_MAX_STATES + PD_MAX_CONSTRAINTS];
     pd_state at = {.quantities = orbit->quantities, .q = q};
     for (size_t k = 0; k < n; k++) {
         q[k] = pd_state_of(search, orbit)[k] + orbit->scale[0] / (double)(7 + k);
-        at.p[k] = pd_state_of(search, orbit)[n + k] + orbit->scale[1] / (double)(11 + k);
+        if (n < search->size)
+            at.p[k] = pd_state_of(search, orbit)[n + k] + orbit->scale[1] / (double)(11 + k);
     }
     bool repeats = true;
     for (int i = 0; i < 4; i++) {

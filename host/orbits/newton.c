@@ -50,8 +50,8 @@ static double momentum_per_coordinate(const pd_orbit_search *search, const pd_or
 {
     double largest[2] = {1, 0};
     for (size_t v = 0; v < search->size; v++) {
-        double *of_kind = &largest[2 * v >= search->size];
-        for (size_t k = 0; 2 * k < search->size; k++)
+        double *of_kind = &largest[v >= search->n];
+        for (size_t k = 0; k < search->n; k++)
             *of_kind = fmax(*of_kind, fabs(orbit->monodromy[v * search->size + k]));
     }
     return largest[1] / largest[0];
@@ -68,7 +68,7 @@ void pd_raise_scales(const pd_orbit_search *search, pd_orbit *orbit)
         pd_conditions there;
         pd_evaluate_conditions(search, orbit->quantities, states[i], &there);
         for (size_t v = 0; v < search->size; v++) {
-            const bool is_momentum = 2 * v >= search->size;
+            const bool is_momentum = v >= search->n;
             const double size = fmax(fabs(pd_state_difference(search, v, states[i][v], 0)),
                                      per_radian * fabs(there.flow[v]));
             const bool is_angle = !is_momentum && search->plan->periodic >> v & 1;

@@ -90,7 +90,8 @@ pd_status pd_find_orbits(const pd_study *study, const pd_run_options *options, p
                          pd_error *error)
 {
     pd_orbit_search search = {study, study->options, options,
-                              .size = 2 * (size_t)study->model->coordinate_count};
+                              .n = (size_t)study->model->coordinate_count,
+                              .size = pd_state_count(study->model)};
     const pd_status status = search_orbits(&search, result, error);
     pd_result_allocate_values(result); /* of the variables that have no values */
     pd_tape_free(search.equations);

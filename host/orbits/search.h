@@ -29,7 +29,7 @@ typedef struct {
     const pd_study *study;
     const pd_orbit_plan *plan;
     const pd_run_options *options;
-    size_t size;          /* of a state: 2 n */
+    size_t n, size;       /* the numbers of coordinates, and of those and the momenta */
     const char *activity; /* for the caller's on_progress */
     pd_arena arena;       /* for all that is found */
     pd_momenta momenta;
@@ -43,14 +43,14 @@ static inline double *pd_state_of(const pd_orbit_search *search, const pd_orbit 
 
 static inline double pd_scale_of(const pd_orbit_search *search, const pd_orbit *orbit, size_t v)
 {
-    return orbit->scale[2 * v >= search->size];
+    return orbit->scale[v >= search->n];
 }
 
 /* a - b in variable v of the state, modulo a turn if that is an angle. */
 static inline double pd_state_difference(const pd_orbit_search *search, size_t v, double a,
                                          double b)
 {
-    const bool wraps = 2 * v < search->size && search->plan->periodic >> v & 1;
+    const bool wraps = v < search->n && search->plan->periodic >> v & 1;
     return wraps ? remainder(a - b, 2 * M_PI) : a - b;
 }
 

@@ -43,6 +43,9 @@ bool pd_assembler_init(pd_assembler *a, const pd_study *study, const pd_momenta 
     *a = (pd_assembler){study->model, &study->definitions, momenta, state, .n = dynamics->count};
     a->count = dynamics->constraints.count;
     a->bilateral = dynamics->constraints.bilateral;
+    for (int r = 0; r < a->bilateral; r++)
+        if (!(dynamics->constraints.rolling >> r & 1))
+            a->holonomic[a->holonomic_count++] = r;
     const size_t n = (size_t)a->n, count = (size_t)a->count;
     if (count == 0)
         return true;
@@ -50,7 +53,8 @@ bool pd_assembler_init(pd_assembler *a, const pd_study *study, const pd_momenta 
         pd_tape_create(graph, equations->constraints, count * (1 + PD_CONSTRAINT_GRADIENT + n));
     a->rates = pd_tape_create(graph, equations->constraint_rates, (size_t)a->bilateral * (1 + n));
     a->restitutions = pd_tape_create(graph, dynamics->constraints.restitution, count);
-    return a->constraints && a->rates && a->restitutions;
+    a->frictions = pd_tape_create(graph, dynamics->constraints.friction, count);
+    return a->constraints && a->rates && a->restitutions && a->frictions;
 }
 
 void pd_assembler_free(pd_assembler *assembler)
@@ -58,6 +62,7 @@ void pd_assembler_free(pd_assembler *assembler)
     pd_tape_free(assembler->constraints);
     pd_tape_free(assembler->rates);
     pd_tape_free(assembler->restitutions);
+    pd_tape_free(assembler->frictions);
 }
 
 /* The values of pd_start_equations.constraints at the coordinates q. */
@@ -90,11 +95,11 @@ static void evaluate_constraints(void *context, const double *q, pd_residuals *a
 {
     const pd_assembler *a = context;
     const double *values = constraints_at(a, q);
-    for (int r = 0; r < a->bilateral; r++) {
-        const double *row = constraint_row(a, values, r);
-        at->value[r] = row[PD_CONSTRAINT_VALUE];
-        at->scale[r] = rounding_scale(a, values, r, q);
-        memcpy(at->gradient[r], row + PD_CONSTRAINT_GRADIENT, (size_t)a->n * sizeof *row);
+    for (int i = 0; i < a->holonomic_count; i++) {
+        const double *row = constraint_row(a, values, a->holonomic[i]);
+        at->value[i] = row[PD_CONSTRAINT_VALUE];
+        at->scale[i] = rounding_scale(a, values, a->holonomic[i], q);
+        memcpy(at->gradient[i], row + PD_CONSTRAINT_GRADIENT, (size_t)a->n * sizeof *row);
     }
 }
 
@@ -104,6 +109,10 @@ static pd_assembly_error check_contacts(const pd_assembler *a, const double *q)
     for (int r = a->bilateral; r < a->count; r++)
         if (!(restitution[r] >= 0 && restitution[r] <= 1))
             return (pd_assembly_error){PD_BAD_RESTITUTION, r, restitution[r]};
+    const double *friction = pd_run_at_state(a->frictions, a->state);
+    for (int r = a->bilateral; r < a->count; r++)
+        if (!(friction[r] >= 0 && friction[r] < INFINITY))
+            return (pd_assembly_error){PD_BAD_FRICTION, r, friction[r]};
     const double *values = constraints_at(a, q);
     for (int r = a->bilateral; r < a->count; r++) {
         const double gap = constraint_row(a, values, r)[PD_CONSTRAINT_VALUE];
@@ -115,19 +124,20 @@ static pd_assembly_error check_contacts(const pd_assembler *a, const double *q)
 
 pd_assembly_error pd_assemble_coordinates(pd_assembler *a, double *q)
 {
-    if (a->bilateral > 0) {
+    if (a->holonomic_count > 0) {
         const pd_equations equations = {a->n,
-                                        a->bilateral,
+                                        a->holonomic_count,
                                         .movable = ~a->definitions->held_coordinates,
                                         .periodic = a->model->angles,
                                         .evaluate = evaluate_constraints,
                                         .context = a};
         const pd_violation violation = pd_find_nearest(&equations, q);
         if (violation.equation >= 0)
-            return (pd_assembly_error){PD_POSITION_VIOLATED, violation.equation, violation.value};
+            return (pd_assembly_error){PD_POSITION_VIOLATED, a->holonomic[violation.equation],
+                                       violation.value};
         const int dependent = pd_first_dependent(&equations, q);
         if (dependent >= 0)
-            return (pd_assembly_error){PD_REDUNDANT, dependent, 0};
+            return (pd_assembly_error){PD_REDUNDANT, a->holonomic[dependent], 0};
     }
     return check_contacts(a, q);
 }
@@ -271,6 +281,10 @@ pd_status pd_explain_assembly_error(const pd_model *model, pd_assembly_error fai
             error, start,
             "the start is inside the contact '%s': its gap is %s, and must be at least 0",
             entry->key, value.text);
+    case PD_BAD_FRICTION:
+        return pd_bad_input(error, start,
+                            "the friction of the contact '%s' comes to %s; give a number from 0 up",
+                            entry->key, pd_number(failure.value).text);
     default:
         return pd_bad_input(error, start,
                             "the restitution of the contact '%s' comes to %s; give a number from 0 "

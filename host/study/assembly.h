@@ -13,13 +13,14 @@ typedef enum {
     PD_VELOCITY_VIOLATED, /* the given rates or momenta violate dg/dt = 0 */
     PD_PENETRATING,       /* the contact's gap is negative */
     PD_BAD_RESTITUTION,   /* outside 0 to 1 */
-    PD_NO_MOMENTA         /* no momenta give the rates or the energy; names no constraint */
+    PD_BAD_FRICTION,
+    PD_NO_MOMENTA /* no momenta give the rates or the energy; names no constraint */
 } pd_assembly_error_kind;
 
 typedef struct {
     pd_assembly_error_kind kind;
     int constraint; /* or contact: its index in the model */
-    double value;   /* the offending g, dg/dt, gap or restitution */
+    double value;   /* the offending g, dg/dt, gap or coefficient */
 } pd_assembly_error;
 
 /* Not thread-safe: each thread needs its own. */
@@ -29,7 +30,8 @@ typedef struct {
     const pd_momenta *momenta;
     pd_state *state;         /* that is being assembled */
     int n, count, bilateral; /* coordinates; constraints and contacts; constraints alone */
-    pd_tape *constraints, *rates, *restitutions;
+    pd_tape *constraints, *rates, *restitutions, *frictions;
+    int holonomic_count, holonomic[PD_MAX_COORDINATES]; /* the constraints on q */
 } pd_assembler;
 
 /* Fills in equations->constraints and equations->constraint_rates. */

@@ -33,6 +33,8 @@ static pd_location place_of(const pd_origin *origin)
 static bool is_defined(const pd_definitions *definitions, const pd_model *model, int quantity)
 {
     const pd_quantity_info *q = &model->quantities[quantity];
+    if (model->dynamics.is_first_order)
+        return q->kind <= PD_COORDINATE;
     if (q->kind == PD_INITIAL_ENERGY)
         return definitions->has_energy;
     if (definitions->is_on_shell)
@@ -324,6 +326,11 @@ pd_status pd_definitions_read(pd_model *model, const pd_entry *root, const pd_en
     PD_TRY(read_section(&r, pd_field(root, "parameters"), PD_ON(PD_QUANTITY), "{l1: 1.5}"));
     PD_TRY(read_section(&r, pd_field(root, "initial"), PD_OF_STATE | PD_ON(PD_INITIAL_ENERGY),
                         "{q1: 0.5}"));
+    if (model->dynamics.is_first_order && (ensemble->shell || pd_field(root, "solve_for")))
+        return pd_bad_input(error,
+                            pd_field(root, ensemble->shell ? "random" : "solve_for")->key_place,
+                            "a model of 'equations' has no energy to start with; give each "
+                            "variable a value or a range");
     PD_TRY(ensemble->shell ? read_shell(&r, root)
                            : read_solve_for(&r, pd_field(root, "solve_for")));
     if (!ensemble->shell)

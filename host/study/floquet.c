@@ -87,7 +87,7 @@ bool pd_real_eigenvector(size_t size, const double *matrix, double value, double
     return least < INFINITY;
 }
 
-enum { MOST_EQUATIONS = PD_MAX_STATES + PD_MAX_SWITCHES + PD_MAX_CONSTRAINTS };
+enum { MOST_EQUATIONS = PD_MAX_STATES + PD_MAX_SWITCHES + 2 * PD_MAX_CONSTRAINTS };
 
 /* The flow, the switching functions and the constraints. Returns their number. */
 static size_t list_equations(const pd_dynamics *dynamics, pd_node roots[MOST_EQUATIONS])
@@ -98,7 +98,9 @@ static size_t list_equations(const pd_dynamics *dynamics, pd_node roots[MOST_EQU
     memcpy(roots + n, dynamics->physical.dp, n * sizeof *roots);
     memcpy(roots + 2 * n, dynamics->switches.function, switches * sizeof *roots);
     memcpy(roots + 2 * n + switches, dynamics->constraints.value, constraints * sizeof *roots);
-    return 2 * n + switches + constraints;
+    memcpy(roots + 2 * n + switches + constraints, dynamics->constraints.velocity,
+           constraints * sizeof *roots);
+    return 2 * n + switches + 2 * constraints;
 }
 
 uint32_t pd_periodic_angles(pd_model *model)
@@ -136,6 +138,11 @@ static bool keeps_volume(pd_model *model, const pd_node *values)
 static bool keeps_energy(pd_model *model, const pd_node *values)
 {
     const pd_constraints *constraints = &model->dynamics.constraints;
+    if (model->dynamics.is_first_order || model->dynamics.switches.slips)
+        return false;
+    for (int r = 0; r < constraints->bilateral; r++)
+        if (pd_does_constraint_move(&model->graph, constraints, r))
+            return false;
     pd_node losses[1 + PD_MAX_CONSTRAINTS] = {model->dynamics.power};
     size_t count = 1;
     for (int r = constraints->bilateral; r < constraints->count; r++)
@@ -147,7 +154,8 @@ static bool keeps_energy(pd_model *model, const pd_node *values)
 }
 
 /* Where phase volume is kept, stable multipliers lie on the unit circle. Where two of them meet, an
- * error e in the matrix moves them by sqrt(e). */
+ * error e in the matrix moves them by sqrt(e). A first-order system may have integrals that are not
+ * known. */
 pd_stability_rule pd_stability_rule_of(const pd_study *study, pd_model *model, int followed)
 {
     pd_node values[PD_MAX_QUANTITIES];
@@ -156,9 +164,11 @@ pd_stability_rule pd_stability_rule_of(const pd_study *study, pd_model *model, i
         values[followed] = model->at_start.nodes[followed];
     const double error = 1000 * study->passes[0].integrator.working_tolerance;
     const bool is_autonomous = pd_is_autonomous(model);
-    return (pd_stability_rule){
-        .bound = 1 + (error < 1e-9 && !keeps_volume(model, values) ? error : sqrt(error)),
-        .trivial_count = !is_autonomous                ? 0
-                         : keeps_energy(model, values) ? 2
-                                                       : 1};
+    return (pd_stability_rule){.bound = 1 + (error < 1e-9 && !model->dynamics.is_first_order &&
+                                                     !keeps_volume(model, values)
+                                                 ? error
+                                                 : sqrt(error)),
+                               .trivial_count = !is_autonomous                ? 0
+                                                : keeps_energy(model, values) ? 2
+                                                                              : 1};
 }

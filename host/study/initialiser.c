@@ -317,7 +317,7 @@ static pd_status check_assembly(const pd_study *study, pd_initialiser *initialis
             (does_not_fit && study->ensemble.count > 1))
             return PD_OK;
     }
-    const bool of_parameter = failure.kind == PD_BAD_RESTITUTION;
+    const bool of_parameter = failure.kind == PD_BAD_RESTITUTION || failure.kind == PD_BAD_FRICTION;
     const pd_entry *first = pd_field(study->root, of_parameter ? "parameters" : "initial"),
                    *entry = first ? first : pd_field(study->root, "parameters");
     const pd_location otherwise = study->model_is_shipped

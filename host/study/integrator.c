@@ -202,11 +202,26 @@ static pd_status read_tolerance(const pd_entry *entry, const precision_tolerance
     return PD_OK;
 }
 
+/* What the model has that the symplectic methods cannot follow, or NULL. */
+static const char *reason_to_be_adaptive(const pd_dynamics *dynamics)
+{
+    return dynamics->is_first_order        ? "a model of 'equations'"
+           : dynamics->switches.slips      ? "friction at contacts"
+           : dynamics->constraints.rolling ? "constraints on rates"
+                                           : NULL;
+}
+
 static pd_status check_restrictions(const pd_method *method, const pd_dynamics *dynamics,
                                     const pd_entry *entry, pd_error *error)
 {
     const unsigned restrictions = method->restrictions;
     const bool velocity_forces = dynamics->has_velocity_forces;
+    const bool is_general = !method->collocates && restrictions == 0;
+    if (reason_to_be_adaptive(dynamics) &&
+        !(dynamics->is_first_order ? is_general : method->is_adaptive))
+        return pd_bad_input(error, entry->place, "%s cannot follow %s; use adaptive%s",
+                            method->name, reason_to_be_adaptive(dynamics),
+                            dynamics->is_first_order ? " or rk4" : "");
     if (restrictions & PD_DRIFTS_OFF_CONSTRAINTS && dynamics->constraints.bilateral > 0)
         return pd_bad_input(error, entry->place,
                             "%s would drift off the constraints; use lobatto, which keeps to them",
@@ -245,7 +260,8 @@ static pd_status read_method(const pd_entry *section, const pd_model *model,
     const char *names[METHOD_COUNT + 1] = {NULL};
     for (int i = 0; i < METHOD_COUNT; i++)
         names[i] = pd_methods[i].name;
-    int chosen = symplectic_default(model);
+    int chosen =
+        reason_to_be_adaptive(&model->dynamics) ? PD_ADAPTIVE_METHOD : symplectic_default(model);
     PD_TRY(pd_read_choice(entry, names, &chosen, error));
     integrator->method = &pd_methods[chosen];
     integrator->option = integrator->method->usual_option;
@@ -307,8 +323,8 @@ pd_status pd_integrator_read(const pd_entry *section, const pd_requirements *req
     PD_TRY(read_method(section, requirements->model, integrator, error));
     PD_TRY(read_tolerance(pd_field(section, "tolerance"), tolerances_of(integrator), requirements,
                           &integrator->tolerance, error));
-    integrator->may_change_method =
-        !step && !pd_field(section, "method") && !requirements->keeps_method;
+    integrator->may_change_method = !step && !pd_field(section, "method") &&
+                                    !integrator->method->is_adaptive && !requirements->keeps_method;
     if (prefers_adaptive(section, requirements, integrator)) {
         integrator->method = &pd_methods[PD_ADAPTIVE_METHOD];
         integrator->is_adaptive_by_default = true;

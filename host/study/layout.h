@@ -52,7 +52,7 @@ static inline size_t pd_jacobian_at(const pd_study *study)
 
 static inline size_t pd_jacobian_size(const pd_study *study)
 {
-    const size_t states = 2 * (size_t)study->model->coordinate_count;
+    const size_t states = pd_state_count(study->model);
     return study->has_jacobian ? states * states : 0;
 }
 

@@ -241,9 +241,23 @@ static pd_status read_document(pd_study *study, const pd_study_source *source, p
 
 /* ---- The plan ---- */
 
+static pd_status check_friction(const pd_study *study, pd_error *error)
+{
+    if (!study->model->dynamics.switches.slips ||
+        !(study->is_backward || study->vectors.count || study->type->finds_orbits))
+        return PD_OK;
+    return pd_bad_input(error, pd_field(study->root, "model")->place, "%s",
+                        study->is_backward
+                            ? "friction at contacts brings different motions to the same rest, so "
+                              "the past is not determined; run forwards"
+                            : "this study needs tangent vectors, which do not follow friction at "
+                              "contacts; compare neighbouring trajectories instead");
+}
+
 /* Generates the model's code for one pass. */
 static pd_status compile(pd_study *study, pd_model *model, pd_pass *pass, pd_error *error)
 {
+    PD_TRY(check_friction(study, error));
     pd_node events[PD_COUNT(study->events)];
     for (size_t j = 0; j < study->event_count; j++)
         events[j] = study->events[j].kind == PD_ARM
@@ -252,6 +266,7 @@ static pd_status compile(pd_study *study, pd_model *model, pd_pass *pass, pd_err
     const pd_code_request request = {
         .may_transform = pd_may_transform(&pass->integrator, model),
         .may_mix_precisions = pd_mixed_iterations_of(&pass->integrator).approximations > 0,
+        .may_vary = pd_may_vary(&pass->integrator),
         .carries_vectors = study->vectors.count > 0,
         .start_time = study->start_time,
         .is_backward = study->is_backward,

@@ -176,9 +176,11 @@ static inline bool pd_observes(const pd_study *study)
     return study->recorded_count > 0 || study->has_jacobian;
 }
 
+/* Leaves out a variable without a name, which a first-order system does not have. */
 static inline void pd_plan_variable(pd_study *study, pd_variable_plan variable)
 {
-    study->variables[study->variable_count++] = variable;
+    if (variable.name[0])
+        study->variables[study->variable_count++] = variable;
 }
 
 static inline void pd_plan_attribute(pd_study *study, pd_attribute_plan attribute)

@@ -25,7 +25,8 @@ const char *const pd_failure_names[] = {"none",
                                         "too_many_steps",
                                         "chatter",
                                         "undefined_condition",
-                                        "needs_varying_step"};
+                                        "needs_varying_step",
+                                        "painleve"};
 
 static const char *name_of_stepping(const pd_model *model)
 {
@@ -200,6 +201,10 @@ void pd_print_keep(const pd_study *study, pd_text *text)
 
 pd_retention pd_retention_of(const pd_study *study, const char *variable)
 {
+    static const char *const of_energy[] = {"energy_error", "energy_scale", "energy_error_history",
+                                            NULL};
+    if (study->model->dynamics.is_first_order && is_among(variable, of_energy))
+        return PD_DISCARDED;
     if (!study->kept || strcmp(variable, "status") == 0 || is_among(variable, study->kept))
         return PD_STORED;
     return is_among(variable, study->type->statistics_need) ? PD_FOR_STATISTICS : PD_DISCARDED;

@@ -8,11 +8,18 @@
 
 #include "../system/model.h"
 
+#define PD_EACH_CONTACT(r) for (int r = PD_BILATERAL; r < PD_CONSTRAINTS; r++)
+
+/* One constraint, as pd_model_constraints writes it: g, dg/dt at fixed q, and the row of G. */
+typedef struct {
+    real value, partial_t, gradient[PD_COORDINATES];
+} pd_constraint_row;
+
 #if PD_CONSTRAINTS
 
 /* The adaptive method solves for the constraint forces in every stage. With a few bilateral
  * constraints on a small model, that work belongs in the hot loop's registers. */
-#if defined(PD_ADAPTIVE) && PD_SMALL && PD_CONTACTS == 0
+#if defined(PD_ADAPTIVE) && PD_SMALL && PD_CONTACTS == 0 && !PD_FRICTION
 #define PD_INLINES_CONSTRAINTS 1
 #define PD_CONSTRAINT_ALGEBRA PD_INLINE
 #define PD_UNROLL_CONSTRAINTS PD_UNROLL
@@ -25,12 +32,6 @@
 #define PD_EACH_CONSTRAINT(r) \
     PD_UNROLL_CONSTRAINTS     \
     for (int r = 0; r < PD_CONSTRAINTS; r++)
-#define PD_EACH_CONTACT(r) for (int r = PD_BILATERAL; r < PD_CONSTRAINTS; r++)
-
-/* One constraint, as pd_model_constraints writes it: g, dg/dt at fixed q, and the row of G. */
-typedef struct {
-    real value, partial_t, gradient[PD_COORDINATES];
-} pd_constraint_row;
 
 /* A configuration, with every constraint evaluated there. */
 typedef struct {

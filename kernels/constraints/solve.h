@@ -8,10 +8,14 @@
 
 #if PD_CONSTRAINTS
 
+/* Whether a solve may leave out some constraints: open contacts, or for the positions those on the
+ * rates. */
+#define PD_SOME_OPTIONAL (PD_CONTACTS || PD_ROLLING)
+
 /* Contacts may be redundant, like the four legs of a table, and S is then singular. So S's diagonal
  * is raised by this fraction, which spreads the load over such contacts. One step of iterative
  * refinement removes the error that the shift causes. */
-#define PD_REGULARISATION (!PD_CONTACTS ? 0 : PD_SINGLE ? PD_REAL(0x1p-16) : PD_REAL(0x1p-36))
+#define PD_REGULARISATION (!PD_SOME_OPTIONAL ? 0 : PD_SINGLE ? PD_REAL(0x1p-16) : PD_REAL(0x1p-36))
 
 /* The position of entry (i, j) of L, which is stored row by row below its diagonal. */
 #define PD_BELOW(i, j) ((i) * ((i)-1) / 2 + (j))
@@ -25,10 +29,10 @@ typedef struct {
         shift[PD_CONSTRAINTS];
 } pd_delassus;
 
-/* The number of rows, and the constraint of row i. Without contacts both are known at compile time,
- * so loops over the rows can unroll. */
-#define pd_size_of(delassus) (PD_CONTACTS ? (delassus)->count : PD_CONSTRAINTS)
-#define pd_index_in(delassus, i) (PD_CONTACTS ? (delassus)->row[i] : (i))
+/* The number of rows, and the constraint of row i. If none is optional, both are known at compile
+ * time, so loops over the rows can unroll. */
+#define pd_size_of(delassus) (PD_SOME_OPTIONAL ? (delassus)->count : PD_CONSTRAINTS)
+#define pd_index_in(delassus, i) (PD_SOME_OPTIONAL ? (delassus)->row[i] : (i))
 
 /* Factorises S over the set `chosen`. */
 PD_CONSTRAINT_ALGEBRA void pd_factorise(const pd_constraint_eval *eval, const real *chosen,
@@ -36,8 +40,8 @@ PD_CONSTRAINT_ALGEBRA void pd_factorise(const pd_constraint_eval *eval, const re
 {
     delassus->count = 0;
     PD_EACH_CONSTRAINT (r) {
-        const mask in = PD_CONTACTS ? chosen[r] > 0 : PD_ALL_LANES;
-        if (PD_CONTACTS && !pd_any(in))
+        const mask in = PD_SOME_OPTIONAL ? chosen[r] > 0 : PD_ALL_LANES;
+        if (PD_SOME_OPTIONAL && !pd_any(in))
             continue;
         const int i = delassus->count++;
         real v[PD_COORDINATES], scaled[PD_CONSTRAINTS]; /* row i of L D */
@@ -45,7 +49,7 @@ PD_CONSTRAINT_ALGEBRA void pd_factorise(const pd_constraint_eval *eval, const re
         pd_inverse_mass_times(eval, eval->g[r].gradient, v);
         real pivot = pd_gradient_dot(&eval->g[r], v);
         delassus->shift[i] = pd_select(in, PD_REGULARISATION * pivot, PD_REAL(0.0));
-        if (PD_CONTACTS)
+        if (PD_SOME_OPTIONAL)
             pivot += delassus->shift[i];
         for (int j = 0; j < i; j++) {
             real entry = pd_gradient_dot(&eval->g[pd_index_in(delassus, j)], v);
@@ -75,7 +79,7 @@ PD_INLINE void pd_ldl_solve(const pd_delassus *delassus, real *x)
 /* The right-hand side of row i: -excess, or 0 in lanes that have not chosen its constraint. */
 PD_INLINE real pd_right_side(const pd_delassus *delassus, int i, real excess)
 {
-    return PD_CONTACTS ? pd_select(delassus->inverse[i] == 0, PD_REAL(0.0), -excess) : -excess;
+    return PD_SOME_OPTIONAL ? pd_select(delassus->inverse[i] == 0, PD_REAL(0.0), -excess) : -excess;
 }
 
 /* Solves S x = -excess for the chosen constraints, and sets x = 0 for the others. */
@@ -86,7 +90,7 @@ PD_CONSTRAINT_ALGEBRA void pd_solve_multipliers(const pd_delassus *delassus, con
     for (int i = 0; i < pd_size_of(delassus); i++)
         first[i] = pd_right_side(delassus, i, excess[pd_index_in(delassus, i)]);
     pd_ldl_solve(delassus, first);
-    if (PD_CONTACTS == 0) {
+    if (!PD_SOME_OPTIONAL) {
         PD_EACH_CONSTRAINT (r)
             x[r] = first[r];
         return;

@@ -71,13 +71,17 @@ PD_OUTLINE void pd_project_vector(const pd_constraint_eval *eval, const real *ch
 {
     real excess[PD_CONSTRAINTS], x[PD_CONSTRAINTS], force[PD_COORDINATES], move[PD_COORDINATES];
     pd_delassus delassus;
-    pd_factorise(eval, chosen, &delassus);
+    PD_EACH_CONSTRAINT (r) /* a constraint on the rates leaves q free */
+        x[r] = PD_IN(PD_ROLLING, r) ? PD_ZEROS : chosen[r];
+    pd_factorise(eval, x, &delassus);
     PD_EACH_CONSTRAINT (r)
         excess[r] = pd_gradient_dot(&eval->g[r], vector);
     pd_solve_multipliers(&delassus, excess, x);
     pd_response(eval, x, move);
     pd_add_to(vector, move);
 
+    if (PD_ROLLING)
+        pd_factorise(eval, chosen, &delassus);
     pd_rate_variation(eval, p, vector, PD_ZEROS, excess);
     pd_solve_multipliers(&delassus, excess, x);
     pd_constraint_force(eval, x, force);

@@ -5,11 +5,13 @@
  * contacts together, and each contact applies (1 + e) times its own, where e is its restitution. If
  * that would add energy, all use the least e among them. If a touching contact is then closing,
  * another round follows, as it would if the contacts were a tiny distance apart. Rounds that do not
- * end are an inelastic collapse, so the last round has e = 0 for all touching contacts. */
+ * end are an inelastic collapse, so the last round has e = 0 for all touching contacts.
+ * friction/stick_slip.h has a round's law for contacts with friction. */
 #ifndef PD_KERNELS_EVENTS_IMPACT_H
 #define PD_KERNELS_EVENTS_IMPACT_H
 
 #include "../constraints/tangent.h"
+#include "../friction/stick_slip.h"
 #include "saltation.h"
 
 #if PD_CONTACTS
@@ -146,8 +148,7 @@ PD_OUTLINE real pd_restitute(const pd_contact_set *contacts, const real *stoppin
 PD_INLINE mask pd_impact_round(pd_contact_set *contacts, int is_last, const pd_saltation *saltation,
                                mask active, pd_point *point)
 {
-    real closing[PD_CONSTRAINTS], chosen[PD_CONSTRAINTS], stopping[PD_CONSTRAINTS],
-        x[PD_CONSTRAINTS];
+    real closing[PD_CONSTRAINTS], chosen[PD_CONSTRAINTS];
     mask any_closing = PD_NO_LANES;
     pd_bilateral_set(chosen);
     PD_EACH_CONTACT (r) {
@@ -159,6 +160,14 @@ PD_INLINE mask pd_impact_round(pd_contact_set *contacts, int is_last, const pd_s
     if (!pd_any(active))
         return active;
 
+#if PD_HAS_SLIPS
+    const real plastic[PD_CONSTRAINTS] = {0};
+    contacts->jammed |= pd_impact_with_friction(
+        contacts->eval.params, is_last ? contacts->touching : closing,
+        is_last ? plastic : contacts->restitution, active, point, contacts->impulse);
+    pd_update_rates(point, contacts);
+#else
+    real stopping[PD_CONSTRAINTS], x[PD_CONSTRAINTS];
     contacts->jammed |=
         active & pd_solve_lcp(&contacts->eval, is_last ? contacts->touching : closing,
                               contacts->rate, contacts->rate_noise, chosen, stopping);
@@ -177,6 +186,7 @@ PD_INLINE mask pd_impact_round(pd_contact_set *contacts, int is_last, const pd_s
     pd_apply_impulse(contacts, chosen, x, least, saltation, active, point);
     PD_EACH_CONSTRAINT (r)
         contacts->impulse[r] += pd_select(active, x[r], PD_REAL(0.0));
+#endif
     return active;
 }
 
@@ -199,17 +209,14 @@ PD_INLINE mask pd_is_slow(const pd_contact_set *contacts, int r, real accelerati
            (2 * speed <= PD_SHORTEST_FLIGHT * acceleration * step);
 }
 
-/* Chooses the active set, by the LCP for the forces of the touching contacts that are slow.
- * Constraint number `released` is left out. A plastic impulse then sets dg/dt = 0 on the active
- * set. */
-PD_OUTLINE void pd_choose_active_set(pd_contact_set *contacts, real released,
-                                     const pd_saltation *saltation, pd_stepper *stepper)
+/* Flags the touching contacts that are slow enough to persist, except number `released`. Also sets
+ * each d2g/dt2 without the constraints' forces, and its noise. */
+PD_INLINE void pd_find_slow_contacts(const pd_contact_set *contacts, real released,
+                                     const pd_stepper *stepper, real *slow, real *acceleration,
+                                     real *noise)
 {
     const pd_constraint_eval *eval = &contacts->eval;
-    real *active_set = stepper->params.active_set, flow[PD_STATES],
-         free_acceleration[PD_COORDINATES];
-    real acceleration[PD_CONSTRAINTS], noise[PD_CONSTRAINTS], slow[PD_CONSTRAINTS],
-        x[PD_CONSTRAINTS];
+    real flow[PD_STATES], free_acceleration[PD_COORDINATES];
     pd_free_flow(eval, stepper->from.y + PD_COORDINATES, flow, acceleration);
     pd_inverse_mass_times(eval, flow + PD_COORDINATES, free_acceleration);
     PD_EACH_CONTACT (r) {
@@ -220,19 +227,38 @@ PD_OUTLINE void pd_choose_active_set(pd_contact_set *contacts, real released,
             pd_is_slow(contacts, r, size, stepper->step) & (released != (scalar)r);
         slow[r] = pd_select(may_persist, contacts->touching[r], PD_REAL(0.0));
         noise[r] = 64 * PD_EPSILON * size;
-        active_set[r] *= slow[r];
     }
-    contacts->jammed |= pd_solve_lcp(eval, slow, acceleration, noise, active_set, x);
+}
+
+/* Chooses the active set, by the LCP for the forces of the slow contacts. A plastic impulse then
+ * sets dg/dt = 0 on the active set. `reached` is as for pd_choose_stick_or_slip. Returns the
+ * failure, or 0. */
+PD_OUTLINE real pd_choose_active_set(pd_contact_set *contacts, real released, real reached,
+                                     const pd_saltation *saltation, pd_stepper *stepper)
+{
+    real acceleration[PD_CONSTRAINTS], noise[PD_CONSTRAINTS], slow[PD_CONSTRAINTS];
+    pd_find_slow_contacts(contacts, released, stepper, slow, acceleration, noise);
+#if PD_FRICTION
+    return pd_choose_stick_or_slip(slow, reached, stepper);
+#else
+    const pd_constraint_eval *eval = &contacts->eval;
+    real *active_set = stepper->params.active_set, x[PD_CONSTRAINTS];
+    PD_EACH_CONTACT (r)
+        active_set[r] *= slow[r];
+    const real failure =
+        PD_JAMMED * pd_flag(pd_solve_lcp(eval, slow, acceleration, noise, active_set, x));
 
     mask persistent = PD_NO_LANES;
     PD_EACH_CONTACT (r)
         persistent |= active_set[r] > 0;
     if (!pd_any(persistent))
-        return;
+        return failure;
     pd_delassus delassus;
     pd_factorise(eval, active_set, &delassus);
     pd_solve_multipliers(&delassus, contacts->rate, x);
     pd_apply_impulse(contacts, active_set, x, PD_ZEROS, saltation, persistent, &stepper->from);
+    return failure;
+#endif
 }
 
 /* An active contact's event is its force turning negative, and any other contact's is its gap

@@ -24,24 +24,32 @@
 
 /* The size of each variable's present motion: for an oscillation, about its amplitude. Earlier
  * motion and other coordinates do not count, so a small or a decayed motion stays accurate. With
- * constraints they must, since a coordinate that those hold still has only rounding errors. */
+ * constraints or dry friction they must, since a coordinate that those hold still has only rounding
+ * errors. */
 PD_INLINE void pd_local_scales(const pd_stepper *stepper, const pd_augmented *stages,
                                const real *change, real *scale)
 {
     const real *first = stages[0].of[0], *last = stages[PD_PAIR_STAGES - 1].of[0];
-    real *speed = scale + PD_COORDINATES;
     PD_EACH (v, PD_STATES)
         scale[v] = pd_fma(PD_REAL(4.0), pd_abs(change[v]),
                           v < PD_COORDINATES ? 16 * stepper->step * pd_abs(last[v] - first[v])
                                              : pd_abs(stepper->from.y[v]));
-    if (PD_CONSTRAINTS == 0)
-        return;
-    PD_EACH (k, PD_COORDINATES)
-        speed[k] *= stepper->inverse_mass[k];
-    pd_raise_small_scales(stepper, PD_REAL(0x1p-4), scale);
+#if PD_CONSTRAINTS || PD_FRICTION
+    real raised[PD_STATES], *speed = raised + PD_COORDINATES;
+    PD_EACH (k, PD_COORDINATES) {
+        raised[k] = scale[k];
+        speed[k] = scale[PD_COORDINATES + k] * stepper->inverse_mass[k];
+    }
+    pd_raise_small_scales(stepper, PD_REAL(0x1p-4), raised);
     pd_raise_small_scales(stepper, PD_REAL(0x1p-4), speed);
     PD_EACH (k, PD_COORDINATES)
         speed[k] /= stepper->inverse_mass[k];
+#if PD_CONSTRAINTS
+    pd_blend(PD_ALL_LANES, scale, raised, PD_STATES);
+#else
+    pd_blend(pd_holds_any(&stepper->params, 0), scale, raised, PD_STATES);
+#endif
+#endif
 }
 
 /* Motion that sets in from rest as a power of t has the same relative error in a step of any size.
@@ -96,7 +104,7 @@ PD_INLINE real pd_squared_error(const pd_stepper *stepper, const pd_augmented *s
     pd_augmented error;
     pd_weighted_sum(row, stepper->step, stages, &error);
     real sum = PD_ZEROS;
-    PD_EACH (v, PD_STATES) {
+    PD_EACH (v, PD_FIRST_ORDER ? PD_COORDINATES : PD_STATES) {
         const real weighted = weight[v] * error.of[0][v];
         sum = pd_fma(weighted, weighted, sum);
     }
@@ -195,20 +203,51 @@ PD_OUTLINE_ON_CPU void pd_rounding_at_end(const pd_stepper *stepper, const pd_co
     pd_model_rounding(&stepper->params, config, stepper->to.y + PD_COORDINATES, rounding);
 }
 
+#if PD_FRICTION
+/* Where friction holds a body still, its motion is only the rounding of reactions that cancel the
+ * forces. Reactions carry that from any coordinate to the others, and on into the rates. */
+PD_OUTLINE void pd_add_rounding_of_reactions(const pd_stepper *stepper, const pd_config *config,
+                                             mask holds, real *rounding)
+{
+    pd_rows rows;
+    real x[PD_ROWS], unused[PD_STATES], size[PD_STATES], *acceleration = size + PD_COORDINATES;
+    pd_forces_at(&stepper->params, config, stepper->to.y + PD_COORDINATES, &rows, x);
+    pd_reaction(&rows, x, unused, size);
+    PD_EACH (v, PD_STATES)
+        size[v] = 16 * (size[v] + rounding[v]);
+    PD_EACH (k, PD_COORDINATES)
+        acceleration[k] *= stepper->inverse_mass[k];
+    pd_raise_small_scales(stepper, PD_REAL(1.0), acceleration);
+    PD_EACH (k, PD_COORDINATES) {
+        size[k] = pd_fma(stepper->step, acceleration[k], size[k]);
+        acceleration[k] /= stepper->inverse_mass[k];
+    }
+    pd_blend(holds, rounding, size, PD_STATES);
+}
+#endif
+
 /* The rounding errors of the rates and the energy at the step's end. Their estimate costs as much
  * as three stages, and matters only once they have forced the step down. So until a member first
  * takes a short step, they count as 0. */
 PD_INLINE void pd_find_rounding(const pd_stepper *stepper, const pd_config *config, real *rounding)
 {
     const pd_adaptive_state *state = &stepper->adaptive;
-    const mask matters = (stepper->step < PD_REAL(0x1p-10) * state->natural_step) |
-                         (state->rounding[PD_STATES] > 0) |
-                         (state->tolerance < PD_REAL(0x1p14) * PD_EPSILON);
+    mask matters = (stepper->step < PD_REAL(0x1p-10) * state->natural_step) |
+                   (state->rounding[PD_STATES] > 0) |
+                   (state->tolerance < PD_REAL(0x1p14) * PD_EPSILON);
+#if PD_FRICTION
+    const mask holds = pd_holds_any(&stepper->params, PD_BILATERAL);
+    matters |= holds;
+#endif
     PD_EACH (v, PD_STATES + 1)
         rounding[v] = PD_ZEROS;
     if (!pd_any(matters))
         return;
     pd_rounding_at_end(stepper, config, rounding);
+#if PD_FRICTION
+    if (pd_any(holds))
+        pd_add_rounding_of_reactions(stepper, config, holds, rounding);
+#endif
     PD_EACH (v, PD_STATES + 1)
         rounding[v] = pd_select(matters, rounding[v], PD_REAL(0.0));
 }

@@ -41,7 +41,7 @@ typedef struct {
     PD_EACH (m, PD_INTERLEAVE) \
         if (m < count)
 
-#if PD_CONSTRAINTS
+#if PD_CONSTRAINTS && !PD_FRICTION
 /* Adds the active constraints' forces to the rates, and their variations to the vectors' rates.
  * `at` is the augmented state. */
 PD_CONSTRAINT_ALGEBRA void pd_add_constraint_forces(const pd_evaluation *evaluations, int count,
@@ -116,7 +116,11 @@ PD_INLINE void pd_evaluate_rates(const pd_evaluation *evaluations, int count)
         }
 #endif
     }
-#if PD_CONSTRAINTS && PD_INLINES_CONSTRAINTS
+#if PD_FRICTION
+    PD_EACH_EVALUATION (m)
+        pd_add_reactions(evaluations[m].params, &configs[m], at[m].of[0] + PD_COORDINATES,
+                         evaluations[m].rates->of[0], &evaluations[m].rates->work);
+#elif PD_CONSTRAINTS && PD_INLINES_CONSTRAINTS
     pd_add_constraint_forces(evaluations, count, configs, at);
 #elif PD_CONSTRAINTS
     PD_EACH_EVALUATION (m)

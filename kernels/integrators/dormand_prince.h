@@ -8,6 +8,7 @@
 #ifndef PD_KERNELS_INTEGRATORS_DORMAND_PRINCE_H
 #define PD_KERNELS_INTEGRATORS_DORMAND_PRINCE_H
 
+#include "../friction/stick_slip.h"
 #include "augmented_state.h"
 #include "dormand_prince_tables.h"
 #include "gauss_tables.h"
@@ -33,6 +34,10 @@ typedef pd_augmented pd_pair_stages[PD_PAIR_STAGES];
 #define PD_UNROLL_PAIR PD_ROLLED
 #endif
 
+/* Whether field v of a pd_augmented is a momentum that the model does not have. */
+#define PD_IS_ABSENT(v) \
+    (PD_FIRST_ORDER && (v) < PD_AUGMENTED * PD_STATES && (v) % PD_STATES >= PD_COORDINATES)
+
 /* sum = h sum_j weights[j] k_j, over the first `count` stages. `weights` is a row of a table. */
 #define PD_COMBINE(weights, count, step, stages, sum)                                              \
     do {                                                                                           \
@@ -42,10 +47,11 @@ typedef pd_augmented pd_pair_stages[PD_PAIR_STAGES];
         for (int j = 1; j < (count); j++)                                                          \
             if ((weights)[j] != 0)                                                                 \
                 PD_EACH_RATE (v)                                                                   \
-                    ((real *)(sum))[v] =                                                           \
-                        pd_fma((weights)[j], ((const real *)&(stages)[j])[v], ((real *)(sum))[v]); \
+                    if (!PD_IS_ABSENT(v))                                                          \
+                        ((real *)(sum))[v] = pd_fma((weights)[j], ((const real *)&(stages)[j])[v], \
+                                                    ((real *)(sum))[v]);                           \
         PD_EACH_RATE (v)                                                                           \
-            ((real *)(sum))[v] *= (step);                                                          \
+            ((real *)(sum))[v] = PD_IS_ABSENT(v) ? PD_ZEROS : ((real *)(sum))[v] * (step);         \
     } while (0)
 
 PD_INLINE void pd_weighted_sum(int row, real step, const pd_augmented *stages, pd_augmented *sum)
@@ -126,6 +132,9 @@ PD_INLINE void pd_finish_pair_step(const pd_stepper *stepper, real step, const p
     pd_add_change(&stepper->from, change, PD_TRANSFORMED ? change->time : step, to);
 #if PD_CONSTRAINTS
     pd_project_point(&stepper->params, to);
+#endif
+#if PD_FRICTION
+    pd_project_onto_rows(&stepper->params, to);
 #endif
 }
 

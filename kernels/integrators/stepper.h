@@ -5,6 +5,7 @@
 #define PD_KERNELS_INTEGRATORS_STEPPER_H
 
 #include "../constraints/solve.h"
+#include "../friction/reactions.h"
 
 /* The variables: q, then p, then the quadrature variables, which are the time and the work done on
  * the system. */
@@ -376,7 +377,7 @@ PD_INLINE void pd_substep_init(const pd_stepper *stepper, pd_substep *substep)
     substep->increments = stepper->increments;
 }
 
-#if PD_CONTACTS
+#if PD_CONTACTS && !PD_FRICTION
 /* The event function of an active contact is its force, which turns negative at a release. This
  * puts that force in place of the gap. */
 PD_OUTLINE void pd_replace_gaps_by_forces(const pd_params *params, const pd_config *config,
@@ -402,7 +403,9 @@ PD_INLINE void pd_event_values(const pd_params *params, const pd_config *config,
                                real *values)
 {
     pd_model_event_functions(params, config, p, values);
-#if PD_CONTACTS
+#if PD_FRICTION
+    pd_watch_held_rows(params, config, p, values);
+#elif PD_CONTACTS
     pd_replace_gaps_by_forces(params, config, p, values);
 #endif
 }

@@ -76,17 +76,21 @@ PD_INLINE void pd_choose_step(pd_stepper *stepper)
 }
 
 /* Activates the contacts on which the start rests. A contact that is closing is left to event
- * location in the first step. */
-PD_INLINE void pd_start_contacts(pd_stepper *stepper)
+ * location in the first step. Also finds the switches that stick. Returns the failure, or 0. */
+PD_INLINE real pd_start_contacts(pd_stepper *stepper)
 {
+    real failure = PD_ZEROS;
 #if PD_CONTACTS
     const real none = pd_splat(PD_REAL(-1.0));
     const pd_saltation at_once = {0};
     pd_contact_set contacts;
     pd_detect_contacts(stepper, none, &contacts);
-    pd_choose_active_set(&contacts, none, &at_once, stepper);
+    failure = pd_choose_active_set(&contacts, none, none, &at_once, stepper);
     pd_set_contact_thresholds(&contacts, stepper);
+#elif PD_FRICTION
+    failure = pd_choose_stick_or_slip(0, pd_splat(PD_REAL(-1.0)), stepper);
 #endif
+    return failure;
 }
 
 /* Prepares a new member's stepper for its first step. Returns each lane's failure, or 0. */
@@ -103,8 +107,8 @@ PD_INLINE real pd_start_stepper(const real *start, pd_double_word output_time, p
         pd_choose_step(stepper);
     const real duration = stepper->step * clock;
     stepper->min_duration = PD_MIN_CLOCK_RATIO * duration;
-    pd_start_contacts(stepper);
-    const real failure = pd_flag(pd_start_vectors(start, stepper)) * PD_NO_TANGENT_MAP;
+    real failure = pd_start_contacts(stepper);
+    failure = pd_select(pd_start_vectors(start, stepper), (scalar)PD_NO_TANGENT_MAP, failure);
     return pd_select(duration > 0, failure, (scalar)PD_SINGULARITY);
 }
 
@@ -124,7 +128,9 @@ PD_INLINE real pd_begin_member(pd_member *member, pd_double_word output_time)
         member->attempts += pd_flag(is_new);
         pd_schedule_review(member, is_new);
 #ifdef PD_ADAPTIVE
-        pd_start_varying(member, is_new);
+        pd_start_varying(member, &member->stepper, is_new);
+#else
+        pd_start_varying(member, &member->stepper, is_new & pd_needs_varying(&member->stepper));
 #endif
     }
     restarts = (restarts | is_new) & (failure == 0);

@@ -7,7 +7,8 @@
 #include "report.h"
 
 /* Chattering: after this many switches in a row, each within PD_CHATTER_FRACTION of a step from the
- * last, the orbit sticks to the switching surface, and the member fails. */
+ * last, the orbit sticks to the switching surface in a way that friction/ cannot follow, and the
+ * member fails. */
 #define PD_MAX_CHATTER (8 + 4 * PD_SWITCHES)
 #define PD_CHATTER_FRACTION (PD_SINGLE ? PD_REAL(0x1p-12) : PD_REAL(0x1p-24))
 /* The same test for impacts (Zeno behaviour). Rebounds normally turn into persistent contact long
@@ -128,7 +129,7 @@ PD_INLINE mask pd_is_penetrating(const pd_contact_set *contacts, const pd_steppe
 /* Applies the impact law, renews the active set, and writes the report's constraint log. Sets
  * `failure` where the contacts cannot be resolved. Returns the lanes that had an impact or a
  * release. */
-PD_INLINE mask pd_resolve_contacts(pd_stepper *stepper, real struck, real released,
+PD_INLINE mask pd_resolve_contacts(pd_stepper *stepper, real struck, real released, real reached,
                                    const pd_saltation *saltation, mask active, real *report,
                                    real *failure)
 {
@@ -147,7 +148,8 @@ PD_INLINE mask pd_resolve_contacts(pd_stepper *stepper, real struck, real releas
     }
     if (PD_SWITCHES > 0)
         pd_update_modes(&contacts.eval.config, &arrival, stepper);
-    pd_choose_active_set(&contacts, released, saltation, stepper);
+    const real unsolved = pd_choose_active_set(
+        &contacts, released, pd_select(hit, PD_REAL(-1.0), reached), saltation, stepper);
     pd_set_contact_thresholds(&contacts, stepper);
     PD_EACH_CONTACT (r)
         has_released |= before.active_set[r] > stepper->params.active_set[r];
@@ -156,6 +158,7 @@ PD_INLINE mask pd_resolve_contacts(pd_stepper *stepper, real struck, real releas
     const mask not_smooth = contacts.not_smooth | (new_impacts != pd_flag(struck >= 0));
     if (PD_VECTORS > 0)
         *failure = pd_select(not_smooth, (scalar)PD_NO_TANGENT_MAP, *failure);
+    *failure = pd_select(unsolved > 0, unsolved, *failure);
     *failure = pd_select(contacts.jammed, (scalar)PD_JAMMED, *failure);
     return hit | has_released;
 }
@@ -171,8 +174,8 @@ PD_INLINE real pd_count_in_a_row(real *count, mask counted, mask is_short)
 
 /* Resets the state and the modes at the end of the truncated step, and restarts from there. Returns
  * the phase of the `active` lanes, and spoils the others. */
-PD_INLINE real pd_reset_and_restart(pd_stepper *stepper, const pd_event *event, mask active,
-                                    real *report)
+PD_INLINE real pd_reset_and_restart(pd_member *member, pd_stepper *stepper, const pd_event *event,
+                                    mask active)
 {
     real failure = pd_splat((scalar)PD_NO_FAILURE), cause = event->function;
 #if PD_CONTACTS
@@ -190,11 +193,14 @@ PD_INLINE real pd_reset_and_restart(pd_stepper *stepper, const pd_event *event, 
         failure = pd_select(pd_flip_mode(stepper, cause, event->direction), (scalar)PD_ENERGY_JUMP,
                             failure);
 #if PD_CONTACTS
-    is_logged =
-        pd_resolve_contacts(stepper, struck, released, &saltation, active, report, &failure);
+    is_logged = pd_resolve_contacts(stepper, struck, released, cause, &saltation, active,
+                                    member->report, &failure);
+#elif PD_FRICTION
+    failure = pd_max(pd_choose_stick_or_slip(0, cause, stepper), failure);
 #endif
     pd_saltation_apply(&saltation, stepper);
 
+    pd_start_varying(member, stepper, active & pd_needs_varying(stepper));
     stepper->review_at -= PD_DISCONTINUITY_WORK;
     real phase = pd_restart(stepper, active);
     if (PD_LOGS)
@@ -215,8 +221,7 @@ PD_INLINE real pd_cross_discontinuity(pd_member *member, const pd_event *event, 
     if (pd_any(rejected))
         PD_BLEND(rejected, &member->stepper, stepper);
     if (pd_any(crosses)) {
-        phase = pd_select(crosses, pd_reset_and_restart(stepper, event, crosses, member->report),
-                          phase);
+        phase = pd_select(crosses, pd_reset_and_restart(member, stepper, event, crosses), phase);
         PD_BLEND(crosses, &member->stepper, stepper);
     }
     member->switches += pd_flag(switching);

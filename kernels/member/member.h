@@ -95,6 +95,35 @@ PD_INLINE real pd_check_adaptive_step(const pd_stepper *stepper)
 }
 #endif
 
+/* Hands the `chosen` lanes to the adaptive method, from the end of their latest good step on.
+ * `stepper` is the member's, or a working copy. */
+PD_INLINE void pd_start_varying(pd_member *member, pd_stepper *stepper, mask chosen)
+{
+#if PD_MAY_VARY
+    pd_adaptive_state state = stepper->adaptive;
+    state.varies = state.most_growth = PD_ONES;
+    state.next_step = state.ideal_step = stepper->step;
+    PD_BLEND(chosen, &stepper->adaptive, &state);
+    /* Constant steps count the whole kinetic energy in the scale, and adaptive ones do not. */
+    const real scale = pd_min(member->start[PD_START_ENERGY_SCALE], stepper->energy_scale);
+    stepper->energy_scale = pd_select(
+        chosen, pd_max(PD_KINETIC_SHARE * stepper->energy_scale, scale), stepper->energy_scale);
+    stepper->latest_energy_scale =
+        pd_select(chosen, stepper->energy_scale, stepper->latest_energy_scale);
+    member->stepping = pd_select(chosen, (scalar)PD_VARYING_STEP, member->stepping);
+#endif
+}
+
+/* The lanes with a constant step that stick to a switch, which only the adaptive method follows. */
+PD_INLINE mask pd_needs_varying(const pd_stepper *stepper)
+{
+#if PD_FRICTION
+    return pd_holds_any(&stepper->params, PD_CONSTRAINTS) & pd_not(pd_varies(stepper));
+#else
+    return PD_NO_LANES;
+#endif
+}
+
 /* Completes a phase that has been found to be RUNNING or VARYING, which here mean the same: a
  * member goes on by its own method, unless it is first due for review. */
 PD_INLINE real pd_onward_phase(const pd_stepper *stepper, real phase)
@@ -117,6 +146,8 @@ PD_OUTLINE real pd_restart(pd_stepper *stepper, mask active)
     pd_config_at(&stepper->from, &config);
     pd_store_event_values(stepper, 0, &config, stepper->from.y + PD_COORDINATES);
     for (int j = 0; j < PD_SWITCHES; j++) {
+        if (PD_IN(PD_STICKY, j)) /* pd_choose_stick_or_slip has set its thresholds */
+            continue;
         const mask above = stepper->params.mode[j] > 0;
         stepper->events[PD_EVENTS + j].low = pd_select(above, PD_REAL(0.0), -PD_INFINITY);
         stepper->events[PD_EVENTS + j].high = pd_select(above, PD_INFINITY, PD_REAL(0.0));

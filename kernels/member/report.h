@@ -10,7 +10,17 @@
 
 PD_INLINE void pd_report_forces(const pd_params *params, const pd_point *point, real *report)
 {
-#if PD_LOGS
+#if PD_LOGS && PD_FRICTION
+    pd_config config;
+    pd_rows rows;
+    real x[PD_ROWS];
+    pd_config_at(point, &config);
+    pd_forces_at(params, &config, point->y + PD_COORDINATES, &rows, x);
+    PD_EACH_CONSTRAINT (r) {
+        pd_logged(report, PD_LOG_FORCE, r) = x[r];
+        pd_logged(report, PD_LOG_VALUE, r) = rows.g[r].value;
+    }
+#elif PD_LOGS
     pd_constraint_eval eval;
     real flow[PD_STATES];
     pd_eval_at_point(params, point, &eval);

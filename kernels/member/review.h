@@ -117,27 +117,6 @@ PD_INLINE mask pd_is_step_too_short(const pd_member *member, const pd_time_scale
     return scales->is_known & (is_stiff | (ratio < PD_REAL(0x1p-8)));
 }
 
-/* ---- The adaptive method ---- */
-
-/* Hands the `chosen` lanes to the adaptive method, from the end of their latest good step on. */
-PD_INLINE void pd_start_varying(pd_member *member, mask chosen)
-{
-#if PD_MAY_VARY
-    pd_stepper *stepper = &member->stepper;
-    pd_adaptive_state state = stepper->adaptive;
-    state.varies = state.most_growth = PD_ONES;
-    state.next_step = state.ideal_step = stepper->step;
-    PD_BLEND(chosen, &stepper->adaptive, &state);
-    /* Constant steps count the whole kinetic energy in the scale, and adaptive ones do not. */
-    const real scale = pd_min(member->start[PD_START_ENERGY_SCALE], stepper->energy_scale);
-    stepper->energy_scale = pd_select(
-        chosen, pd_max(PD_KINETIC_SHARE * stepper->energy_scale, scale), stepper->energy_scale);
-    stepper->latest_energy_scale =
-        pd_select(chosen, stepper->energy_scale, stepper->latest_energy_scale);
-    member->stepping = pd_select(chosen, (scalar)PD_VARYING_STEP, member->stepping);
-#endif
-}
-
 /* ---- The review ---- */
 
 /* Attends to the `chosen` lanes, whose members are under way. Sets `restarts` to the lanes whose
@@ -166,14 +145,20 @@ PD_OUTLINE real pd_review_member(pd_member *member, mask chosen, mask *restarts)
 #if PD_MAY_VARY
     pd_adaptive_state *state = &stepper->adaptive;
     state->next_step = pd_select(halves & varied, stepper->step / 2, state->next_step);
-    pd_start_varying(member, is_stuck);
+    pd_start_varying(member, stepper, is_stuck);
     is_stuck = chosen & pd_varies(stepper) & pd_is_stuck(stepper);
     PD_EACH (k, PD_COORDINATES)
         scales.speed[k] *= pd_min(state->next_step, stepper->min_step);
 #endif
     const mask never_moved = stepper->from.y[PD_CLOCK] == 0;
-    const real usual = pd_select(pd_varies(stepper) | never_moved, (scalar)PD_SINGULARITY,
-                                 (scalar)PD_NEEDS_VARYING_STEP);
+    real usual = pd_select(pd_varies(stepper) | never_moved, (scalar)PD_SINGULARITY,
+                           (scalar)PD_NEEDS_VARYING_STEP);
+#if PD_HAS_SLIPS /* the normal force has a pole where friction cancels a contact's own response */
+    PD_EACH_CONTACT (r)
+        usual =
+            pd_select(pd_is_held(&stepper->params, r) & (stepper->params.mode[PD_SLIP_OF(r)] != 0),
+                      (scalar)PD_PAINLEVE, usual);
+#endif
     const real cause = pd_select(undefined, (scalar)PD_UNDEFINED_CONDITION,
                                  pd_cause_of_failure(stepper, scales.speed, usual));
     return pd_select(is_stuck, cause, failure);

@@ -9,7 +9,7 @@
 /* A report ends with these numbers: the integrals, means, maxima, minima and final values; the
  * Jacobian of the flow, row by row; and the values that each sample gets. */
 #define PD_OBSERVED_JACOBIAN (PD_FOLLOWED + PD_FINALS)
-#define PD_OBSERVED_IN_SAMPLES (PD_OBSERVED_JACOBIAN + PD_WHOLE_JACOBIAN * PD_STATES * PD_STATES)
+#define PD_OBSERVED_IN_SAMPLES (PD_OBSERVED_JACOBIAN + PD_WHOLE_JACOBIAN * PD_VECTORS * PD_VECTORS)
 #define PD_OBSERVED_SIZE (PD_OBSERVED_IN_SAMPLES + PD_SAMPLED)
 
 #if PD_FOLLOWED
@@ -95,11 +95,11 @@ PD_INLINE void pd_report_totals(const pd_stepper *stepper, real fraction, const 
 PD_INLINE void pd_report_jacobian(const pd_stepper *stepper, const pd_point *point, real *entries)
 {
 #if PD_WHOLE_JACOBIAN
-    for (int column = 0; column < PD_STATES; column++) {
+    for (int column = 0; column < PD_VECTORS; column++) {
         const real scale = pd_pow(pd_splat((scalar)PD_QR_UNIT), stepper->qr.diagonal[column].units);
-        for (int row = 0; row < PD_STATES; row++) {
+        for (int row = 0; row < PD_VECTORS; row++) {
             const real entry = pd_reversed(row, point->vector[column][row]);
-            entries[row * PD_STATES + column] = pd_select(entry == 0, PD_REAL(0.0), entry * scale);
+            entries[row * PD_VECTORS + column] = pd_select(entry == 0, PD_REAL(0.0), entry * scale);
         }
     }
 #endif

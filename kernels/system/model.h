@@ -5,6 +5,9 @@
  *   PD_EVENTS, PD_SWITCHES, PD_CONTACTS   counts of the event functions, in this order: the
  *                        study's events, the switching functions and the contacts' gaps
  *   PD_BILATERAL         the count of bilateral constraints, which come before the contacts
+ *   PD_ROLLING           the set of bilateral constraints that are on the rates
+ *   PD_STICKY            the set of switches to which the motion can stick, if it may
+ *   PD_HAS_SLIPS, PD_FIRST_SLIP   whether contacts have friction; the first contact's switch
  *   PD_CONSTRAINTS_MOVE  whether any constraint or contact depends on the time
  *   PD_TIMED_EVENTS      whether any event function does
  *   PD_TRIG              the set of coordinates whose sine and cosine are kept
@@ -13,6 +16,7 @@
  *   PD_TRANSFORMED       whether the flow runs in a fictitious time tau (Poincare transformation)
  *   PD_ENERGY_FACTOR     whether dt/dtau also falls as the kinetic energy grows
  *   PD_HAS_CLOCK         whether dt/dtau is the model's own `clock`
+ *   PD_FIRST_ORDER       whether the model gives dq/dt alone. Its p, dp/dt and H are always 0.
  *   PD_DAMPED            whether applied forces depend on the velocities
  *   PD_HAS_WORK          whether forces or explicit time change the energy
  *   PD_BACKWARD          whether the study runs backwards. The kernels' t is always the duration
@@ -38,6 +42,7 @@
 
 #define PD_STATES (2 * PD_COORDINATES)
 #define PD_CONSTRAINTS (PD_BILATERAL + PD_CONTACTS)
+#define PD_FRICTION (PD_STICKY != 0)
 #define PD_EVENT_FUNCTIONS (PD_EVENTS + PD_SWITCHES + PD_CONTACTS)
 /* The number of the event function of constraint r, which must be a contact. */
 #define PD_GAP_FUNCTION(r) (PD_EVENT_FUNCTIONS - PD_CONSTRAINTS + (r))
@@ -137,7 +142,11 @@ PD_MODEL PD_MODEL_FUNCTION(pd_model_at_node);
 PD_MODEL PD_MODEL_FUNCTION(pd_model_from_arguments);
 PD_MODEL PD_MODEL_FUNCTION(pd_model_at_report); /* the final and the sampled observables */
 
-/* For each constraint: g, its partial derivative by t, and its gradient G. */
+/* For each switch: a pd_switch_force of friction/reactions.h. */
+PD_MODEL PD_MODEL_FUNCTION(pd_model_switch_forces);
+
+/* For each constraint: g, its partial derivative by t, and its gradient G. For a constraint
+ * G dq/dt + a = 0 on the rates, these are 0, a and G. */
 PD_MODEL PD_MODEL_FUNCTION(pd_model_constraints);
 /* In: p, then a variation of (q, p, t). Out: the variation of dg/dt for each constraint. */
 PD_MODEL PD_MODEL_FUNCTION(pd_model_rate_variation);

@@ -19,6 +19,7 @@ AFTER_LET = (
     "constraints",
     "contacts",
     "clock",
+    "equations",
 )
 
 
@@ -92,12 +93,12 @@ class Model:
 
     def _declare_all(self, keys: Mapping[str, Any]) -> None:
         """Texts keep their names, since formulas in text may use them."""
-        coordinates = items_of(keys.get("coordinates"))
+        coordinates = items_of(keys.get("coordinates", keys.get("variables")))
         others = [
             each for key in ("momenta", "parameters", "let") for each in items_of(keys.get(key))
         ]
         self._taken.update(each for each in coordinates + others if isinstance(each, str))
-        has_momenta = "momenta" in keys
+        has_momenta = "momenta" in keys or "variables" in keys
         for coordinate in coordinates:
             name = self._declare(coordinate) if is_symbolic(coordinate) else str(coordinate)
             self._taken.update(derived_names(name)[: 1 if has_momenta else 2])

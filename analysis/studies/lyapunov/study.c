@@ -6,6 +6,7 @@
 #include "analysis/plot/quantity.h"
 #include "analysis/stats/elapsed.h"
 #include "analysis/studies/lyapunov/chaotic.h"
+#include "analysis/studies/lyapunov/dimension.h"
 
 /* On a chaotic orbit SALI and GALI decay exponentially to 0. Their axis stops at this value. */
 static const double LEAST_ALIGNMENT = 1e-16;
@@ -227,6 +228,11 @@ static pd_status summarise(pd_summary *summary, pd_error *error)
     PD_TRY(pd_find_indicators(summary->result, &found, error));
     for (size_t i = 0; i < found.count; i++)
         PD_TRY(summarise_indicator(summary, &found.each[i], error));
+    pd_chaos_indicator dimension = {PD_KAPLAN_YORKE, .part_count = 1};
+    if (pd_result_find(summary->result, PD_KAPLAN_YORKE))
+        PD_TRY(pd_result_require(summary->result, PD_KAPLAN_YORKE, PD_PER_MEMBER, &dimension.values,
+                                 error));
+    PD_TRY(summarise_indicator(summary, &dimension, error));
     if (!found.chaotic)
         return PD_OK;
 
@@ -241,8 +247,14 @@ static pd_status summarise(pd_summary *summary, pd_error *error)
     return PD_OK;
 }
 
+static pd_status derive(pd_result *result, pd_error *error)
+{
+    PD_TRY(pd_derive_chaotic_fraction(result, error));
+    return pd_derive_kaplan_yorke(result, error);
+}
+
 const pd_analysis pd_lyapunov_analysis = {
-    pd_derive_chaotic_fraction, summarise, draw,
+    derive, summarise, draw,
     .picture_stems = "lyapunov lyapunov_history spectrum spectrum_history ftle ftle_history sali "
                      "sali_history gali gali_history megno megno_history chaotic "
                      "chaotic_fraction " PD_EXIT_STEMS};

@@ -71,6 +71,10 @@ static pd_status read_energy(pd_study *study, pd_model *model, const pd_listener
                              pd_error *error)
 {
     const pd_entry *list = pd_field(study->root, "integrators");
+    if (model->dynamics.is_first_order)
+        return pd_bad_input(error, pd_field(study->root, "study")->place,
+                            "a model of 'equations' has no energy; to follow a quantity that it "
+                            "should keep, use 'record' in a trajectory");
     if (list)
         PD_TRY(read_integrators(study, list, listener, error));
     for (size_t i = 0; i < study->pass_count; i++)

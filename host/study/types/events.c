@@ -120,6 +120,8 @@ bool pd_event_scope(pd_model *model, pd_scope *scope)
     memcpy((void *)scope->names, (const void *)motion->names, motion->count * sizeof *scope->names);
     memcpy(scope->nodes, motion->nodes, motion->count * sizeof *scope->nodes);
     for (size_t i = (size_t)model->parameter_count; i < start->count; i++) {
+        if (!start->names[i][0])
+            continue;
         char name[128];
         const int length = snprintf(name, sizeof name, PD_INITIAL_PREFIX "%s", start->names[i]);
         scope->names[scope->count] = pd_arena_copy(&model->arena, name, (size_t)length);
@@ -128,7 +130,7 @@ bool pd_event_scope(pd_model *model, pd_scope *scope)
         scope->nodes[scope->count++] = start->nodes[i];
     }
     const pd_dynamics *dynamics = &model->dynamics;
-    scope->names[scope->count] = "energy";
+    scope->names[scope->count] = start->names[pd_energy_quantity(model)];
     scope->nodes[scope->count++] =
         dynamics->is_conservative ? start->nodes[pd_energy_quantity(model)] : dynamics->energy;
     return true;

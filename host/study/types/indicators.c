@@ -39,13 +39,14 @@ static void normalise(size_t length, double *vector)
 }
 
 /* The basis is symplectic, in the order v1, ..., vn, J vn, ..., J v1. The QR method's exponents of
- * a Hamiltonian flow then pair up at any time, and not only in the limit. */
-void pd_complete_basis(size_t n, double *vectors)
+ * a Hamiltonian flow then pair up at any time, and not only in the limit. With only n `states`, the
+ * first n vectors are a basis of those. */
+void pd_complete_basis(size_t n, size_t states, double *vectors)
 {
     const size_t size = 2 * n;
     for (size_t j = 0; j < n; j++) {
         double *vector = vectors + j * size, *partner = vectors + (size - 1 - j) * size;
-        for (size_t v = 0; j > 0 && v < size; v++) /* pseudo-random, to avoid any symmetry */
+        for (size_t v = 0; j > 0 && v < states; v++) /* pseudo-random, to avoid any symmetry */
             vector[v] = pd_operate(PD_SIN, (double)((j * size + v) * (j * size + v)), 0, 0);
         for (size_t round = 0; round < 4 * j; round++) { /* Gram-Schmidt, twice for round-off */
             const size_t i = round / 2 % j;

@@ -32,6 +32,6 @@ double pd_log_of_growth(const pd_r_factor *factor);
 
 /* Fills in an orthonormal basis of 2 n vectors, of 2 n numbers each. On entry the first vector
  * holds its direction. */
-void pd_complete_basis(size_t n, double *vectors);
+void pd_complete_basis(size_t n, size_t states, double *vectors);
 
 #endif

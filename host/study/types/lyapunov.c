@@ -87,15 +87,16 @@ static void set_usual_tangent(pd_study *study)
         1,  2,  3,  5,  7,  11, 13, 17, 19, 23, 29,  31,  37,  41,  43,  47,
         53, 59, 61, 67, 71, 73, 79, 83, 89, 97, 101, 103, 107, 109, 113, 127};
     lyapunov_options *options = study->options;
-    const size_t n = options->states / 2;
+    const size_t n = (size_t)study->model->coordinate_count;
     for (size_t k = 0; k < n; k++) {
         double size = sqrt(squares[k]);
         while (size > 1)
             size /= 2;
         const double c = options->tangent[k] = k % 2 ? -size : size;
-        options->tangent[n + k] = study->is_backward ? -c : c;
+        if (n < options->states)
+            options->tangent[n + k] = study->is_backward ? -c : c;
     }
-    study->vectors.is_natural = true;
+    study->vectors.is_natural = n < options->states;
 }
 
 static pd_status read_tangent(pd_study *study, pd_error *error)
@@ -108,10 +109,11 @@ static pd_status read_tangent(pd_study *study, pd_error *error)
     }
     PD_TRY(pd_expect(list, PD_SEQUENCE, "[1, 0, 0, 0]", error));
     if (list->count != options->states)
-        return pd_bad_input(
-            error, list->place,
-            "the tangent has %zu numbers; give %zu, for the coordinates and then the momenta",
-            list->count, options->states);
+        return pd_bad_input(error, list->place, "the tangent has %zu numbers; give %zu, for the %s",
+                            list->count, options->states,
+                            study->model->dynamics.is_first_order
+                                ? "variables"
+                                : "coordinates and then the momenta");
     bool has_direction = false;
     for (size_t v = 0; v < options->states; v++) {
         PD_TRY(pd_read_real(list->children[v], &options->tangent[v], error));
@@ -156,10 +158,14 @@ static void warn_of_alignment(const pd_study *study, int indicator, const pd_lis
     if ((indicator == PD_SALI || indicator == PD_GALI) &&
         study->model->dynamics.has_velocity_forces)
         pd_notify(listener, PD_WARNING,
-                  "chaotic_if uses %s, but the model's forces depend on its velocities, and under "
+                  "chaotic_if uses %s, but the model %s, and under "
                   "damping %s falls to 0 on regular attractors too; remove chaotic_if, or make it "
                   "test lyapunov",
-                  pd_indicators[indicator].name, pd_indicators[indicator].name);
+                  pd_indicators[indicator].name,
+                  study->model->dynamics.is_first_order
+                      ? "is not Hamiltonian"
+                      : "has forces that depend on its velocities",
+                  pd_indicators[indicator].name);
 }
 
 static bool uses_indicator(const lyapunov_options *options, const pd_walk *walk,
@@ -214,16 +220,21 @@ static pd_status plan_vectors(pd_study *study, pd_error *error)
                                 "lyapunov, sali or megno",
                                 study->model->coordinate_count, info->name, MOST_WITH_ALL_VECTORS);
         const size_t needed = info->vectors ? info->vectors : options->directions;
+        if (needed > options->directions || value_count(options, options->chosen[i]) == 0)
+            return pd_bad_input(error, pd_field(study->root, "model")->place,
+                                "%s needs a state of at least two dimensions; use lyapunov",
+                                info->name);
         study->vectors.count = needed > study->vectors.count ? needed : study->vectors.count;
         study->vectors.keeps_triangle |= info->needs_triangle;
         study->vectors.keeps_megno |= options->chosen[i] == PD_MEGNO;
         study->sample_size += value_count(options, options->chosen[i]);
     }
-    double *basis = pd_arena_take(&study->arena, options->states * options->states, sizeof *basis);
+    const size_t n = (size_t)study->model->coordinate_count;
+    double *basis = pd_arena_take(&study->arena, 4 * n * n, sizeof *basis);
     if (!basis)
         return pd_out_of_memory(error);
     memcpy(basis, options->tangent, options->states * sizeof *basis);
-    pd_complete_basis(options->states / 2, basis);
+    pd_complete_basis(n, options->states, basis);
     study->vectors.start = basis;
     return PD_OK;
 }
@@ -282,7 +293,7 @@ static pd_status read_lyapunov(pd_study *study, pd_model *model, const pd_listen
                                pd_error *error)
 {
     const int n = model->coordinate_count;
-    if (model->dynamics.constraints.bilateral == n)
+    if (model->dynamics.constraints.bilateral == n && !model->dynamics.constraints.rolling)
         return pd_bad_input(error, pd_field(study->root, "model")->place,
                             "the constraints fix every coordinate, so no orbit has a neighbour");
     const pd_method *method = study->passes[0].integrator.method;
@@ -294,8 +305,9 @@ static pd_status read_lyapunov(pd_study *study, pd_model *model, const pd_listen
     lyapunov_options *options = study->options = pd_arena_take(&study->arena, 1, sizeof *options);
     if (!options)
         return pd_out_of_memory(error);
-    options->states = 2 * (size_t)n;
-    options->directions = options->states - 2 * (size_t)model->dynamics.constraints.bilateral;
+    options->states = pd_state_count(model);
+    options->directions = options->states - 2 * (size_t)model->dynamics.constraints.bilateral +
+                          (size_t)__builtin_popcountll(model->dynamics.constraints.rolling);
     PD_TRY(read_indicators(pd_field(study->root, "indicators"), options, error));
     PD_TRY(read_tangent(study, error));
     PD_TRY(pd_read_transient(study, error));
@@ -405,7 +417,7 @@ static void conclude(const pd_study *study, const double *const *rows, double *r
 const pd_study_type pd_lyapunov = {
     .name = "lyapunov",
     .keys = {"indicators", "tangent", "transient", "samples", "chaotic_if"},
-    .statistics = {"chaotic_fraction", "chaotic_fraction_error"},
+    .statistics = {"chaotic_fraction", "chaotic_fraction_error", "kaplan_yorke_dimension"},
     .statistics_need = {"chaotic"},
     .refuses_jacobian = true,
     .is_sensitive = true,

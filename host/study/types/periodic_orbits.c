@@ -20,6 +20,10 @@ enum { USUAL_MANIFOLD_POINTS = 400, MOST_MANIFOLD_POINTS = 100000 };
 static pd_status check_settings(const pd_study *study, pd_error *error)
 {
     const pd_entry *start = pd_field(study->root, "start_time");
+    if (study->model->dynamics.constraints.rolling)
+        return pd_bad_input(
+            error, pd_field(study->root, "model")->place,
+            "periodic orbits are not sought under constraints on rates; use 'study: poincare'");
     if (study->single)
         return pd_bad_input(error, pd_field(study->root, "precision")->place,
                             "Newton's method needs double precision; remove this");
@@ -82,7 +86,8 @@ static pd_status derive_equations(pd_study *study, pd_model *model, pd_orbit_pla
 {
     pd_graph *graph = &model->graph;
     const pd_dynamics *dynamics = &model->dynamics;
-    const size_t n = (size_t)dynamics->count, bilateral = (size_t)dynamics->constraints.bilateral;
+    const size_t n = (size_t)dynamics->count, bilateral = (size_t)dynamics->constraints.bilateral,
+                 size = pd_state_count(model);
     pd_node conditions[PD_MAX_CONDITIONS + 2 * PD_MAX_CONSTRAINTS], *next = conditions;
     if (plan->has_surface)
         *next++ = study->events[0].value;
@@ -92,19 +97,19 @@ static pd_status derive_equations(pd_study *study, pd_model *model, pd_orbit_pla
     pd_derive_constraint_rates(graph, dynamics, next + bilateral);
     plan->condition_count = (size_t)(next - conditions) + 2 * bilateral;
     plan->equation_count =
-        plan->condition_count * (1 + 2 * n) + 2 * n + (size_t)dynamics->constraints.count + 1;
+        plan->condition_count * (1 + size) + size + (size_t)dynamics->constraints.count + 1;
     pd_node *root = plan->equations =
         pd_arena_take(&study->arena, plan->equation_count, sizeof *root);
     if (!root)
         return pd_out_of_memory(error);
-    for (size_t i = 0; i < plan->condition_count; i++, root += 1 + 2 * n) {
+    for (size_t i = 0; i < plan->condition_count; i++, root += 1 + size) {
         root[0] = conditions[i];
         pd_partials(graph, conditions[i], PD_COORDINATE, (int)n, root + 1);
-        pd_partials(graph, conditions[i], PD_MOMENTUM, (int)n, root + 1 + n);
+        pd_partials(graph, conditions[i], PD_MOMENTUM, (int)(size - n), root + 1 + n);
     }
     memcpy(root, dynamics->physical.dq, n * sizeof *root);
-    memcpy(root + n, dynamics->physical.dp, n * sizeof *root);
-    memcpy(root + 2 * n, dynamics->constraints.value,
+    memcpy(root + n, dynamics->physical.dp, (size - n) * sizeof *root);
+    memcpy(root + size, dynamics->constraints.value,
            (size_t)dynamics->constraints.count * sizeof *root);
     plan->equations[plan->equation_count - 1] = dynamics->energy;
     return PD_OK;
@@ -168,7 +173,8 @@ static pd_status read_orbit_plan(pd_study *study, pd_model *model, const pd_list
     PD_TRY(pd_read_section(study, model, keys, listener, error));
     for (size_t i = 0; i < 2; i++)
         if (pd_scope_find(&model->at_start, plan->section.axes[i]) >=
-            pd_quantity_of(model, PD_RATE, 0))
+                pd_quantity_of(model, PD_RATE, 0) &&
+            pd_state_count(model) > 1)
             return pd_bad_input(
                 error, pd_field(pd_field(study->root, "section"), "plot")->place,
                 "orbits are drawn by their coordinates and momenta; choose two of those");

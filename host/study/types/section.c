@@ -16,13 +16,14 @@
 enum { UP, DOWN, BOTH };
 static const char *const directions[] = {"up", "down", "both", NULL};
 
-/* The first k for which the surface depends on neither q_k nor p_k, or else the last k. */
-static int free_coordinate(pd_model *model, pd_node surface)
+/* The first k from `first` on for which the surface depends on neither q_k nor p_k, or else the
+ * last k. */
+static int free_coordinate(pd_model *model, pd_node surface, int first)
 {
     pd_node by_q[PD_MAX_COORDINATES], by_p[PD_MAX_COORDINATES];
     pd_partials(&model->graph, surface, PD_COORDINATE, model->coordinate_count, by_q);
     pd_partials(&model->graph, surface, PD_MOMENTUM, model->coordinate_count, by_p);
-    int k = 0;
+    int k = first;
     while (k + 1 < model->coordinate_count && (by_q[k] != PD_ZERO || by_p[k] != PD_ZERO))
         k++;
     return k;
@@ -102,9 +103,16 @@ static const char *variable_to_plot(pd_study *study, const char *name)
 static pd_status read_axes(pd_study *study, pd_model *model, const pd_entry *plot, pd_error *error)
 {
     pd_section *options = study->options;
-    const int k = study->event_count ? free_coordinate(model, study->events[0].value) : 0;
+    const int k = study->event_count ? free_coordinate(model, study->events[0].value, 0) : 0;
     options->axes[0] = pd_name_of(model, PD_COORDINATE, k);
     options->axes[1] = pd_name_of(model, PD_MOMENTUM, k);
+    if (model->dynamics.is_first_order) { /* the next such variable, or else any other */
+        const int n = model->coordinate_count;
+        const int next =
+            study->event_count ? free_coordinate(model, study->events[0].value, k + 1) : 1;
+        options->axes[1] =
+            n > 1 ? pd_name_of(model, PD_COORDINATE, next % n) : pd_name_of(model, PD_RATE, k);
+    }
     PD_TRY(pd_expect(plot, PD_SEQUENCE, "[q2, p2]", error));
     if (plot && plot->count != 2)
         return pd_bad_input(error, plot->place, "'plot' takes two names, such as [%s, %s]",

@@ -35,7 +35,8 @@ static void plan_samples(pd_study *study, pd_model *model)
 {
     for (pd_input_kind kind = PD_COORDINATE; kind <= PD_RATE; kind++)
         pd_sample_state(study, model, kind, 0);
-    add_output(study, "energy", "energy", model->dynamics.energy);
+    add_output(study, model->at_start.names[pd_energy_quantity(model)], "energy",
+               model->dynamics.energy);
     if (model->has_trace) {
         add_output(study, "trace_x", "x of the traced point", model->trace[0]);
         add_output(study, "trace_y", "y of the traced point", model->trace[1]);
