@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "analysis/studies/basins/entropy.h"
 #include "analysis/studies/event_time/exits.h"
 #include "analysis/studies/measure/recorded.h"
 #include "input/fields.h"
@@ -102,6 +103,8 @@ pd_status pd_analysis_summarise(const pd_analysis *analysis, pd_result *result, 
         status = pd_summarise_recorded(&summary, error);
     if (status == PD_OK)
         status = pd_summarise_exits(&summary, error);
+    if (status == PD_OK)
+        status = pd_summarise_basin_entropy(&summary, error);
     if (status == PD_OK)
         status = pd_summary_end(&summary, error);
     pd_json_finish(summary.json, json);

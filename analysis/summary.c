@@ -8,6 +8,38 @@
 
 enum { SUMMARY_VERSION = 1, PROSE_DIGITS = 4, COUNT_DIGITS = 12 };
 
+static json_object *append_object(json_object *list)
+{
+    json_object *object = list ? json_object_new_object() : NULL;
+    if (object)
+        json_object_array_add(list, object);
+    return object;
+}
+
+void pd_summary_add_table(pd_summary *summary, const char *key, const char *dimension,
+                          const char *prefix)
+{
+    pd_result *result = summary->result;
+    const int along = pd_result_find_dimension(result, dimension);
+    json_object *list = pd_json_set(summary->json, key, json_object_new_array());
+    for (size_t i = 0; along >= 0 && i < result->dimensions[along].length; i++) {
+        json_object *entry = append_object(list);
+        for (pd_variable *at = result->variables; at < result->variables + result->variable_count;
+             at++) {
+            if (at->rank != 1 || at->dimensions[0] != along || at->type == PD_AS_TEXT)
+                continue;
+            const char *name =
+                at->name + (strncmp(at->name, prefix, strlen(prefix)) == 0 ? strlen(prefix) : 0);
+            if (at->code_count > 0)
+                pd_json_set_text(entry, name,
+                                 pd_code(at, i) < at->code_count ? at->code_names[pd_code(at, i)]
+                                                                 : "unknown");
+            else
+                pd_json_set_number(entry, name, pd_value(at, i));
+        }
+    }
+}
+
 pd_summary pd_summary_section(const pd_summary *summary, const char *key)
 {
     return (pd_summary){summary->result, pd_json_set(summary->json, key, json_object_new_object()),

@@ -32,6 +32,10 @@ void pd_summary_add_estimate(pd_summary *summary, const char *key, pd_estimate e
 pd_status pd_summary_add_quantiles(pd_summary *summary, const char *key, pd_series series,
                                    pd_spread *spread, pd_error *error);
 
+/* Adds an object for each position along the `dimension`, with every variable that is over that
+ * alone. Their names lose any `prefix`. */
+void pd_summary_add_table(pd_summary *summary, const char *key, const char *dimension,
+                          const char *prefix);
 /* Adds an empty object under `key`, and returns a summary whose keys go into that object. */
 pd_summary pd_summary_section(const pd_summary *summary, const char *key);
 

@@ -29,6 +29,25 @@ enum { PD_ROW_SLOT = PD_ROW_FAILURE };
 /* A flip or escape study's own numbers. The last two are there only when it verifies. */
 enum { PD_ROW_EVENT_TIME = PD_ROW_HEAD, PD_ROW_EVENT_CODE, PD_ROW_TIME_ERROR, PD_ROW_FINAL_STATE };
 
+/* A basins study's own numbers, for pool/settling.h. Scales and ranges come in pairs, for q and for
+ * p. The states follow, each as long as the report's outputs. */
+enum {
+    PD_ROW_SETTLING_TIME = PD_ROW_HEAD, /* NaN unless the member has settled */
+    PD_ROW_SCALES,
+    PD_ROW_RANGES = PD_ROW_SCALES + 2, /* the farthest from the start */
+    PD_ROW_LOOKS_AT_REST = PD_ROW_RANGES + 2,
+    PD_ROW_REST_SINCE,
+    PD_ROW_RETURNS,
+    PD_ROW_SINCE_ANCHOR, /* in returns */
+    PD_ROW_CYCLE,        /* the returns in the period that is being watched, or 0 */
+    PD_ROW_CYCLE_SINCE,
+    PD_ROW_KEPT_STATES
+};
+/* The last two are there only if the model has returns. The latest returns are kept in a ring, each
+ * as its time and its state. */
+enum { PD_LATEST_STATE, PD_REST_ANCHOR, PD_CYCLE_ANCHOR, PD_KEPT_RETURNS };
+enum { PD_LONGEST_CYCLE = 128 }; /* in returns */
+
 /* A trajectory's own numbers are these two lists, each a count followed by its entries. */
 enum { PD_IMPACTS, PD_RELEASES, PD_MAX_LISTS };
 /* An entry of either list. An impact's state is q, and dq/dt before and after the impact. */
@@ -52,7 +71,8 @@ typedef enum {
     PD_RECORD_STATES,    /* a sample is the outputs, the energy's error, then gaps and forces */
     PD_RECORD_CROSSINGS, /* a sample is the time, then the outputs */
     PD_RECORD_REPORTS,   /* reports are kept whole, and the host makes a sample of each */
-    PD_RECORD_END        /* the only report is the last, and gives nothing but the observables */
+    PD_RECORD_END,       /* the only report is the last, and gives nothing but the observables */
+    PD_RECORD_SETTLING   /* each report is a test of whether the member has settled */
 } pd_recording;
 
 enum { PD_MAX_EVENTS = 32 };
@@ -66,13 +86,20 @@ typedef struct pd_row_plan {
     unsigned initial_state_at; /* 0 if the row has none */
     int first_exit;            /* the events from this one on, counted from 0, are exits */
     int direction; /* of the crossings that count, by the elapsed time: +1, -1, or 0 for both */
+    unsigned kept_returns, wrapped; /* in a basins study; the second is a set of angles */
     unsigned list_capacity;
     unsigned list_at[PD_MAX_LISTS];
     int event_codes[PD_MAX_EVENTS];
 } pd_row_plan;
 
-/* The study's duration and `transient`; the elapsed time at which t = 0, which may be negative; and
- * then each sample's elapsed time if all members share it. */
-enum { PD_TIME_LIMIT, PD_TIME_OF_TRANSIENT, PD_TIME_OF_ORIGIN, PD_TIME_OF_SAMPLES };
+/* The study's duration and `transient`; the elapsed time at which t = 0, which may be negative; a
+ * basins study's `settle`; and then each sample's elapsed time if all members share it. */
+enum {
+    PD_TIME_LIMIT,
+    PD_TIME_OF_TRANSIENT,
+    PD_TIME_OF_ORIGIN,
+    PD_SETTLING_TOLERANCE,
+    PD_TIME_OF_SAMPLES
+};
 
 #endif

@@ -24,10 +24,11 @@ LAYERS = {
     "host/backend": ["host/base", "kernels"],
     "host/engine": ["host/study", "host/backend"],
     "host/orbits": ["host/engine"],
+    "host/basins": ["host/engine"],
     "host/store": ["host/engine"],
     "host/cluster": ["host/store"],
     "analysis": ["host/model", "host/result"],
-    "host/api": ["host/cluster", "host/orbits", "analysis"],
+    "host/api": ["host/cluster", "host/orbits", "host/basins", "analysis"],
     "host/cli": ["host/base"],
 }
 

@@ -108,12 +108,14 @@ typedef struct {
     const pd_result *result;
     pd_cell_colours cells;
     size_t columns, rows, index;
+    const pd_figure *overlay; /* whose `paint` goes over the cells; may be NULL */
 } grid_frame;
 
 static grid_frame first_frame(const pd_result *result, pd_cell_colours cells)
 {
-    return (grid_frame){result, cells, result->axes[0]->count,
-                        result->axis_count > 1 ? result->axes[1]->count : 1, 0};
+    return (grid_frame){
+        result, cells, result->axes[0]->count, result->axis_count > 1 ? result->axes[1]->count : 1,
+        0,      NULL};
 }
 
 static void select_frame(void *shown, size_t frame, pd_figure *figure)
@@ -142,8 +144,11 @@ static pd_raster raster_of(const grid_frame *shown)
 
 static void paint_frame(const void *context, const pd_panel *panel)
 {
-    const pd_raster raster = raster_of(context);
+    const grid_frame *frame = context;
+    const pd_raster raster = raster_of(frame);
     pd_canvas_paint(panel->canvas, panel->box, &raster);
+    if (frame->overlay)
+        frame->overlay->paint(frame->overlay->context, panel);
 }
 
 void pd_map_paint_strip(const pd_plot_context *plot, pd_cell_colours cells, const pd_panel *panel)
@@ -181,6 +186,7 @@ pd_status pd_map_draw(pd_plot_context *plot, const char *name, const pd_figure *
 {
     const size_t axis_count = plot->result->axis_count;
     grid_frame shown = first_frame(plot->result, cells);
+    shown.overlay = figure->paint ? figure : NULL;
     const pd_raster raster = raster_of(&shown);
     const pd_axis y =
         axis_count > 1 ? pd_map_axis(plot, 1) : (pd_axis){.unit = "", .spacing = PD_NO_TICKS};

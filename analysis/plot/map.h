@@ -17,9 +17,9 @@ pd_axis pd_map_axis(const pd_plot_context *plot, size_t index);
 /* Fills the panel with the cells of a grid that has one axis. */
 void pd_map_paint_strip(const pd_plot_context *plot, pd_cell_colours cells, const pd_panel *panel);
 
-/* Draws a map. Only the titles, caption, bar and legend of `figure` are used. One axis gives a
- * strip, NAME.png. Two give NAME.png and NAME.raw.png. More give that pair for each frame, from
- * NAME.000.png on. */
+/* Draws a map. Only the titles, caption, bar and legend of `figure` are used, and any `paint`, over
+ * the cells. One axis gives a strip, NAME.png. Two give NAME.png and NAME.raw.png. More give that
+ * pair for each frame, from NAME.000.png on. */
 pd_status pd_map_draw(pd_plot_context *plot, const char *name, const pd_figure *figure,
                       pd_cell_colours cells, pd_error *error);
 

@@ -21,9 +21,9 @@ typedef struct {
     size_t all, uncertain[PD_NESTED_SETS];
 } pair_counts;
 
-static size_t count_distances(const pd_plane *plane)
+size_t pd_count_distances(size_t columns, size_t rows)
 {
-    const size_t side = plane->columns < plane->rows ? plane->columns : plane->rows;
+    const size_t side = pd_least(columns, rows);
     size_t count = 0;
     while (count < PD_MOST_DISTANCES && (size_t)SIDE_IN_DISTANCES << count <= side)
         count++;
@@ -119,15 +119,14 @@ static pd_status count_strip(void *context, size_t strip, unsigned thread, pd_er
 /* Fits log f against log e. All fractions come from the same cells, so the fit's standard error
  * would be too small. The error reported is that of the mean slope between neighbouring distances,
  * which also grows if the curve is no power law. */
-static pd_boundary describe_boundary(const pair_counts *pairs, size_t distance_count, size_t set)
+pd_boundary pd_fit_boundary(const size_t *all, const size_t *uncertain, size_t distance_count)
 {
     pd_boundary boundary = {.distance_count = distance_count, .exponent = {NAN, NAN}};
     bool is_measurable = distance_count >= LEAST_DISTANCES;
     pd_fit line = {0}, slopes = {0};
     for (size_t i = 0; i < distance_count; i++) {
-        const size_t uncertain = pairs[i].uncertain[set];
-        boundary.fractions[i] = (double)uncertain / (double)pairs[i].all;
-        is_measurable &= uncertain >= LEAST_UNCERTAIN;
+        boundary.fractions[i] = (double)uncertain[i] / (double)all[i];
+        is_measurable &= uncertain[i] >= LEAST_UNCERTAIN;
         pd_fit_add(&line, (double)i, log2(boundary.fractions[i]));
         if (i > 0)
             pd_fit_add(&slopes, 0, log2(boundary.fractions[i] / boundary.fractions[i - 1]));
@@ -139,7 +138,7 @@ static pd_boundary describe_boundary(const pair_counts *pairs, size_t distance_c
 
 pd_status pd_measure_boundaries(const pd_plane *plane, pd_boundary *boundaries, pd_error *error)
 {
-    pair_counter self = {plane, count_distances(plane),
+    pair_counter self = {plane, pd_count_distances(plane->columns, plane->rows),
                          calloc(pd_thread_count(), sizeof *self.pairs)};
     if (!self.pairs)
         return pd_out_of_memory(error);
@@ -147,8 +146,14 @@ pd_status pd_measure_boundaries(const pd_plane *plane, pd_boundary *boundaries, 
     const pd_status status = pd_parallel_for(strips, count_strip, &self, error);
     for (unsigned thread = 1; thread < pd_thread_count(); thread++)
         pd_add_counts(self.pairs[0], self.pairs[thread], sizeof *self.pairs);
-    for (size_t set = 0; set < PD_NESTED_SETS; set++)
-        boundaries[set] = describe_boundary(self.pairs[0], self.distance_count, set);
+    for (size_t set = 0; set < PD_NESTED_SETS; set++) {
+        size_t all[PD_MOST_DISTANCES], uncertain[PD_MOST_DISTANCES];
+        for (size_t i = 0; i < PD_MOST_DISTANCES; i++) {
+            all[i] = self.pairs[0][i].all;
+            uncertain[i] = self.pairs[0][i].uncertain[set];
+        }
+        boundaries[set] = pd_fit_boundary(all, uncertain, self.distance_count);
+    }
     free(self.pairs);
     return status;
 }

@@ -29,6 +29,11 @@ typedef struct {
     pd_estimate exponent; /* NaN if the plane is too small or the boundary too short */
 } pd_boundary;
 
+/* How many of the distances a plane of that size allows. */
+size_t pd_count_distances(size_t columns, size_t rows);
+/* From the numbers of pairs at each distance: all of them, and the uncertain ones. */
+pd_boundary pd_fit_boundary(const size_t *all, const size_t *uncertain, size_t distance_count);
+
 /* `boundaries` receives PD_NESTED_SETS elements, one for each set. */
 pd_status pd_measure_boundaries(const pd_plane *plane, pd_boundary *boundaries, pd_error *error);
 

@@ -60,3 +60,10 @@ pd_estimate pd_fit_mean(const pd_fit *fit)
     return (pd_estimate){count > 0 ? fit->y : NAN,
                          count > 1 ? sqrt(fit->yy / (count - 1) / count) : NAN};
 }
+
+pd_estimate pd_binomial_share(double k, double n)
+{
+    if (n == 0)
+        return (pd_estimate){NAN, NAN};
+    return (pd_estimate){k / n, sqrt((k + 1) * (n - k + 1) / (n + 3)) / (n + 2)};
+}

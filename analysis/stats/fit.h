@@ -30,4 +30,8 @@ pd_estimate pd_fit_slope(const pd_fit *fit);
 /* The mean of y, with its standard error. */
 pd_estimate pd_fit_mean(const pd_fit *fit);
 
+/* The share k / n. Its error is the standard deviation of the posterior under a uniform prior,
+ * Beta(k + 1, n - k + 1), which unlike sqrt(f (1 - f) / n) does not vanish when all agree. */
+pd_estimate pd_binomial_share(double k, double n);
+
 #endif

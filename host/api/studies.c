@@ -5,7 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/studies/basins/entropy.h"
 #include "analysis/studies/measure/recorded.h"
+#include "basins/basins.h"
 #include "input/fields.h"
 #include "orbits/orbits.h"
 #include "result/netcdf.h"
@@ -13,16 +15,17 @@
 #include "study/type.h"
 
 extern const pd_study_type pd_flip_time, pd_escape_time, pd_lyapunov, pd_energy, pd_poincare,
-    pd_trajectory, pd_measure, pd_periodic_orbits;
+    pd_trajectory, pd_measure, pd_periodic_orbits, pd_basins;
 extern const pd_analysis pd_flip_time_analysis, pd_escape_time_analysis, pd_lyapunov_analysis,
     pd_energy_analysis, pd_poincare_analysis, pd_trajectory_analysis, pd_measure_analysis,
-    pd_periodic_orbits_analysis;
+    pd_periodic_orbits_analysis, pd_basins_analysis;
 
 static const pd_study_row studies[PD_MOST_STUDY_TYPES + 1] = {
     {&pd_flip_time, &pd_flip_time_analysis}, {&pd_escape_time, &pd_escape_time_analysis},
     {&pd_lyapunov, &pd_lyapunov_analysis},   {&pd_energy, &pd_energy_analysis},
     {&pd_poincare, &pd_poincare_analysis},   {&pd_trajectory, &pd_trajectory_analysis},
     {&pd_measure, &pd_measure_analysis},     {&pd_periodic_orbits, &pd_periodic_orbits_analysis},
+    {&pd_basins, &pd_basins_analysis},
 };
 
 const pd_analysis *pd_analysis_of(const char *study_type)
@@ -120,9 +123,12 @@ pd_status pd_derive_statistics(const pd_study *study, const pd_run_options *opti
 {
     if (study && study->type->finds_orbits)
         PD_TRY(pd_find_orbits(study, options, result, error));
+    if (study && study->type->finds_attractors)
+        PD_TRY(pd_find_attractors(study, options, result, error));
     const pd_analysis *analysis = pd_analysis_of(result->study_type);
     if (analysis && analysis->derive)
         PD_TRY(analysis->derive(result, error));
+    PD_TRY(pd_derive_basin_entropy(result, error));
     return pd_result_check(result, error);
 }
 

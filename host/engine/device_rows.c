@@ -41,6 +41,8 @@ void pd_write_row_plan(const pd_device_rows *layout, size_t tile_size, pd_text *
                             study->ensemble.shell ? (unsigned)pd_initial_state_at(study) : 0,
                         .first_exit = (int)pd_first_exit(study),
                         .direction = study->is_backward ? -study->direction : study->direction,
+                        .kept_returns = (unsigned)study->settling.kept_returns,
+                        .wrapped = study->settling.wrapped,
                         .list_capacity = (unsigned)study->lists[0].capacity};
     for (size_t i = 0; i < study->list_count; i++)
         plan.list_at[i] = (unsigned)study->lists[i].count_at;
@@ -50,6 +52,7 @@ void pd_write_row_plan(const pd_device_rows *layout, size_t tile_size, pd_text *
     add_number(layout, study->time, bytes);
     add_number(layout, study->transient, bytes);
     add_number(layout, pd_elapsed_at(study, 0), bytes);
+    add_number(layout, study->settling.tolerance, bytes);
     for (uint64_t i = 0; study->has_sample_times && i < study->sample_count; i++)
         add_number(layout, pd_sample_time(study, i), bytes);
 }

@@ -136,12 +136,14 @@ static void set_label(pd_variable *variable, size_t index, const char *label)
 }
 
 /* Variables may share a numbering, which the first of them defines. */
-static int dimension_of(schema *s, const pd_numbering *numbering)
+static int dimension_of(schema *s, const pd_numbering *numbering, bool is_temporary)
 {
     int dimension = pd_result_find_dimension(s->result, numbering->name);
     if (dimension >= 0)
         return dimension;
     dimension = pd_result_add_dimension(s->result, numbering->name, numbering->count);
+    if (is_temporary)
+        return dimension;
     pd_variable *coordinate =
         add_along(s, dimension,
                   (pd_variable){numbering->name, numbering->description,
@@ -154,10 +156,16 @@ static int dimension_of(schema *s, const pd_numbering *numbering)
     return dimension;
 }
 
+static pd_retention retention_of(const pd_study *study, const char *name,
+                                 const pd_variable_plan *plan)
+{
+    return plan->is_temporary ? PD_FOR_STATISTICS : pd_retention_of(study, name);
+}
+
 static void add_column(schema *s, pd_variable variable, const pd_variable_plan *plan)
 {
-    const pd_retention retention = pd_retention_of(s->study, variable.name);
-    if (retention != PD_STORED)
+    const pd_retention retention = retention_of(s->study, variable.name, plan);
+    if (retention != PD_STORED && !plan->is_temporary)
         pd_text_add_word(&s->omitted, variable.name);
     if (retention == PD_DISCARDED)
         return;
@@ -169,9 +177,9 @@ static void add_column(schema *s, pd_variable variable, const pd_variable_plan *
     if (plan->per_sample)
         variable.dimensions[variable.rank++] = s->sample_dimension;
     if (plan->outer.name)
-        variable.dimensions[variable.rank++] = dimension_of(s, &plan->outer);
+        variable.dimensions[variable.rank++] = dimension_of(s, &plan->outer, false);
     if (plan->inner.name)
-        variable.dimensions[variable.rank++] = dimension_of(s, &plan->inner);
+        variable.dimensions[variable.rank++] = dimension_of(s, &plan->inner, plan->is_temporary);
     if (plan->list)
         variable.dimensions[variable.rank++] = s->list_dimensions[plan->list - s->study->lists];
     s->columns->at[s->columns->count++] =
@@ -280,9 +288,10 @@ void pd_result_init_for(pd_result *result, const pd_study *study)
 {
     enum { COORDINATES_AND_STATISTICS = 64 };
     const size_t of_orbits = 5 * study->model->at_start.count + study->recorded_on_orbits;
-    pd_result_init(result, PD_ROW_HEAD + study->ensemble.varied_count + study->variable_count +
-                               COORDINATES_AND_STATISTICS +
-                               (study->type->finds_orbits ? of_orbits : 0));
+    pd_result_init(
+        result, PD_ROW_HEAD + study->ensemble.varied_count + study->variable_count +
+                    COORDINATES_AND_STATISTICS +
+                    (study->type->finds_orbits || study->type->finds_attractors ? of_orbits : 0));
 }
 
 void pd_describe_result(const pd_study *study, size_t samples, const size_t *list_lengths,
@@ -322,7 +331,7 @@ static size_t bytes_per_member(const pd_study *study, const pd_variable_plan *pl
 {
     size_t bytes = 0;
     for (const pd_variable_plan *plan = plans; plan < plans + count; plan++)
-        if (pd_retention_of(study, plan->name) >= least)
+        if (retention_of(study, plan->name, plan) >= least)
             bytes += (plan->per_pass ? study->pass_count : 1) * pd_value_bytes(plan->storage) *
                      pd_values_per_member(study, plan);
     return bytes;

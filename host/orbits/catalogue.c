@@ -84,7 +84,7 @@ static pd_status prepare_guesses(cataloguer *c, guess_batch *batch, pd_error *er
     if (listed > 0 && !c->map.search)
         PD_TRY(pd_flow_open(&c->map, search, PD_RETURN_MAP, starts[0], batch->count, error));
     if (listed > 0)
-        PD_TRY(pd_flow_run(&c->map, starts, listed, error));
+        PD_TRY(pd_batch_run(&c->map.batch, starts, listed, error));
     for (size_t i = 0, start = 0; i < batch->count; i++) {
         pd_orbit *orbit = &batch->problems[i].orbit;
         if (!orbit->quantities || !pd_take_return(&c->map, start++, orbit))

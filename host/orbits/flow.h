@@ -1,9 +1,8 @@
-/* Integrates batches of starts. Each batch is the list of an ordinary study, which has the model,
- * the integrator and the exits of the periodic-orbit study. */
+/* The batches of starts that the search for periodic orbits integrates. */
 #ifndef PD_ORBITS_FLOW_H
 #define PD_ORBITS_FLOW_H
 
-#include "backend/devices.h"
+#include "engine/batch.h"
 #include "orbits/search.h"
 #include "study/layout.h"
 
@@ -19,10 +18,8 @@ typedef enum {
 /* Initialise to {0}. */
 typedef struct {
     const pd_orbit_search *search;
-    pd_study *study; /* its `time` and its `sample_count` may be changed between batches */
-    pd_device_set devices;
+    pd_batch batch;
     pd_tape *parameters;
-    double *rows; /* of the latest batch */
 } pd_flow;
 
 /* `example` has the quantities of a valid start. `members` is the size of a usual batch, by which
@@ -34,18 +31,15 @@ void pd_flow_close(pd_flow *flow);
 /* Updates the parameters that the study defines in terms of the followed one. */
 void pd_update_parameters(const pd_flow *flow, double *quantities);
 
-/* Integrates from each of `count` arrays of quantities. */
-pd_status pd_flow_run(pd_flow *flow, const double *const *starts, size_t count, pd_error *error);
-
 static inline const double *pd_flow_row(const pd_flow *flow, size_t start)
 {
-    return flow->rows + start * pd_row_size(flow->study);
+    return flow->batch.rows + start * pd_row_size(flow->batch.study);
 }
 
 /* The time, q and p at one of a start's crossings. They are NaN if it did not get that far. */
 static inline const double *pd_flow_crossing(const pd_flow *flow, size_t start, uint64_t crossing)
 {
-    return pd_flow_row(flow, start) + pd_sample_at(flow->study, crossing);
+    return pd_flow_row(flow, start) + pd_sample_at(flow->batch.study, crossing);
 }
 
 #endif

@@ -50,7 +50,7 @@ static bool find_direction(const tracer *t, const pd_orbit *orbit, double *direc
 static pd_status keep_crossings(tracer *t, size_t number, size_t starts, pd_error *error)
 {
     for (size_t i = 0; i < starts; i++)
-        for (uint64_t j = 0; j < t->flow.study->sample_count; j++) {
+        for (uint64_t j = 0; j < t->flow.batch.study->sample_count; j++) {
             const double *crossing = pd_flow_crossing(&t->flow, i, j);
             if (isnan(*crossing))
                 break;
@@ -80,7 +80,7 @@ static pd_status trace_orbit(tracer *t, const pd_orbit *orbit, size_t number, pd
         PD_TRY(pd_flow_open(&t->flow, search,
                             t->is_stable ? PD_EARLIER_CROSSINGS : PD_LATER_CROSSINGS,
                             orbit->quantities, count, error));
-    pd_study *study = t->flow.study;
+    pd_study *study = t->flow.batch.study;
     const double crossings =
         SPARE_CROSSINGS * (double)plan->returns * ceil(plan->manifold_time / orbit->period);
     study->sample_count =
@@ -102,7 +102,7 @@ static pd_status trace_orbit(tracer *t, const pd_orbit *orbit, size_t number, pd
             if (pd_project_start(search, seed))
                 starts[listed++] = seed->quantities;
         }
-        PD_TRY(pd_flow_run(&t->flow, starts, listed, error));
+        PD_TRY(pd_batch_run(&t->flow.batch, starts, listed, error));
         PD_TRY(keep_crossings(t, number, listed, error));
     }
     return PD_OK;

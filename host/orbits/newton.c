@@ -92,7 +92,7 @@ bool pd_take_return(const pd_flow *map, size_t start, pd_orbit *orbit)
     for (uint64_t i = 0; i < search->plan->returns; i++)
         memcpy(orbit->crossings + i * size, pd_flow_crossing(map, start, i) + 1,
                size * sizeof(double));
-    memcpy(orbit->monodromy, pd_flow_row(map, start) + pd_jacobian_at(map->study),
+    memcpy(orbit->monodromy, pd_flow_row(map, start) + pd_jacobian_at(map->batch.study),
            size * size * sizeof(double));
     orbit->residual = pd_scaled_distance(search, &(pd_orbit){.scale = {1, 1}},
                                          end_of(search, orbit), pd_state_of(search, orbit));
@@ -307,7 +307,7 @@ static pd_status iterate(pd_flow *map, pd_orbit_problem *problems, size_t count,
         const size_t listed = list_trials(map, problems, iterations, count, starts);
         if (listed == 0)
             break;
-        PD_TRY(pd_flow_run(map, starts, listed, error));
+        PD_TRY(pd_batch_run(&map->batch, starts, listed, error));
         for (size_t i = 0; i < count; i++)
             if (problems[i].outcome == PD_UNSOLVED)
                 judge_trial(map, &problems[i], &iterations[i]);

@@ -167,7 +167,7 @@ static pd_status store_paths(const variable_group *orbits, const pd_catalogue *c
     if (catalogue->count == 0)
         return PD_OK;
     PD_TRY(pd_flow_open(flow, search, PD_PATHS, catalogue->orbits->quantities, 1, error));
-    pd_study *study = flow->study;
+    pd_study *study = flow->batch.study;
     const size_t count = search->size + study->recorded_count;
     paths.prefix = "";
     for (size_t j = 0; j < count; j++) {
@@ -179,10 +179,12 @@ static pd_status store_paths(const variable_group *orbits, const pd_catalogue *c
     }
     for (size_t i = 0; i < catalogue->count; i++) {
         study->time = catalogue->orbits[i].period;
-        PD_TRY(pd_flow_run(flow, &(const double *){catalogue->orbits[i].quantities}, 1, error));
+        PD_TRY(pd_batch_run(&flow->batch, &(const double *){catalogue->orbits[i].quantities}, 1,
+                            error));
         for (size_t j = 0; j < count; j++)
             for (size_t each = plans[j]->per_sample ? PD_PATH_SAMPLES : 1, k = 0; k < each; k++)
-                set(variables[j], i * each + k, flow->rows[plans[j]->at + k * study->sample_size]);
+                set(variables[j], i * each + k,
+                    flow->batch.rows[plans[j]->at + k * study->sample_size]);
     }
     return PD_OK;
 }

@@ -1,8 +1,11 @@
 /* Turns a study's exits into events, and plans the variables that tell which was taken and when. */
 #include "study/exits.h"
 
+#include <string.h>
+
 #include "input/fields.h"
 #include "study/types/events.h"
+#include "symbolic/constant.h"
 
 pd_status pd_count_exits(pd_study *study, pd_error *error)
 {
@@ -94,4 +97,21 @@ void pd_print_exits(const pd_study *study, pd_text *text)
     pd_text_add(text, "exits: ");
     pd_document_print(pd_field(study->root, "exits"), text);
     pd_text_add(text, "\n");
+}
+
+pd_status pd_read_box(pd_study *study, pd_error *error)
+{
+    enum { MOST_BOX = 1024 };
+    uint64_t box = 0;
+    PD_TRY(pd_read_whole(pd_field(study->root, "box"), 2, MOST_BOX, &box, error));
+    if (box > 0)
+        pd_plan_attribute(study, (pd_attribute_plan){"box", .number = (double)box});
+    return PD_OK;
+}
+
+void pd_print_box(const pd_study *study, pd_text *text)
+{
+    for (size_t i = 0; i < study->attribute_count; i++)
+        if (strcmp(study->attributes[i].name, "box") == 0)
+            pd_text_print(text, "box: %s\n", pd_number(study->attributes[i].number).text);
 }

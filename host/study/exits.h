@@ -16,4 +16,8 @@ pd_status pd_append_exits(pd_study *study, pd_model *model, pd_error *error);
 /* Prints the key, if there are exits. */
 void pd_print_exits(const pd_study *study, pd_text *text);
 
+/* `box`: the side of the boxes for the basin entropy, which is only printed if it is given. */
+pd_status pd_read_box(pd_study *study, pd_error *error);
+void pd_print_box(const pd_study *study, pd_text *text);
+
 #endif

@@ -132,7 +132,7 @@ static bool keeps_volume(pd_model *model, const pd_node *values)
         divergence = pd_add(&model->graph, divergence, slopes[k]);
     }
     pd_substitute(&model->graph, &divergence, 1, PD_QUANTITY, values);
-    return pd_cancels(&model->graph, divergence);
+    return pd_cancels(&model->graph, divergence, PD_CANCELLED);
 }
 
 static bool keeps_energy(pd_model *model, const pd_node *values)
@@ -148,7 +148,7 @@ static bool keeps_energy(pd_model *model, const pd_node *values)
     for (int r = constraints->bilateral; r < constraints->count; r++)
         losses[count++] = pd_sub(&model->graph, constraints->restitution[r], PD_ONE);
     pd_substitute(&model->graph, losses, count, PD_QUANTITY, values);
-    while (count > 0 && pd_cancels(&model->graph, losses[count - 1]))
+    while (count > 0 && pd_cancels(&model->graph, losses[count - 1], PD_CANCELLED))
         count--;
     return count == 0;
 }

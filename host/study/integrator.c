@@ -291,14 +291,17 @@ static bool wants_round_off(const pd_integrator *integrator, const pd_model *mod
 
 /* Under forces or impacts a symplectic method does not keep the energy's error bounded, and with
  * constraints or contacts an explicit one is the faster. It gets the mechanisms whose study asks
- * for speed, by a looser tolerance than the default, and leaves the method and its order open. */
+ * for speed, by a looser tolerance than the default, and every search for attractors, unless the
+ * study names a method or an order. */
 static bool prefers_adaptive(const pd_entry *section, const pd_requirements *requirements,
                              const pd_integrator *integrator)
 {
     const pd_dynamics *dynamics = &requirements->model->dynamics;
-    return integrator->may_change_method && !pd_field(section, "order") &&
-           dynamics->constraints.count > 0 && !dynamics->is_conservative &&
-           integrator->tolerance > tolerances_of(integrator)->usual_with_constraints;
+    if (!integrator->may_change_method || pd_field(section, "order"))
+        return false;
+    return requirements->seeks_attractors ||
+           (dynamics->constraints.count > 0 && !dynamics->is_conservative &&
+            integrator->tolerance > tolerances_of(integrator)->usual_with_constraints);
 }
 
 pd_integrator pd_integrator_as_version_1(const pd_integrator *integrator, const pd_model *model)

@@ -67,6 +67,7 @@ typedef struct {
     bool is_sensitive;    /* the results magnify errors, so the default tolerance is tighter */
     bool keeps_method;    /* no member may change to the adaptive method */
     bool wants_round_off; /* the default tolerance is near it */
+    bool seeks_attractors;
     const pd_listener *listener;
 } pd_requirements;
 

@@ -58,6 +58,7 @@ typedef struct {
     const pd_list_plan *list; /* if not NULL, the last dimension is this list */
     pd_value_type storage;
     bool per_pass, per_sample;
+    bool is_temporary;    /* it serves only to complete the result */
     bool is_time;         /* a value of t, for which a device's row holds the elapsed time */
     bool is_section_rate; /* it is computed from each sample, for coordinate `at` */
     const char *const *code_names; /* the meanings of the values 0, 1, 2, ... */
@@ -142,8 +143,13 @@ struct pd_study {
         const double *start; /* their initial values, one vector after another */
         bool keeps_triangle; /* all of R in the QR factorisation, and not only its diagonal */
         bool keeps_megno;
-        bool is_natural;   /* `start` is in each member's natural units, and not in the model's */
-    } vectors;             /* tangent vectors */
+        bool is_natural; /* `start` is in each member's natural units, and not in the model's */
+    } vectors;           /* tangent vectors */
+    struct {
+        double tolerance;
+        size_t kept_returns;
+        uint32_t wrapped;  /* the angles that count modulo a turn */
+    } settling;            /* in a basins study */
     pd_node sample_period; /* of a stroboscopic section, in a member's quantities; otherwise 1 */
     pd_node formula;       /* that the type's `sample` evaluates on the host, or PD_NO_NODE */
 

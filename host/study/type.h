@@ -30,6 +30,7 @@ struct pd_study_type {
     bool compares;                  /* whether its passes are a dimension of the result */
     bool refuses_jacobian;          /* because it has its own use for tangent vectors */
     bool finds_orbits; /* its state, its energy and what it records are over orbits, not members */
+    bool finds_attractors;
     bool is_sensitive; /* as in pd_requirements */
     bool keeps_method; /* as in pd_requirements */
 
@@ -70,6 +71,7 @@ static inline pd_requirements pd_requirements_of(const pd_study *study, const pd
                              study->type->is_sensitive || study->has_jacobian,
                              study->type->keeps_method,
                              study->type->finds_orbits,
+                             study->type->finds_attractors,
                              listener};
 }
 

@@ -52,6 +52,25 @@ PD_INLINE void pd_local_scales(const pd_stepper *stepper, const pd_augmented *st
 #endif
 }
 
+/* Where only the attractor matters, a motion that has died down need not stay accurate in itself.
+ * So each scale is at least a part of the whole motion's so far, and of the state's own size. */
+PD_INLINE void pd_raise_to_whole_motion(const pd_stepper *stepper, real *scale)
+{
+    real whole = pd_coordinate_norm(stepper, stepper->error_scale) / 16, speed = PD_ZEROS;
+    whole = pd_max(pd_coordinate_norm(stepper, stepper->from.y) / 1024, whole);
+#if PD_DAMPED
+    speed = pd_coordinate_norm(stepper, stepper->speed_scale) / 16;
+#endif
+    speed = pd_max(whole / (16 * stepper->step), speed);
+    PD_EACH (k, PD_COORDINATES) {
+        const real per_length = 1 / pd_length_of_unit(stepper, k);
+        const real least = PD_IN(PD_PERIODIC, k) ? PD_ONES / 16 : whole * per_length;
+        scale[k] = pd_max(least, scale[k]);
+        scale[PD_COORDINATES + k] =
+            pd_max(speed * per_length / stepper->inverse_mass[k], scale[PD_COORDINATES + k]);
+    }
+}
+
 /* Motion that sets in from rest as a power of t has the same relative error in a step of any size.
  * So in a very short step, a variable's scale is at least a small part of the whole motion's; and
  * if nothing has moved yet, any error passes. */
@@ -84,6 +103,8 @@ PD_INLINE void pd_error_weights(const pd_stepper *stepper, const pd_augmented *s
         1 / (PD_TRANSFORMED ? stepper->energy_scale * stages[0].time : stepper->energy_scale);
     real scale[PD_STATES];
     pd_local_scales(stepper, stages, change, scale);
+    if (PD_SEEKS_ATTRACTORS && !PD_FIRST_ORDER)
+        pd_raise_to_whole_motion(stepper, scale);
     pd_allow_for_onset(stepper, scale);
     PD_EACH (v, PD_STATES) {
         const real conjugate_rate = stages[0].of[0][(v + PD_COORDINATES) % PD_STATES];
@@ -205,7 +226,7 @@ PD_OUTLINE_ON_CPU void pd_rounding_at_end(const pd_stepper *stepper, const pd_co
 
 #if PD_FRICTION
 /* Where friction holds a body still, its motion is only the rounding of reactions that cancel the
- * forces. Reactions carry that from any coordinate to the others, and on into the rates. */
+ * forces. Reactions carry that from any coordinate to the others. */
 PD_OUTLINE void pd_add_rounding_of_reactions(const pd_stepper *stepper, const pd_config *config,
                                              mask holds, real *rounding)
 {
@@ -218,10 +239,8 @@ PD_OUTLINE void pd_add_rounding_of_reactions(const pd_stepper *stepper, const pd
     PD_EACH (k, PD_COORDINATES)
         acceleration[k] *= stepper->inverse_mass[k];
     pd_raise_small_scales(stepper, PD_REAL(1.0), acceleration);
-    PD_EACH (k, PD_COORDINATES) {
-        size[k] = pd_fma(stepper->step, acceleration[k], size[k]);
+    PD_EACH (k, PD_COORDINATES)
         acceleration[k] /= stepper->inverse_mass[k];
-    }
     pd_blend(holds, rounding, size, PD_STATES);
 }
 #endif
@@ -248,6 +267,9 @@ PD_INLINE void pd_find_rounding(const pd_stepper *stepper, const pd_config *conf
     if (pd_any(holds))
         pd_add_rounding_of_reactions(stepper, config, holds, rounding);
 #endif
+    PD_EACH (k, PD_COORDINATES) /* the noise of a force becomes that of a rate */
+        rounding[k] = pd_fma(stepper->step * stepper->inverse_mass[k], rounding[PD_COORDINATES + k],
+                             rounding[k]);
     PD_EACH (v, PD_STATES + 1)
         rounding[v] = pd_select(matters, rounding[v], PD_REAL(0.0));
 }

@@ -7,6 +7,7 @@
  *   PD_STAGES      the number of Gauss nodes in a step, where event functions are evaluated
  *   PD_ITERATIONS  the fixed-point iterations of a Gauss step, or 0 to iterate to round-off
  *   PD_SINGLE_ITERATIONS, PD_CORRECTIONS   what takes their place in gauss_mixed.h; or 0
+ *   PD_SEEKS_ATTRACTORS   whether only the motion's fate matters
  *   PD_AUTOMATIC   whether the step is chosen for each member
  *
  * Every method of constant step provides:

@@ -58,7 +58,9 @@ PD_INLINE void pd_load_start(pd_pool_buffers pool, unsigned slot, PD_GLOBAL cons
     PD_GLOBAL stored *row = pd_row_of(pool, slot);
     row[PD_ROW_SLOT] = (stored)slot;
     pd_begin_lists(pool, row);
-    if (PD_RECORDING == PD_RECORD_CROSSINGS)
+    if (PD_RECORDING == PD_RECORD_SETTLING)
+        pd_begin_settling(row);
+    if (pd_is_stroboscopic(pool))
         row[pool.plan->trailer_at + PD_TRAILER_STROBE] = entry[PD_ENTRY_STROBE];
     for (int field = 0; field < PD_FIELDS(pd_member); field++)
         *pd_field_of(pool, slot, field) = 0;

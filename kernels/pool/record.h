@@ -2,7 +2,7 @@
 #ifndef PD_KERNELS_POOL_RECORD_H
 #define PD_KERNELS_POOL_RECORD_H
 
-#include "slots.h"
+#include "settling.h"
 
 /* In place of a status, for a member that goes on. */
 #define PD_UNFINISHED PD_STATUS_COUNT
@@ -39,7 +39,16 @@ PD_INLINE stored pd_next_strobe(pd_pool_buffers pool, unsigned slot)
     const stored origin = pd_planned_time(pool, PD_TIME_OF_ORIGIN);
     const stored passed =
         (stored)pd_floor((pd_just_after(pool, PD_TIME_OF_TRANSIENT) - origin) / period);
-    return origin + (passed + 1 + (stored)pool.states[slot].samples) * period;
+    const stored taken = PD_RECORDING == PD_RECORD_SETTLING ? pd_row_of(pool, slot)[PD_ROW_RETURNS]
+                                                            : (stored)pool.states[slot].samples;
+    return origin + (passed + 1 + taken) * period;
+}
+
+/* A driven model in a basins study has no planned times but its last. */
+PD_INLINE int pd_is_stroboscopic(pd_pool_buffers pool)
+{
+    return PD_RECORDING == PD_RECORD_CROSSINGS ||
+           (PD_RECORDING == PD_RECORD_SETTLING && pool.plan->sample_count == 1);
 }
 
 /* When the member is to report next. */
@@ -48,7 +57,7 @@ PD_INLINE stored pd_output_time(pd_pool_buffers pool, unsigned slot)
     const stored end_time = pd_planned_time(pool, PD_TIME_LIMIT);
     if (PD_RECORDING == PD_RECORD_EVENT || pool.states[slot].samples >= pool.plan->sample_count)
         return end_time;
-    if (PD_RECORDING != PD_RECORD_CROSSINGS)
+    if (!pd_is_stroboscopic(pool))
         return pd_planned_time(pool, PD_TIME_OF_SAMPLES + pool.states[slot].samples);
     const stored strobe = pd_next_strobe(pool, slot);
     return strobe < end_time ? strobe : end_time;
@@ -213,6 +222,21 @@ PD_INLINE int pd_record_whole_report(pd_pool_buffers pool, unsigned slot)
     return pd_status_by_samples(pool, slot);
 }
 
+PD_INLINE int pd_record_settling(pd_pool_buffers pool, unsigned slot)
+{
+    const int crossed = pd_reported(pool, slot, PD_REPORT_EVENT) > 0,
+              is_driven = pd_is_stroboscopic(pool);
+    const stored time = crossed ? pd_reported_time(pool, slot) : pd_output_time(pool, slot);
+    if (is_driven && pd_next_strobe(pool, slot) > pd_just_after(pool, PD_TIME_LIMIT))
+        return PD_STATUS_TIME_REACHED;
+    if (pd_has_settled(pool, slot, crossed || is_driven, time,
+                       pd_planned_time(pool, PD_SETTLING_TOLERANCE)))
+        return PD_STATUS_OK;
+    pool.states[slot].samples += !crossed && !is_driven;
+    return pool.states[slot].samples < pool.plan->sample_count ? PD_UNFINISHED
+                                                               : PD_STATUS_TIME_REACHED;
+}
+
 PD_INLINE int pd_record_report(pd_pool_buffers pool, unsigned slot)
 {
     PD_GLOBAL stored *row = pd_row_of(pool, slot);
@@ -224,6 +248,7 @@ PD_INLINE int pd_record_report(pd_pool_buffers pool, unsigned slot)
         return pd_record_exit(pool, slot, event);
     return PD_RECORDING == PD_RECORD_EVENT       ? pd_record_event(pool, slot)
            : PD_RECORDING == PD_RECORD_STATES    ? pd_record_state(pool, slot)
+           : PD_RECORDING == PD_RECORD_SETTLING  ? pd_record_settling(pool, slot)
            : PD_RECORDING == PD_RECORD_CROSSINGS ? pd_record_crossing(pool, slot)
                                                  : pd_record_whole_report(pool, slot);
 }

@@ -41,6 +41,8 @@ def main_variables(result: xr.Dataset) -> tuple[str, str | None]:
         return (prefix + up, prefix + across)
     if kind == "measure" and (recorded := result.attrs.get("recorded")):
         return recorded.split()[0], None
+    if kind == "basins":
+        return "attractor", None
     if kind == "energy":
         return "energy_error_max", None
     names = result.attrs.get("coordinates_of_model" if kind == "trajectory" else "indicators")

@@ -5,6 +5,7 @@ compilation."""
 import argparse
 from pathlib import Path
 
+import attractors
 import encounters
 import flip_map
 import mechanisms
@@ -23,6 +24,8 @@ PARTS = {
     "energy": smooth.compare_energies,
     "mechanisms": mechanisms.compare,
     "encounters": encounters.compare,
+    "basins": attractors.compare_basins,
+    "lorenz": attractors.compare_lorenz,
     "recording": recording.compare,
     "scaling": scaling.compare,
     "waiting": waiting.compare,

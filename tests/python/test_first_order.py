@@ -48,7 +48,9 @@ def test_a_section_and_an_exit():
     truth = solve(lorenz, START, 5, events=height)
     keys = {"model": "lorenz", "time": 5}
     found = pendula.run(study="poincare", section={"surface": "z - 27", "count": 5}, **keys)
-    np.testing.assert_allclose(np.transpose([found.x, found.y]), truth.y_events[0][:5, :2], atol=1e-7)
+    np.testing.assert_allclose(
+        np.transpose([found.x, found.y]), truth.y_events[0][:5, :2], atol=1e-7
+    )
     assert found.section_axes == "x y"
     found = pendula.run(study="escape-time", exits={"up": "z > 27"}, **keys)
     assert found.escape_time.item() == pytest.approx(truth.t_events[0][0], abs=1e-10)

@@ -58,7 +58,13 @@ def test_one_joint_sticks_while_the_other_swings():
     )
     np.testing.assert_allclose(found.q1, 0.4, atol=1e-13)
     simple = solve_ivp(
-        lambda t, y: [y[1], -G * np.sin(y[0])], (0, 3), [1, 0], "DOP853", found.time, rtol=1e-12, atol=1e-12
+        lambda t, y: [y[1], -G * np.sin(y[0])],
+        (0, 3),
+        [1, 0],
+        "DOP853",
+        found.time,
+        rtol=1e-12,
+        atol=1e-12,
     )
     np.testing.assert_allclose(found.q2, simple.y[0], atol=1e-8)
 
@@ -74,14 +80,18 @@ def test_rubbing_joints_are_the_limit_of_a_steep_viscous_friction():
 
     friction = {"friction1": 1.5, "friction2": 1.5}
     found = motion("rubbing-pendulum", 12, 25, parameters=friction, initial={"q1": 1.3, "q2": -0.6})
-    truth = solve_ivp(smoothed, (0, 12), [1.3, -0.6, 0, 0], "Radau", found.time, rtol=1e-9, atol=1e-11)
+    truth = solve_ivp(
+        smoothed, (0, 12), [1.3, -0.6, 0, 0], "Radau", found.time, rtol=1e-9, atol=1e-11
+    )
     np.testing.assert_allclose([found.q1, found.q2], truth.y[:2], atol=1e-5)
     assert abs(found.q1_dot[-1]) + abs(found.q2_dot[-1]) < 1e-15
 
 
 def test_a_method_of_constant_step_says_that_it_cannot_stick():
     with pytest.warns(pendula.PendulaWarning, match="only the adaptive method"):
-        found = motion(line("-mu*sign(x_dot)"), 20, initial={"x": 1}, integrator={"method": "gauss"})
+        found = motion(
+            line("-mu*sign(x_dot)"), 20, initial={"x": 1}, integrator={"method": "gauss"}
+        )
     assert found.failure == 4
 
 
@@ -115,7 +125,10 @@ def test_a_block_holds_below_its_friction_angle_and_slides_above_it():
 def test_a_block_thrown_uphill_stays_or_comes_back():
     slopes = np.array([0.1, 0.6])
     found = motion(BLOCK, 3, grid={"slope": slopes}, initial={"x_dot": -2})
-    up, down = G * (np.sin(slopes) + 0.3 * np.cos(slopes)), G * (np.sin(slopes) - 0.3 * np.cos(slopes))
+    up, down = (
+        G * (np.sin(slopes) + 0.3 * np.cos(slopes)),
+        G * (np.sin(slopes) - 0.3 * np.cos(slopes)),
+    )
     expected = -2 / up + np.maximum(down, 0) * (3 - 2 / up) ** 2 / 2
     np.testing.assert_allclose(found.x[:, -1], expected, atol=1e-10)
 

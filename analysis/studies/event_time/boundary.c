@@ -1,9 +1,7 @@
 /* The dimension of the boundary between the cells whose event came by a time T and the other cells,
  * for several T. */
-#include <string.h>
-
 #include "analysis/drawing/pen.h"
-#include "analysis/stats/boundary.h"
+#include "analysis/stats/basin_boundary.h"
 #include "analysis/studies/event_time/parts.h"
 
 /* If an exponent's error exceeds this, the local slopes differ too much to call the curve a power
@@ -33,13 +31,6 @@ static void read_levels(const void *context, size_t first, size_t count, unsigne
         levels[i] = (unsigned char)times[i];
 }
 
-static bool is_plane(const pd_result *result)
-{
-    return result->axis_count == 2 && result->members_per_cell == 1 &&
-           strcmp(result->axes[0]->scale, "listed") != 0 &&
-           strcmp(result->axes[1]->scale, "listed") != 0;
-}
-
 typedef struct {
     size_t count; /* of boundaries that have an exponent, earliest first */
     double times[PD_NESTED_SETS];
@@ -50,7 +41,7 @@ static pd_status measure(const pd_events *events, boundaries *found, pd_error *e
 {
     const pd_result *result = events->result;
     found->count = 0;
-    if (!is_plane(result))
+    if (!pd_has_plane(result) || result->axis_count > 2)
         return PD_OK;
     pd_boundary all[PD_NESTED_SETS];
     const pd_plane plane = {result->axes[0]->count, result->axes[1]->count, read_levels, events};

@@ -8,16 +8,11 @@
 #include "analysis/studies/event_time/events.h"
 #include "base/integer.h"
 
-/* With k of n members chaotic, the fraction is f = k / n. Its error is the standard deviation of
- * the posterior under a uniform prior, Beta(k + 1, n - k + 1), which unlike sqrt(f (1 - f) / n)
- * does not vanish when all members agree. */
 pd_estimate pd_chaotic_fraction(pd_variable *chaotic, size_t first, size_t count)
 {
     const double k = (double)pd_count_code(chaotic, first, count, PD_CHAOTIC);
     const double n = k + (double)pd_count_code(chaotic, first, count, PD_REGULAR);
-    if (n == 0)
-        return (pd_estimate){NAN, NAN};
-    return (pd_estimate){k / n, sqrt((k + 1) * (n - k + 1) / (n + 3)) / (n + 2)};
+    return pd_binomial_share(k, n);
 }
 
 enum { CELLS_IN_TASK = 1024 };
@@ -187,6 +182,7 @@ pd_status pd_draw_chaotic_fraction(pd_plot_context *plot, const pd_chaos_indicat
         return pd_save_figure(plot, variable->name, &figure, error);
     }
     pd_cells_set_scale(&self.cells, axis);
+    figure.paint = NULL;
     figure.bar = &self.cells.scale;
     figure.legend_count = pd_cells_legend(&self.cells, legend);
     return pd_map_draw(plot, variable->name, &figure, pd_cells_by_scale(&self.cells), error);

@@ -28,37 +28,6 @@ static const char *code_name(pd_variable *codes, size_t index)
     return code < codes->code_count ? codes->code_names[code] : "unknown";
 }
 
-static json_object *append_object(json_object *list)
-{
-    json_object *object = list ? json_object_new_object() : NULL;
-    if (object)
-        json_object_array_add(list, object);
-    return object;
-}
-
-/* The JSON gets every variable that is over that dimension alone, without the `prefix`. */
-static void list_entries(pd_summary *summary, const char *key, const char *dimension,
-                         const char *prefix)
-{
-    pd_result *result = summary->result;
-    const int along = pd_result_find_dimension(result, dimension);
-    json_object *list = pd_json_set(summary->json, key, json_object_new_array());
-    for (size_t i = 0; along >= 0 && i < result->dimensions[along].length; i++) {
-        json_object *entry = append_object(list);
-        for (pd_variable *at = result->variables; at < result->variables + result->variable_count;
-             at++) {
-            if (at->rank != 1 || at->dimensions[0] != along || at->type == PD_AS_TEXT)
-                continue;
-            const char *name =
-                at->name + (strncmp(at->name, prefix, strlen(prefix)) == 0 ? strlen(prefix) : 0);
-            if (at->code_count > 0)
-                pd_json_set_text(entry, name, code_name(at, i));
-            else
-                pd_json_set_number(entry, name, pd_value(at, i));
-        }
-    }
-}
-
 static pd_status say_orbits(pd_summary *summary, const pd_orbit_table *orbits, pd_error *error)
 {
     pd_variable *axes[2], *residuals = NULL;
@@ -103,7 +72,7 @@ static pd_status say_branches(pd_summary *summary, const char *followed, pd_erro
                       code_name(of[STABLE], i));
     if (count > MOST_NAMED_CHANGES)
         pd_text_print(summary->prose, "  and %zu more\n", count - MOST_NAMED_CHANGES);
-    list_entries(summary, "changes", "change", "change_");
+    pd_summary_add_table(summary, "changes", "change", "change_");
     return PD_OK;
 }
 
@@ -119,7 +88,7 @@ static pd_status summarise(pd_summary *summary, pd_error *error)
     pd_summary_add_counts(summary, "guess_outcome", pd_slice_of(outcomes), 0);
     pd_text_add(summary->prose, "\n");
     PD_TRY(say_orbits(summary, &orbits, error));
-    list_entries(summary, "orbits", "orbit", "");
+    pd_summary_add_table(summary, "orbits", "orbit", "");
     const char *followed = pd_result_text(result, "followed");
     return followed[0] ? say_branches(summary, followed, error) : PD_OK;
 }

@@ -1,0 +1,53 @@
+# The model jack-in-box, with friction at the walls. A corner slips as fast as it moves along one.
+# Walls and corners count counter-clockwise from their body's own +x axis.
+coordinates: [xb, yb, thb, xj, yj, thj]
+angles: [thb, thj]
+arms: {box: thb, jack: thj}
+parameters: {m_box: 50, l_box: 4, m_jack: 1, l_jack: 1, torque: 100, e: 0.7, mu: 0.4, g: 9.81}
+positive: [m_box, l_box, m_jack, l_jack]
+initial: {thj: 0.3}
+let:
+  # In the box's frame: the jack's centre, its first arm, and then each corner.
+  u: (xj - xb)*cos(thb) + (yj - yb)*sin(thb)
+  v: (yj - yb)*cos(thb) - (xj - xb)*sin(thb)
+  a: l_jack/2*cos(thj - thb)
+  b: l_jack/2*sin(thj - thb)
+  u0: u + a
+  v0: v + b
+  u1: u - b
+  v1: v + a
+  u2: u - a
+  v2: v - b
+  u3: u + b
+  v3: v - a
+bodies:
+  box: {mass: m_box, at: [xb, yb], inertia: m_box*l_box^2, angle: thb}
+  jack: {mass: m_jack, at: [xj, yj], inertia: m_jack*l_jack^2, angle: thj}
+gravity: g
+forces: {yb: m_box*g, thb: torque}
+contacts:
+  wall0_corner0: {gap: l_box/2 - u0, restitution: e, friction: mu, slip: "diff(v0, t)"}
+  wall0_corner1: {gap: l_box/2 - u1, restitution: e, friction: mu, slip: "diff(v1, t)"}
+  wall0_corner2: {gap: l_box/2 - u2, restitution: e, friction: mu, slip: "diff(v2, t)"}
+  wall0_corner3: {gap: l_box/2 - u3, restitution: e, friction: mu, slip: "diff(v3, t)"}
+  wall1_corner0: {gap: l_box/2 - v0, restitution: e, friction: mu, slip: "diff(u0, t)"}
+  wall1_corner1: {gap: l_box/2 - v1, restitution: e, friction: mu, slip: "diff(u1, t)"}
+  wall1_corner2: {gap: l_box/2 - v2, restitution: e, friction: mu, slip: "diff(u2, t)"}
+  wall1_corner3: {gap: l_box/2 - v3, restitution: e, friction: mu, slip: "diff(u3, t)"}
+  wall2_corner0: {gap: l_box/2 + u0, restitution: e, friction: mu, slip: "diff(v0, t)"}
+  wall2_corner1: {gap: l_box/2 + u1, restitution: e, friction: mu, slip: "diff(v1, t)"}
+  wall2_corner2: {gap: l_box/2 + u2, restitution: e, friction: mu, slip: "diff(v2, t)"}
+  wall2_corner3: {gap: l_box/2 + u3, restitution: e, friction: mu, slip: "diff(v3, t)"}
+  wall3_corner0: {gap: l_box/2 + v0, restitution: e, friction: mu, slip: "diff(u0, t)"}
+  wall3_corner1: {gap: l_box/2 + v1, restitution: e, friction: mu, slip: "diff(u1, t)"}
+  wall3_corner2: {gap: l_box/2 + v2, restitution: e, friction: mu, slip: "diff(u2, t)"}
+  wall3_corner3: {gap: l_box/2 + v3, restitution: e, friction: mu, slip: "diff(u3, t)"}
+draw:
+  polygons:
+    - body: box
+      points: [[l_box/2, l_box/2], [-l_box/2, l_box/2], [-l_box/2, -l_box/2], [l_box/2, -l_box/2]]
+  links:
+    - {body: jack, points: [[-l_jack/2, 0], [l_jack/2, 0]]}
+    - {body: jack, points: [[0, -l_jack/2], [0, l_jack/2]]}
+  trace: jack
+  follow: box
