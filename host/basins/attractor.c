@@ -146,6 +146,33 @@ static bool is_recurrent(const pd_study *study, pd_attractor *cloud)
     return holds;
 }
 
+/* Whether some variable's range shrinks or grows from each eighth of the returns to the next. That
+ * shows a far slower decay than their distances do, and has a chance of 1 in 20000 otherwise. */
+static bool has_trend(const pd_study *study, const pd_attractor *cloud)
+{
+    enum { PARTS = 8 };
+    const size_t size = study->output_count, each = cloud->count / PARTS;
+    for (size_t v = 0; v < size; v++) {
+        int rises = 0;
+        double before = NAN;
+        for (size_t part = 0; part < PARTS; part++) {
+            double low = INFINITY, high = -INFINITY;
+            for (size_t i = part * each; i < (part + 1) * each; i++) {
+                low = fmin(low, cloud->points[i * size + v]);
+                high = fmax(high, cloud->points[i * size + v]);
+            }
+            rises += (high - low > before) - (high - low < before);
+            before = high - low;
+        }
+        const bool is_negligible =
+            before <
+            study->settling.tolerance * cloud->scale[v >= (size_t)study->model->coordinate_count];
+        if (abs(rises) == PARTS - 1 && !is_negligible)
+            return true;
+    }
+    return false;
+}
+
 /* Distances on a cloud are relative to its own extent. */
 static void scale_to_extent(const pd_study *study, double tolerance, pd_attractor *cloud)
 {
@@ -188,7 +215,7 @@ bool pd_recognise_attractor(pd_member_end member, pd_member_end follow_up, pd_at
     found->kind = PD_OTHER;
     take_returns(follow_up, PD_FOLLOWED_RETURNS, found);
     scale_to_extent(study, tolerance, found);
-    return is_recurrent(study, found);
+    return !has_trend(study, found) && is_recurrent(study, found);
 }
 
 bool pd_is_same_attractor(const pd_study *study, const pd_attractor *known,

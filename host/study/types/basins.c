@@ -7,6 +7,7 @@
 #include "study/floquet.h"
 #include "study/span.h"
 #include "study/types/samples.h"
+#include "study/wells.h"
 #include "symbolic/cancellation.h"
 #include "symbolic/constant.h"
 #include "symbolic/walk.h"
@@ -183,6 +184,8 @@ static pd_status read_basins(pd_study *study, pd_model *model, const pd_listener
     pd_output_state(study, model, PD_COORDINATE);
     if (!model->dynamics.is_first_order)
         pd_output_state(study, model, PD_MOMENTUM);
+    if (!plan->is_driven && study->event_count == 0)
+        pd_output_rest_when_trapped(study, model);
     pd_keep_returns(study, PD_MEMBER_RETURNS);
     pd_plan_variable(study, (pd_variable_plan){"settling_time", "time taken to settle",
                                                model->time_unit, .at = PD_ROW_SETTLING_TIME});
