@@ -221,9 +221,14 @@ static void add_member_counts(pd_summary *summary)
         pd_text_add(summary->prose, "had too large an energy error to be trusted\n");
     if (add_member_count(summary, "shortened_members"))
         pd_text_add(summary->prose, "went on with a shortened step\n");
-    if (add_member_count(summary, "varying_members"))
+    const bool is_adaptive = strcmp(summary->result->method, "adaptive") == 0;
+    const double varying = pd_result_number(summary->result, "varying_members");
+    if (is_adaptive && pd_result_omits(summary->result, "energy_error") && varying >= 0)
+        pd_json_set_number(summary->json, "varying_members",
+                           varying); /* it may have no energy to keep */
+    else if (add_member_count(summary, "varying_members"))
         pd_text_add(summary->prose,
-                    strcmp(summary->result->method, "adaptive") == 0
+                    is_adaptive
                         ? "had a varying step, which is not symplectic\n"
                         : "went on with a varying step, and from then on the integration was not "
                           "symplectic\n");

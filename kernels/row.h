@@ -29,13 +29,11 @@ enum { PD_ROW_SLOT = PD_ROW_FAILURE };
 /* A flip or escape study's own numbers. The last two are there only when it verifies. */
 enum { PD_ROW_EVENT_TIME = PD_ROW_HEAD, PD_ROW_EVENT_CODE, PD_ROW_TIME_ERROR, PD_ROW_FINAL_STATE };
 
-/* A basins study's own numbers, for pool/settling.h. Scales and ranges come in pairs, for q and for
- * p. The states follow, each as long as the report's outputs. */
+/* A basins study's own numbers, for pool/settling.h. The kept states follow them, each as
+ * long as the report's outputs. */
 enum {
     PD_ROW_SETTLING_TIME = PD_ROW_HEAD, /* NaN unless the member has settled */
-    PD_ROW_SCALES,
-    PD_ROW_RANGES = PD_ROW_SCALES + 2, /* the farthest from the start */
-    PD_ROW_LOOKS_AT_REST = PD_ROW_RANGES + 2,
+    PD_ROW_LOOKS_AT_REST,
     PD_ROW_REST_SINCE,
     PD_ROW_RETURNS,
     PD_ROW_SINCE_ANCHOR, /* in returns */
@@ -45,7 +43,14 @@ enum {
 };
 /* The last two are there only if the model has returns. The latest returns are kept in a ring, each
  * as its time and its state. */
-enum { PD_LATEST_STATE, PD_REST_ANCHOR, PD_CYCLE_ANCHOR, PD_KEPT_RETURNS };
+enum {
+    PD_LATEST_STATE,
+    PD_SETTLING_SCALES,
+    PD_RANGES_FROM_START,
+    PD_REST_ANCHOR,
+    PD_CYCLE_ANCHOR,
+    PD_KEPT_RETURNS
+};
 enum { PD_LONGEST_CYCLE = 128 }; /* in returns */
 
 /* A trajectory's own numbers are these two lists, each a count followed by its entries. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/integer.h"
+#include "study/floquet.h"
 
 /* A member that has settled is on a point within this many times the study's `settle`. */
 #define MATCHING_FACTOR 32
@@ -16,7 +17,7 @@ static double difference(const pd_study *study, size_t v, double a, double b, co
     const size_t n = (size_t)study->model->coordinate_count;
     if (v < n && study->settling.wrapped >> v & 1)
         return fabs(a - b - 2 * M_PI * rint((a - b) / (2 * M_PI)));
-    return a == b ? 0 : fabs(a - b) / scale[v >= n];
+    return a == b ? 0 : fabs(a - b) / scale[v];
 }
 
 double pd_state_distance(const pd_study *study, const double *scale, const double *a,
@@ -40,6 +41,12 @@ double pd_distance_to(const pd_study *study, const pd_attractor *attractor, cons
         least = distance < least ? distance : least;
     }
     return least;
+}
+
+void pd_larger_scales(const pd_study *study, const double *a, const double *b, double *both)
+{
+    for (size_t v = 0; v < study->output_count; v++)
+        both[v] = a[v] > b[v] ? a[v] : b[v];
 }
 
 /* ---- A member's returns ---- */
@@ -67,11 +74,14 @@ bool pd_keeps_returning(pd_member_end end)
 double pd_mismatch(const pd_attractor *attractor, pd_member_end end)
 {
     const pd_study *study = end.study;
-    if (attractor->kind != PD_OTHER)
-        return pd_has_settled(end) ? pd_distance_to(study, attractor, end.row + PD_ROW_SCALES,
-                                                    pd_latest_state(end), 0) /
-                                         (MATCHING_FACTOR * study->settling.tolerance)
-                                   : INFINITY;
+    if (attractor->kind != PD_OTHER) {
+        double scale[PD_MAX_STATES];
+        pd_larger_scales(study, pd_scales_of(end), attractor->scale, scale);
+        return pd_has_settled(end)
+                   ? pd_distance_to(study, attractor, scale, pd_latest_state(end), 0) /
+                         (MATCHING_FACTOR * study->settling.tolerance)
+                   : INFINITY;
+    }
     if (pd_has_settled(end) || !pd_keeps_returning(end))
         return INFINITY;
     for (size_t back = 0; back < PD_MEMBER_RETURNS; back++)
@@ -164,26 +174,22 @@ static bool has_trend(const pd_study *study, const pd_attractor *cloud)
             rises += (high - low > before) - (high - low < before);
             before = high - low;
         }
-        const bool is_negligible =
-            before <
-            study->settling.tolerance * cloud->scale[v >= (size_t)study->model->coordinate_count];
+        const bool is_negligible = before < study->settling.tolerance * cloud->scale[v];
         if (abs(rises) == PARTS - 1 && !is_negligible)
             return true;
     }
     return false;
 }
 
-/* Distances on a cloud are relative to its own extent. */
+/* Distances on a cloud are relative to its own extent, except in an angle. */
 static void scale_to_extent(const pd_study *study, double tolerance, pd_attractor *cloud)
 {
-    const size_t size = study->output_count, n = (size_t)study->model->coordinate_count;
-    cloud->scale[0] *= tolerance;
-    cloud->scale[1] *= tolerance;
-    for (size_t i = 0; i < cloud->count * size; i++) {
-        const size_t v = i % size;
-        if (v >= n || !(study->settling.wrapped >> v & 1))
-            cloud->scale[v >= n] =
-                fmax(cloud->scale[v >= n], fabs(cloud->points[i] - cloud->points[v]));
+    const size_t size = study->output_count;
+    for (size_t v = 0; v < size; v++) {
+        cloud->scale[v] *= tolerance;
+        for (size_t i = 0; i < cloud->count; i++)
+            cloud->scale[v] =
+                fmax(cloud->scale[v], fabs(cloud->points[i * size + v] - cloud->points[v]));
     }
 }
 
@@ -192,8 +198,8 @@ bool pd_recognise_attractor(pd_member_end member, pd_member_end follow_up, pd_at
     const pd_study *study = member.study;
     const pd_basins_plan *plan = study->options;
     const double tolerance = study->settling.tolerance, *row = follow_up.row;
-    *found = (pd_attractor){PD_FIXED_POINT, 1, found->points, .period = NAN};
-    memcpy(found->scale, member.row + PD_ROW_SCALES, sizeof found->scale);
+    *found = (pd_attractor){PD_FIXED_POINT, 1, found->points, found->scale, .period = NAN};
+    pd_larger_scales(study, pd_scales_of(member), pd_scales_of(follow_up), found->scale);
     memcpy(found->points, pd_latest_state(follow_up), study->output_count * sizeof(double));
     if (!pd_has_settled(follow_up) && row[PD_ROW_STATUS] != PD_STATUS_TIME_REACHED)
         return false;
@@ -224,7 +230,8 @@ bool pd_is_same_attractor(const pd_study *study, const pd_attractor *known,
     if (known->kind == PD_NO_ATTRACTOR || (known->kind == PD_OTHER) != (found->kind == PD_OTHER))
         return false;
     const bool is_cloud = known->kind == PD_OTHER;
-    const double *scale = is_cloud ? known->scale : found->scale;
+    double scale[PD_MAX_STATES];
+    pd_larger_scales(study, known->scale, is_cloud ? known->scale : found->scale, scale);
     const double radius = is_cloud ? known->radius : 8 * study->settling.tolerance;
     const size_t probes = pd_least(found->count, PROBES);
     size_t near = 0;

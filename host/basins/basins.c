@@ -6,6 +6,8 @@
 
 #include "base/integer.h"
 #include "basins/census.h"
+#include "study/floquet.h"
+#include "study/momenta.h"
 #include "study/variables.h"
 
 enum { MOST_LABELS = 4095, COMPARED_POINTS = 16, BLOCK = 4096 };
@@ -57,8 +59,8 @@ static bool comes_before(const pd_study *study, const pd_attractor *a, const pd_
     for (size_t v = 0; v < study->output_count; v++) {
         const double gap = wrapped_value(study, state_on(study, a), v) -
                            wrapped_value(study, state_on(study, b), v);
-        const double scale = a->scale[v >= (size_t)study->model->coordinate_count];
-        if (fabs(gap) > study->settling.tolerance * (scale > 0 ? scale : 1))
+        const double scale = fmax(a->scale[v], b->scale[v]);
+        if (fabs(gap) > study->settling.tolerance * scale)
             return gap < 0;
     }
     return false;
@@ -66,7 +68,8 @@ static bool comes_before(const pd_study *study, const pd_attractor *a, const pd_
 
 static double separation(const pd_study *study, const pd_attractor *a, const pd_attractor *b)
 {
-    const double scale[] = {fmax(a->scale[0], b->scale[0]), fmax(a->scale[1], b->scale[1])};
+    double scale[PD_MAX_STATES];
+    pd_larger_scales(study, a->scale, b->scale, scale);
     double least = INFINITY;
     for (size_t i = 0; i < pd_least(a->count, COMPARED_POINTS); i++)
         least =
@@ -168,6 +171,31 @@ static void store_quantity(const labeller *l, pd_result *result, int basins, int
     }
 }
 
+/* A map's axis may be a rate, on which the attractors are to be marked. */
+static void store_rates(const labeller *l, pd_result *result, int basins)
+{
+    const pd_model *model = l->study->model;
+    const size_t n = (size_t)model->coordinate_count;
+    pd_momenta momenta;
+    const bool is_whole = pd_momenta_init(&momenta, l->study);
+    pd_result_set_problem(result, is_whole ? NULL : pd_no_memory);
+    for (int k = 0; k < (int)n && is_whole; k++) {
+        if (!l->study->definitions.origins[pd_quantity_of(model, PD_RATE, k)].varied)
+            continue;
+        pd_variable *variable = add_over_basins(
+            result, basins,
+            (pd_variable){pd_name_of(model, PD_RATE, k), .long_name = "a state on the attractor"});
+        for (size_t i = 0; i < l->count; i++) {
+            pd_state state = {.quantities = l->of[i].first_set->parameters,
+                              .q = state_on(l->study, l->of[i].first)};
+            memcpy(state.p, state.q + n, n * sizeof *state.p);
+            pd_evaluate_state(&momenta, &state);
+            pd_variable_write(variable, i, 1, &state.rates[k]);
+        }
+    }
+    pd_momenta_free(&momenta);
+}
+
 static void store_attractors(const labeller *l, pd_result *result)
 {
     const pd_model *model = l->study->model;
@@ -189,6 +217,7 @@ static void store_attractors(const labeller *l, pd_result *result)
     for (int i = 0; i < model->parameter_count + (int)pd_state_count(model); i++)
         if (i >= model->parameter_count || l->study->definitions.origins[i].varied)
             store_quantity(l, result, basins, i);
+    store_rates(l, result, basins);
 }
 
 /* The grid's axis along which the sets of parameters lie in order, or -1. */
@@ -270,9 +299,13 @@ static pd_status store(const pd_study *study, const pd_listener *listener, pd_ce
     pd_result_allocate_values(result);
     if (on_saddles > 0)
         pd_notify(listener, PD_NOTE,
-                  "%" PRIu64 " members came to a state that does not attract, such as a saddle, "
-                  "and have no attractor",
-                  on_saddles);
+                  "%" PRIu64 " of %zu members came to a state that does not attract, such as a "
+                  "saddle, and have no attractor",
+                  on_saddles, result->member_count);
+    if (l.count == 0 && !result->is_partial)
+        pd_notify(listener, PD_WARNING,
+                  "no member reached an attractor; if they were still on their way, give a longer "
+                  "'time'");
     if (census->left_over > 0 || l.count == MOST_LABELS)
         pd_notify(listener, PD_WARNING,
                   "there are too many attractors to list, so some members that settled have none; "

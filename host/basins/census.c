@@ -5,6 +5,7 @@
 
 #include "base/integer.h"
 #include "engine/batch.h"
+#include "study/floquet.h"
 #include "study/layout.h"
 
 extern const pd_study_type pd_basins;
@@ -74,15 +75,17 @@ static pd_status sort_members(const pd_study *study, pd_initialiser *initialiser
 
 /* ---- A pass over the members ---- */
 
-/* Returns the place, from 1, of the nearest new attractor that the member is on; or 0. */
+/* Returns the place, from 1, of the nearest new attractor that the member is on, or else of a
+ * saddle; or 0. */
 static size_t match(const pd_parameter_set *set, pd_member_end end)
 {
     size_t best = 0;
     double least = INFINITY;
     for (size_t i = set->checked; i < set->count; i++) {
         const double mismatch = pd_mismatch(&set->attractors[i], end);
-        if (mismatch <= 1 && mismatch < least) {
-            least = mismatch;
+        const double rank = mismatch + (set->attractors[i].kind == PD_NO_ATTRACTOR);
+        if (mismatch <= 1 && rank < least) {
+            least = rank;
             best = i + 1;
         }
     }
@@ -101,7 +104,9 @@ static void propose_settled(census_taker *t, size_t set, pd_member_end end)
     t->census->left_over++;
     for (size_t i = 0; i < own->settled; i++) {
         const pd_member_end other = {t->study, candidate_row(t, set, UNSETTLED_CANDIDATES + i)};
-        const pd_attractor point = {.count = 1, .points = (double *)pd_latest_state(other)};
+        const pd_attractor point = {.count = 1,
+                                    .points = (double *)pd_latest_state(other),
+                                    .scale = (double *)pd_scales_of(other)};
         if (pd_mismatch(&point, end) <= 1)
             return;
     }
@@ -182,8 +187,8 @@ static void write_start(const census_taker *t, size_t set, pd_member_end end, do
     for (size_t v = 0; v < t->study->output_count; v++) {
         const bool moves = constraints->bilateral == 0 && (v >= n || constraints->count == 0);
         const bool wraps = v < n && t->study->settling.wrapped >> v & 1;
-        const double scale = end.row[PD_ROW_SCALES + (v >= n)], value = pd_latest_state(end)[v];
-        const double move = DISPLACEMENT * (wraps || scale == 0 ? 1 : scale) / sqrt((double)v + 2);
+        const double scale = pd_scales_of(end)[v], value = pd_latest_state(end)[v];
+        const double move = DISPLACEMENT * (scale == 0 ? 1 : scale) / sqrt((double)v + 2);
         quantities[(size_t)model->parameter_count + v] =
             (wraps ? remainder(value, 2 * M_PI) : value) + (moves ? move : 0);
     }
@@ -210,12 +215,13 @@ static pd_status open_batch(census_taker *t, size_t members, pd_error *error)
 
 static bool add_attractor(census_taker *t, pd_parameter_set *set, pd_attractor attractor)
 {
-    const size_t bytes = attractor.count * t->study->output_count * sizeof(double);
+    const size_t size = t->study->output_count, bytes = size * sizeof(double);
     if (set->count == PD_MOST_ATTRACTORS)
         return true;
-    double *points = pd_arena_take(&t->census->arena, bytes, 1);
+    double *points = pd_arena_take(&t->census->arena, 1 + attractor.count, bytes);
     if (points) {
-        attractor.points = memcpy(points, attractor.points, bytes);
+        attractor.scale = memcpy(points, attractor.scale, bytes);
+        attractor.points = memcpy(points + size, attractor.points, attractor.count * bytes);
         set->attractors[set->count++] = attractor;
     }
     return points != NULL;
@@ -225,7 +231,8 @@ static bool add_attractor(census_taker *t, pd_parameter_set *set, pd_attractor a
 static bool learn_from(census_taker *t, pd_parameter_set *set, pd_member_end member,
                        pd_member_end follow_up)
 {
-    pd_attractor found = {.points = t->points};
+    double scale[PD_MAX_STATES];
+    pd_attractor found = {.points = t->points, .scale = scale};
     bool is_new = pd_recognise_attractor(member, follow_up, &found);
     for (size_t i = 0; i < set->count && is_new; i++)
         is_new = !pd_is_same_attractor(t->study, &set->attractors[i], &found);
@@ -236,7 +243,9 @@ static bool learn_from(census_taker *t, pd_parameter_set *set, pd_member_end mem
     if (!pd_has_settled(member) || match(set, member))
         return true;
     return add_attractor(t, set,
-                         (pd_attractor){PD_NO_ATTRACTOR, 1, .points = (double *)pd_latest_state(member)});
+                         (pd_attractor){PD_NO_ATTRACTOR, 1,
+                                        .points = (double *)pd_latest_state(member),
+                                        .scale = (double *)pd_scales_of(member)});
 }
 
 typedef struct {

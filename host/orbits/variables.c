@@ -88,7 +88,8 @@ static orbit_table add_table(const variable_group *group)
     table.stable =
         add(group, (pd_variable){"stable", "linear stability", .type = PD_AS_BYTE,
                                  .code_count = group->rank > 1 ? 3 : 2, .code_names = stabilities});
-    table.energy = add(group, (pd_variable){"energy", .long_name = "energy at the crossing"});
+    if (!group->search->study->model->dynamics.is_first_order)
+        table.energy = add(group, (pd_variable){"energy", .long_name = "energy at the crossing"});
     add_state(group, table.state);
     variable_group of_parameters = *group;
     of_parameters.prefix = group->prefix[0] ? group->prefix : "orbit_";

@@ -164,11 +164,13 @@ pd_stability_rule pd_stability_rule_of(const pd_study *study, pd_model *model, i
         values[followed] = model->at_start.nodes[followed];
     const double error = 1000 * study->passes[0].integrator.working_tolerance;
     const bool is_autonomous = pd_is_autonomous(model);
-    return (pd_stability_rule){.bound = 1 + (error < 1e-9 && !model->dynamics.is_first_order &&
-                                                     !keeps_volume(model, values)
-                                                 ? error
-                                                 : sqrt(error)),
-                               .trivial_count = !is_autonomous                ? 0
-                                                : keeps_energy(model, values) ? 2
-                                                                              : 1};
+    const bool is_undamped = keeps_volume(model, values);
+    return (pd_stability_rule){
+        .keeps_volume = is_undamped,
+        .bound =
+            1 +
+            (error < 1e-9 && !model->dynamics.is_first_order && !is_undamped ? error : sqrt(error)),
+        .trivial_count = !is_autonomous                ? 0
+                         : keeps_energy(model, values) ? 2
+                                                       : 1};
 }

@@ -36,6 +36,7 @@ bool pd_is_autonomous(const pd_model *model);
 typedef struct {
     double bound;         /* a multiplier counts as unstable if its modulus exceeds this */
     size_t trivial_count; /* on an orbit that moves: 0 if driven, 2 if the energy is kept, or 1 */
+    bool keeps_volume;    /* in phase space, apart from switches and contacts */
 } pd_stability_rule;
 
 /* At the study's own parameters, except the one `followed`, which may be -1. */

@@ -14,7 +14,9 @@
 
 /* What counts as 0, relative to the size of the terms. It leaves room for a poor condition. */
 #define PD_ROW_NOISE (PD_SINGLE ? PD_REAL(0x1p-17) : PD_REAL(0x1p-42))
-#define PD_MAX_STICKING_ROUNDS (32 + 4 * PD_ROWS)
+/* A slip that would end within this fraction of a step is not integrated. */
+#define PD_SHORTEST_SLIP (PD_SINGLE ? PD_REAL(0x1p-12) : PD_REAL(0x1p-30))
+enum { PD_ORDERLY_ROUNDS = 16 + PD_ROWS, PD_ROUNDS_OF_A_GUESS = 8, PD_GUESSES = 64 };
 
 typedef struct {
     int is_impact;          /* whether the multipliers are impulses, and not forces */
@@ -117,11 +119,28 @@ PD_INLINE mask pd_correct_contact(const pd_rows *rows, int r, mask free, pd_stic
 }
 #endif
 
+/* Gives the eligible contacts and slips a state that is picked by the bits of `seed`. */
+PD_INLINE void pd_guess_contacts(const pd_stick_slip *problem, unsigned seed, mask active,
+                                 pd_params *params)
+{
+#if PD_HAS_SLIPS
+    PD_EACH_CONTACT (r) {
+        const int j = PD_SLIP_OF(r);
+        seed = (seed ^ seed >> 15) * 2654435761U + 1;
+        params->active_set[r] = pd_select(active & (problem->eligible[r] > 0),
+                                          (scalar)(seed >> 30 != 0), params->active_set[r]);
+        params->mode[j] = pd_select(active & (problem->eligible[PD_ROW_OF_SWITCH(j)] > 0),
+                                    (scalar)((int)((seed >> 16) % 3) - 1), params->mode[j]);
+        pd_free_slip(r, active & (params->active_set[r] + problem->given[r] == 0), params);
+    }
+#endif
+}
+
 /* Solves the problem at `point`, in the `active` lanes. The active set and the modes in `params`
  * enter as a guess. Returns the lanes that found no solution.
  *
- * The first rounds correct the first row that is wrong, as in Murty's method. Without a symmetric
- * matrix that can cycle, so each later round starts its search at another row. */
+ * Each round corrects the first row that is wrong, as in Murty's method. Without a symmetric matrix
+ * that can cycle, so the later rounds begin again from other guesses. */
 PD_OUTLINE mask pd_solve_stick_slip(const pd_point *point, mask active, pd_stick_slip *problem,
                                     pd_params *params, pd_rows *rows)
 {
@@ -129,14 +148,15 @@ PD_OUTLINE mask pd_solve_stick_slip(const pd_point *point, mask active, pd_stick
     pd_config_at(point, &config);
     for (int j = 0; j < PD_SWITCHES; j++)
         problem->has_tried_both[j] = PD_ZEROS;
-    for (int round = 0; round < PD_MAX_STICKING_ROUNDS; round++) {
+    for (int round = 0; round < PD_ORDERLY_ROUNDS + PD_GUESSES * PD_ROUNDS_OF_A_GUESS; round++) {
+        if (round >= PD_ORDERLY_ROUNDS && round % PD_ROUNDS_OF_A_GUESS == 0)
+            pd_guess_contacts(problem, (unsigned)round * 2246822519U, active, params);
         pd_evaluate_rows(params, &config, point->y + PD_COORDINATES, rows);
         pd_try_rows(rows, problem);
-        const unsigned first = round < 16 + PD_ROWS ? 0 : (unsigned)round * 2654435761U >> 16;
         mask changed = PD_NO_LANES;
         PD_ROLLED
-        for (unsigned step = 0; step < PD_ROWS; step++) {
-            const int i = (int)((first + step) % PD_ROWS), j = i - PD_CONSTRAINTS;
+        for (int i = 0; i < PD_ROWS; i++) {
+            const int j = i - PD_CONSTRAINTS;
             if (j >= 0 && PD_IN(PD_STICKY, j) && !PD_IS_SLIP(j))
                 changed |= pd_correct_switch(rows, j, active & pd_not(changed), problem, params);
 #if PD_CONTACTS
@@ -215,9 +235,10 @@ PD_INLINE void pd_set_sticking_thresholds(const pd_rows *rows, const pd_stick_sl
     }
 }
 
-/* Chooses the active set and the modes at stepper->from. `slow` flags the contacts that may
- * persist, and event function number `reached` has just come to 0. Returns the failure, or 0. */
-PD_OUTLINE real pd_choose_stick_or_slip(const real *slow, real reached, pd_stepper *stepper)
+/* One try of pd_choose_stick_or_slip. Sets `upset` to the lanes in which a switch is then not on
+ * its mode's side. */
+PD_OUTLINE real pd_try_stick_or_slip(const real *slow, real reached, pd_stepper *stepper,
+                                     mask *upset)
 {
     pd_params *params = &stepper->params;
     pd_stick_slip problem = {0};
@@ -225,7 +246,15 @@ PD_OUTLINE real pd_choose_stick_or_slip(const real *slow, real reached, pd_stepp
     pd_rows rows;
     real u[PD_ROWS], noise[PD_SWITCHES];
     pd_config_at(&stepper->from, &config);
-    pd_evaluate_rows(params, &config, stepper->from.y + PD_COORDINATES, &rows);
+    /* The noise is that of the forces as they would be if every slow contact stuck. */
+    pd_params loaded = *params;
+#if PD_HAS_SLIPS
+    PD_EACH_CONTACT (r) {
+        loaded.active_set[r] = slow[r];
+        loaded.mode[PD_SLIP_OF(r)] = 1 - slow[r];
+    }
+#endif
+    pd_evaluate_rows(&loaded, &config, stepper->from.y + PD_COORDINATES, &rows);
     pd_try_rows(&rows, &problem);
     pd_row_velocities(&rows, u);
     mask slides = PD_NO_LANES;
@@ -236,11 +265,16 @@ PD_OUTLINE real pd_choose_stick_or_slip(const real *slow, real reached, pd_stepp
         noise[j] = pd_fma(16 * PD_EPSILON, rows.of[j].size,
                           pd_fma(stepper->step / 16, problem.noise[i], PD_TINY));
         const mask has_friction = PD_IS_SLIP(j) ? rows.of[j].friction > 0 : PD_ALL_LANES;
+        /* A body that rocks to rest has ever more and shorter slips, as it has impacts. */
+        const real brief = PD_IS_SLIP(j)
+                               ? PD_SHORTEST_SLIP / PD_ROW_NOISE * stepper->step * problem.noise[i]
+                               : PD_ZEROS;
         const mask is_slow =
-            has_friction & ((pd_abs(u[i]) <= 4 * noise[j]) | (reached == (scalar)(PD_EVENTS + j)));
+            has_friction & ((pd_abs(u[i]) <= pd_fma(PD_REAL(4.0), noise[j], brief)) |
+                            (reached == (scalar)(PD_EVENTS + j)));
         problem.eligible[i] = pd_flag(is_slow);
-        params->mode[j] =
-            pd_select(is_slow, params->mode[j], pd_select(u[i] > 0, PD_REAL(1.0), PD_REAL(-1.0)));
+        params->mode[j] = pd_select(is_slow, PD_IS_SLIP(j) ? PD_ZEROS : params->mode[j],
+                                    pd_select(u[i] > 0, PD_REAL(1.0), PD_REAL(-1.0)));
         if (PD_IS_SLIP(j))
             slides |= has_friction & pd_not(is_slow) & (slow[PD_CONTACT_OF(j)] > 0);
     }
@@ -257,9 +291,39 @@ PD_OUTLINE real pd_choose_stick_or_slip(const real *slow, real reached, pd_stepp
     pd_config_at(&stepper->from, &config);
     pd_forces_at(params, &config, stepper->from.y + PD_COORDINATES, &rows, problem.x);
     pd_set_sticking_thresholds(&rows, &problem, noise, stepper);
+    pd_row_velocities(&rows, u);
+    *upset = PD_NO_LANES;
+    for (int j = 0; j < PD_SWITCHES; j++) {
+        const real value = u[PD_ROW_OF_SWITCH(j)];
+        const real beyond =
+            pd_select(params->mode[j] == 0, pd_abs(value), -params->mode[j] * value);
+        if (PD_IN(PD_STICKY, j))
+            *upset |= (beyond > 4 * noise[j]) &
+                      (PD_IS_SLIP(j) ? pd_is_held(params, PD_CONTACT_OF(j)) : PD_ALL_LANES);
+    }
     const real cause =
         pd_select(slides, (scalar)PD_PAINLEVE, (scalar)(PD_CONTACTS ? PD_JAMMED : PD_STICKING));
     return pd_select(unsolved, cause, PD_REAL(0.0));
+}
+
+/* Chooses the active set and the modes at stepper->from. `slow` flags the contacts that may
+ * persist, and event function number `reached` has just come to 0. Returns the failure, or 0.
+ *
+ * The small impulses that then bring the held rows to rest may reverse a slow slip, which calls for
+ * another choice. */
+PD_OUTLINE real pd_choose_stick_or_slip(const real *slow, real reached, pd_stepper *stepper)
+{
+    real failure = PD_ZEROS;
+    mask again = PD_ALL_LANES, upset;
+    PD_ROLLED
+    for (int pass = 0; pass < 4 && pd_any(again); pass++) {
+        pd_stepper copy, *tried = pd_working_copy(&copy, stepper);
+        const real found = pd_try_stick_or_slip(slow, pass ? -PD_ONES : reached, tried, &upset);
+        failure = pd_select(again, found, failure);
+        PD_BLEND(again, stepper, tried);
+        again &= upset & (failure == 0);
+    }
+    return failure;
 }
 
 #if PD_HAS_SLIPS
@@ -290,8 +354,12 @@ PD_OUTLINE mask pd_impact_with_friction(const pd_params *outside, const real *cl
         if (PD_IS_SLIP(j))
             problem.eligible[PD_ROW_OF_SWITCH(j)] = pd_flag(rows.of[j].friction > 0);
     }
-    PD_EACH_CONTACT (r)
+    PD_EACH_CONTACT (r) { /* with every slip stuck, the matrix is symmetric */
+        real *mode = &params.mode[PD_SLIP_OF(r)];
         params.active_set[r] = problem.eligible[r] = closing[r];
+        *mode = pd_select((closing[r] > 0) & (rows.of[PD_SLIP_OF(r)].friction > 0), PD_REAL(0.0),
+                          *mode);
+    }
     mask unsolved = pd_solve_stick_slip(point, active, &problem, &params, &rows);
     pd_add_jump(&rows, problem.change, active, point);
 

@@ -216,7 +216,10 @@ PD_INLINE real pd_cross_discontinuity(pd_member *member, const pd_event *event, 
     const mask rejected =
         active & pd_truncate_step(stepper, &event->point) & (member->searched == 0);
     const mask crosses = active & pd_not(rejected);
-    const mask switching = active & (event->function < PD_EVENTS + PD_SWITCHES);
+    /* The end of a contact's slip counts with the impacts, since it may accumulate as they do. */
+    const mask is_slip = (event->function >= PD_EVENTS + PD_FIRST_SLIP) &
+                         (event->function < PD_EVENTS + PD_FIRST_SLIP + PD_HAS_SLIPS * PD_CONTACTS);
+    const mask switching = active & (event->function < PD_EVENTS + PD_SWITCHES) & pd_not(is_slip);
     real phase = pd_splat((scalar)PD_PHASE_STARTING);
     if (pd_any(rejected))
         PD_BLEND(rejected, &member->stepper, stepper);

@@ -40,32 +40,42 @@ PD_INLINE int pd_wraps(pd_pool_buffers pool, int v)
     return v < PD_COORDINATES && PD_IN(pool.plan->wrapped, v);
 }
 
-/* Updates the scales of q and of p. They are about the size of the motion so far, but neither a far
- * start nor a far origin may hide what happens on the attractor. A momentum that would not move q
- * by its scale in the time so far is small too. */
+/* Updates the scale of each variable. It is about the size of the motion so far, but neither a far
+ * start nor a far origin may hide what happens on the attractor. An angle's is 1.
+ *
+ * A mechanism's coordinates share the largest of their scales, and so do its momenta; and a
+ * momentum that would not move q by its scale in the time so far is small. A first-order system's
+ * variables may be in any units, so they share only enough for one that is mere rounding. */
 PD_INLINE void pd_update_settling_scales(pd_pool_buffers pool, unsigned slot, stored elapsed)
 {
     pd_member member;
     const int start = (int)(member.start - (real *)&member) + PD_START_STATE;
     const int masses = (int)(member.stepper.inverse_mass - (real *)&member);
-    PD_GLOBAL stored *row = pd_row_of(pool, slot), *range = row + PD_ROW_RANGES;
-    stored size[2] = {0, 0}, least_momentum = PD_INFINITY;
+    PD_GLOBAL stored *row = pd_row_of(pool, slot);
+    PD_GLOBAL stored *range = pd_kept_state(row, PD_RANGES_FROM_START),
+                     *scale = pd_kept_state(row, PD_SETTLING_SCALES);
+    stored largest[2] = {0, 0};
     for (int v = 0; v < PD_OUTPUTS; v++) {
-        const int kind = v >= PD_COORDINATES;
-        const stored value = pd_kept_state(row, PD_LATEST_STATE)[v];
-        if (pd_wraps(pool, v))
-            continue;
-        size[kind] = pd_larger(pd_size(value), size[kind]);
-        range[kind] = pd_larger(pd_size(value - *pd_field_of(pool, slot, start + v)), range[kind]);
+        const stored value = pd_kept_state(row, PD_LATEST_STATE)[v], size = pd_size(value);
+        range[v] = pd_larger(
+            range[v], pd_size(value - *pd_field_of(pool, slot, start + v))); /* NaN at first */
+        const stored own = v < PD_COORDINATES
+                               ? pd_larger(size < range[v] ? size : range[v], range[v] / 64)
+                               : range[v];
+        scale[v] = pd_wraps(pool, v) ? 1 : pd_larger(own, size / 1024);
+        if (!pd_wraps(pool, v))
+            largest[v >= PD_COORDINATES] = pd_larger(scale[v], largest[v >= PD_COORDINATES]);
     }
-    const stored nearer = size[0] < range[0] ? size[0] : range[0];
-    row[PD_ROW_SCALES] = pd_larger(pd_larger(nearer, range[0] / 64), size[0] / 1024);
-    for (int k = 0; k < PD_COORDINATES; k++) {
-        const stored momentum = (pd_wraps(pool, k) ? 1 : row[PD_ROW_SCALES]) /
-                                (elapsed * *pd_field_of(pool, slot, masses + k));
-        least_momentum = momentum < least_momentum ? momentum : least_momentum;
+    for (int v = 0; v < PD_OUTPUTS; v++) {
+        if (!pd_wraps(pool, v))
+            scale[v] =
+                pd_larger(largest[v >= PD_COORDINATES] / (PD_FIRST_ORDER ? 1 << 26 : 1), scale[v]);
+        if (v >= PD_COORDINATES)
+            scale[v] =
+                pd_larger(scale[v - PD_COORDINATES] /
+                              (elapsed * *pd_field_of(pool, slot, masses + v - PD_COORDINATES)),
+                          scale[v]);
     }
-    row[PD_ROW_SCALES + 1] = pd_larger(pd_larger(range[1], size[1] / 1024), least_momentum);
 }
 
 /* Whether the latest state is within `tolerance` of a kept one. That may still be NaN. */
@@ -78,8 +88,7 @@ PD_INLINE int pd_is_near_kept(pd_pool_buffers pool, PD_GLOBAL stored *row, int w
         const stored turn = (stored)PD_TWO_PI + (stored)PD_TWO_PI_LOW;
         if (pd_wraps(pool, v))
             gap -= turn * (stored)pd_floor(gap / turn + (stored)0.5f);
-        const stored scale = pd_wraps(pool, v) ? 1 : row[PD_ROW_SCALES + (v >= PD_COORDINATES)];
-        is_near &= pd_size(gap) <= tolerance * scale;
+        is_near &= pd_size(gap) <= tolerance * pd_kept_state(row, PD_SETTLING_SCALES)[v];
     }
     return is_near;
 }
@@ -94,7 +103,9 @@ PD_INLINE int pd_has_come_to_rest(pd_pool_buffers pool, PD_GLOBAL stored *row, s
         row[PD_ROW_LOOKS_AT_REST] = 0;
         return 0;
     }
-    if (++row[PD_ROW_LOOKS_AT_REST] < PD_LOOKS_AT_REST)
+    /* The very same state twice is no coincidence: the member is stuck, or trapped in a well. */
+    if (++row[PD_ROW_LOOKS_AT_REST] < PD_LOOKS_AT_REST &&
+        !pd_is_near_kept(pool, row, PD_REST_ANCHOR, 0))
         return 0;
     row[PD_ROW_SETTLING_TIME] = row[PD_ROW_REST_SINCE];
     row[PD_ROW_CYCLE] = 0;
@@ -146,7 +157,7 @@ PD_INLINE int pd_has_settled(pd_pool_buffers pool, unsigned slot, int is_return,
 /* The counts of a member from a checkpoint are there already. */
 PD_INLINE void pd_begin_settling(PD_GLOBAL stored *row)
 {
-    for (int i = PD_ROW_RANGES; i < PD_ROW_KEPT_STATES; i++)
+    for (int i = PD_ROW_LOOKS_AT_REST; i < PD_ROW_KEPT_STATES; i++)
         row[i] = row[i] >= 0 ? row[i] : 0;
 }
 

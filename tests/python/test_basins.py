@@ -131,7 +131,10 @@ def test_a_limit_cycle_around_a_fixed_point():
 
 
 def test_attractors_keep_their_labels_along_a_parameter():
-    grid = {"mu": {"values": [-0.4, -0.21, -0.09, 0.1, 0.5]}, "x": {"from": 0, "to": 1, "count": 50}}
+    grid = {
+        "mu": {"values": [-0.4, -0.21, -0.09, 0.1, 0.5]},
+        "x": {"from": 0, "to": 1, "count": 50},
+    }
     found = pendula.run(study="basins", model=RINGS, grid=grid, time=1000)
     inside = [1, np.sqrt(0.3), np.sqrt(0.1), 0, 0]
     np.testing.assert_allclose(found.basin_fraction_along[:, 0], inside, atol=0.011)
@@ -140,13 +143,15 @@ def test_attractors_keep_their_labels_along_a_parameter():
 
 
 def test_a_member_that_has_not_settled_or_is_on_a_saddle_has_no_attractor():
-    hasty = pendula.run(study="basins", model=RINGS, grid=PLANE, time=3)
+    with pytest.warns(pendula.PendulaWarning, match="no member reached"):
+        hasty = pendula.run(study="basins", model=RINGS, grid=PLANE, time=3)
     assert (hasty.status == TIME_REACHED).all()
     assert not hasty.attractor.any()
     keys = {"study": "basins", "model": RINGS, "time": 500, "list": [{"x": 0}, {"x": 0.5}]}
     assert list(pendula.run(**keys, parameters={"mu": 0.1}).attractor) == [0, 1]
 
 
+@pytest.mark.filterwarnings("ignore:no member reached")
 def test_slow_decay_does_not_pass_for_a_torus():
     model = {"coordinates": ["x"], "lagrangian": "x_dot^2/2 - x^2/2"}
     model["forces"] = {"x": "cos(sqrt(7)*t) - 1e-5*x_dot"}
@@ -154,6 +159,25 @@ def test_slow_decay_does_not_pass_for_a_torus():
         study="basins", model=model, section={"period": "2*pi/sqrt(7)"}, initial={"x": 1}, time=300
     )
     assert found.attractor == 0
+
+
+def test_a_member_at_the_origin_and_variables_in_unlike_units():
+    model = {
+        "variables": ["x", "P"],
+        "parameters": {"r": 1, "P0": 0},
+        "equations": {"x": "r*x - x^3", "P": "P0 - P"},
+    }
+    keys = {"study": "basins", "model": model, "grid": {"x": {"values": [0, -2, -1, 2]}}}
+    assert list(pendula.run(**keys, time=200).attractor) == [0, 1, 1, 2]
+    assert list(pendula.run(**keys, time=200, parameters={"r": -1}).attractor) == [1] * 4
+    assert list(pendula.run(**keys, time=200, parameters={"P0": 1e5}).attractor) == [0, 1, 1, 2]
+
+
+def test_dry_friction_is_damping():
+    model = {"coordinates": ["x"], "lagrangian": "(x_dot^2 - x^2)/2"}
+    model["forces"] = {"x": "-0.15*sign(x_dot)"}
+    found = pendula.run(study="basins", model=model, list=[{"x": 1}, {"x": 0.95}], time=200)
+    np.testing.assert_allclose(found.attractor_x, [-0.1, -0.05], atol=1e-5)
 
 
 def test_a_chaotic_attractor_beside_two_fixed_points():
@@ -199,6 +223,7 @@ def test_a_map_of_exits_gets_the_entropies_and_an_exponent():
     assert summary["basin_uncertainty_exponent"] == pytest.approx(1, abs=0.03)
 
 
+@pytest.mark.filterwarnings("ignore:no member reached")
 def test_a_period_that_is_not_the_drives_gets_a_warning():
     with pytest.warns(pendula.PendulaWarning, match="do not seem to repeat"):
         small("duffing-basins", 2, "x", "x_dot", section={"period": 5}, time=10)
@@ -208,6 +233,7 @@ def test_a_period_that_is_not_the_drives_gets_a_warning():
     ("changes", "message"),
     [
         ({"model": "double-pendulum"}, "no damping"),
+        ({"model": {"variables": ["x", "y"], "equations": {"x": "-y", "y": "x"}}}, "no damping"),
         ({"model": "duffing"}, "drive's period"),
         ({"section": {"period": 1}}, "need no section"),
         ({"time": -1}, "forwards"),

@@ -184,6 +184,38 @@ def test_no_impact_adds_energy_and_a_rod_comes_to_lie_flat():
     assert abs(found.energy[:, -1]).max() < 1e-12
 
 
+BOX = {
+    "coordinates": ["x", "y", "a"],
+    "parameters": {"mu": 0.3, "w": 0.25, "e": 0},
+    "bodies": {"box": {"mass": 1, "at": ["x", "y"], "inertia": "(w^2 + 1)/3", "angle": "a"}},
+    "gravity": 10,
+    "contacts": {
+        foot: {
+            "gap": f"y {sign} w*sin(a) - cos(a)",
+            "slip": f"diff(x {sign} w*cos(a) + sin(a), t)",
+            "friction": "mu",
+            "restitution": "e",
+        }
+        for foot, sign in [("left", "-"), ("right", "+")]
+    },
+}
+
+
+@pytest.mark.parametrize(("precision", "rest"), [("double", 1e-12), ("single", 1e-4)])
+def test_a_box_that_lands_on_one_foot_or_both_comes_to_rest(precision, rest):
+    grid = {"mu": [0.1, 0.3, 0.8, 1.3], "e": [0, 0.3], "a": [0, 0.025], "x_dot": [-0.4, 0, 0.4]}
+    grid = {name: {"values": values} for name, values in grid.items()}
+    keys = {"initial": {"y": 1.1}, "parameters": {"w": 0.6}, "precision": precision}
+    found = motion(BOX, 20, grid=grid, **keys, impacts=2000).isel(time=-1)
+    assert (found.status == 0).all()
+    assert abs(found[["x_dot", "y_dot", "a_dot"]].to_array()).max() < rest
+    flat = found.x.sel(initial_a=0).transpose("initial_x_dot", ...).values
+    np.testing.assert_allclose(flat, -flat[::-1], atol=1e3 * rest)
+    # A foot that slid under this friction would meet Painlevé's paradox, but none does.
+    keys["parameters"] |= {"mu": 1.5}
+    assert abs(motion(BOX, 5, grid={"e": {"values": [0, 0.3]}}, **keys).x).max() < rest
+
+
 def test_painleves_rod_has_a_failure_of_its_own():
     """At this angle the foot's response to its own force is negative once mu exceeds 4/3."""
     angle = np.arctan(2)

@@ -112,7 +112,8 @@ static size_t write_legend(const pd_basins_table *basins, pd_legend_entry *legen
             pd_status_of_member(basins->result, member) <= PD_STATUS_TIME_REACHED)
             ++*(colour_without_attractor(basins, member) == EXIT_COLOUR ? &exited : &unsettled);
     if (unsettled)
-        legend[count++] = (pd_legend_entry){{"not settled"}, UNSETTLED_COLOUR, PD_LEGEND_PATCH};
+        legend[count++] =
+            (pd_legend_entry){{"no attractor reached"}, UNSETTLED_COLOUR, PD_LEGEND_PATCH};
     if (exited)
         legend[count++] = (pd_legend_entry){{"left by an exit"}, EXIT_COLOUR, PD_LEGEND_PATCH};
     for (pd_member_status status = PD_STATUS_NO_INITIAL_STATE; status < PD_STATUS_COUNT; status++)

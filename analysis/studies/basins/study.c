@@ -103,7 +103,7 @@ static pd_status summarise(pd_summary *summary, pd_error *error)
     pd_json_set_number(summary->json, "unsettled", (double)unsettled);
     pd_text_print(summary->prose, "%zu attractor%s", basins.count, basins.count == 1 ? "" : "s");
     if (unsettled)
-        pd_text_print(summary->prose, "; %zu member%s not settled on one", unsettled,
+        pd_text_print(summary->prose, "; %zu member%s reached none", unsettled,
                       unsettled == 1 ? " has" : "s have");
     pd_text_add(summary->prose, "\n");
     pd_variable *fractions = NULL, *errors = NULL;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "input/fields.h"
+#include "model/friction.h"
 #include "study/exits.h"
 #include "study/floquet.h"
 #include "study/span.h"
@@ -24,14 +25,13 @@ static pd_status check_dissipation(const pd_study *study, pd_model *model, pd_er
     if (study->is_backward)
         return pd_bad_input(error, pd_field(study->root, "time")->place,
                             "attractors are sought forwards; give a positive 'time'");
-    const bool may_contract = dynamics->has_velocity_forces || dynamics->switches.slips ||
-                              dynamics->constraints.rolling ||
+    const pd_stability_rule rule = pd_stability_rule_of(study, model, -1);
+    const bool may_contract = !rule.keeps_volume || pd_sticky_switches(&model->graph, dynamics) ||
                               pd_first_lossy_contact(study, model) >= 0;
-    const bool keeps_energy = pd_stability_rule_of(study, model, -1).trivial_count == 2;
-    if (may_contract && (!keeps_energy || dynamics->constraints.rolling))
+    if ((may_contract && rule.trivial_count < 2) || dynamics->constraints.rolling)
         return PD_OK;
     return pd_bad_input(error, pd_field(study->root, "study")->place,
-                        "the model has no damping, and so no attractors; add some under 'forces', "
+                        "the model has no damping, and so no attractors; add some, "
                         "or map its exits with 'study: escape-time'");
 }
 
