@@ -1,4 +1,4 @@
-# With friction the jack bounces, slides and tumbles, until the spinning box presses it into a corner.
+# With friction and inelastic walls, the jack bounces, slides and tumbles in its turning box.
 study: trajectory
 model: rubbing-jack
 time: 20

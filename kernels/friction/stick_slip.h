@@ -258,6 +258,9 @@ PD_OUTLINE real pd_try_stick_or_slip(const real *slow, real reached, pd_stepper 
     pd_try_rows(&rows, &problem);
     pd_row_velocities(&rows, u);
     mask slides = PD_NO_LANES;
+    real rebound = PD_ZEROS; /* the fastest that is to be dropped, with the slips of its size */
+    PD_EACH_CONTACT (r)
+        rebound = pd_select(slow[r] > 0, pd_max(pd_abs(u[r]), rebound), rebound);
     for (int j = 0; j < PD_SWITCHES; j++) {
         if (!PD_IN(PD_STICKY, j))
             continue;
@@ -266,9 +269,10 @@ PD_OUTLINE real pd_try_stick_or_slip(const real *slow, real reached, pd_stepper 
                           pd_fma(stepper->step / 16, problem.noise[i], PD_TINY));
         const mask has_friction = PD_IS_SLIP(j) ? rows.of[j].friction > 0 : PD_ALL_LANES;
         /* A body that rocks to rest has ever more and shorter slips, as it has impacts. */
-        const real brief = PD_IS_SLIP(j)
-                               ? PD_SHORTEST_SLIP / PD_ROW_NOISE * stepper->step * problem.noise[i]
-                               : PD_ZEROS;
+        const real brief =
+            PD_IS_SLIP(j)
+                ? PD_SHORTEST_SLIP / PD_ROW_NOISE * stepper->step * problem.noise[i] + 16 * rebound
+                : PD_ZEROS;
         const mask is_slow =
             has_friction & ((pd_abs(u[i]) <= pd_fma(PD_REAL(4.0), noise[j], brief)) |
                             (reached == (scalar)(PD_EVENTS + j)));
@@ -281,13 +285,23 @@ PD_OUTLINE real pd_try_stick_or_slip(const real *slow, real reached, pd_stepper 
 #if PD_CONTACTS
     PD_EACH_CONTACT (r) {
         problem.eligible[r] = slow[r];
+        if (PD_HAS_SLIPS) /* the first guess is that a contact at rest sticks */
+            params->active_set[r] =
+                pd_max(problem.eligible[PD_ROW_OF_SWITCH(PD_SLIP_OF(r))], params->active_set[r]);
         params->active_set[r] *= slow[r];
         pd_free_slip(r, params->active_set[r] == 0, params);
     }
 #endif
     const mask unsolved =
         pd_solve_stick_slip(&stepper->from, PD_ALL_LANES, &problem, params, &rows);
-    pd_project_onto_rows(params, &stepper->from);
+    /* A slow slip ends here even if its friction is at its bound, or two such could cancel. */
+    loaded = *params;
+    for (int j = 0; j < PD_SWITCHES; j++)
+        if (PD_IS_SLIP(j))
+            loaded.mode[j] = pd_select((problem.eligible[PD_ROW_OF_SWITCH(j)] > 0) &
+                                           pd_is_held(params, PD_CONTACT_OF(j)),
+                                       PD_REAL(0.0), loaded.mode[j]);
+    pd_project_onto_rows(&loaded, &stepper->from);
     pd_config_at(&stepper->from, &config);
     pd_forces_at(params, &config, stepper->from.y + PD_COORDINATES, &rows, problem.x);
     pd_set_sticking_thresholds(&rows, &problem, noise, stepper);

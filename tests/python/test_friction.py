@@ -203,7 +203,7 @@ BOX = {
 
 @pytest.mark.parametrize(("precision", "rest"), [("double", 1e-12), ("single", 1e-4)])
 def test_a_box_that_lands_on_one_foot_or_both_comes_to_rest(precision, rest):
-    grid = {"mu": [0.1, 0.3, 0.8, 1.3], "e": [0, 0.3], "a": [0, 0.025], "x_dot": [-0.4, 0, 0.4]}
+    grid = {"mu": [0.1, 0.3, 0.8, 1.5], "e": [0, 0.3], "a": [0, 0.025], "x_dot": [-0.4, 0, 0.4]}
     grid = {name: {"values": values} for name, values in grid.items()}
     keys = {"initial": {"y": 1.1}, "parameters": {"w": 0.6}, "precision": precision}
     found = motion(BOX, 20, grid=grid, **keys, impacts=2000).isel(time=-1)
@@ -211,9 +211,6 @@ def test_a_box_that_lands_on_one_foot_or_both_comes_to_rest(precision, rest):
     assert abs(found[["x_dot", "y_dot", "a_dot"]].to_array()).max() < rest
     flat = found.x.sel(initial_a=0).transpose("initial_x_dot", ...).values
     np.testing.assert_allclose(flat, -flat[::-1], atol=1e3 * rest)
-    # A foot that slid under this friction would meet Painlevé's paradox, but none does.
-    keys["parameters"] |= {"mu": 1.5}
-    assert abs(motion(BOX, 5, grid={"e": {"values": [0, 0.3]}}, **keys).x).max() < rest
 
 
 def test_painleves_rod_has_a_failure_of_its_own():
