@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/integer.h"
+#include "base/sort.h"
 #include "study/floquet.h"
 
 /* A member that has settled is on a point within this many times the study's `settle`. */
@@ -116,11 +117,6 @@ static size_t find_cycle(pd_member_end end, const double *scale, double toleranc
     return 0;
 }
 
-static int by_value(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* The distances, in order, from some points of half `from` to the nearest other in half `to`. */
 static void probe_half(const pd_study *study, const pd_attractor *cloud, size_t from, size_t to,
                        double *distances)
@@ -136,7 +132,7 @@ static void probe_half(const pd_study *study, const pd_attractor *cloud, size_t 
                          pd_state_distance(study, cloud->scale, cloud->points + i * size,
                                            cloud->points + j * size));
     }
-    qsort(distances, PROBES, sizeof *distances, by_value);
+    pd_sort_numbers(distances, PROBES);
 }
 
 /* Whether the earlier and the later half of the returns lie among each other about as closely as

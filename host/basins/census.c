@@ -24,14 +24,14 @@ typedef struct {
     size_t settled, unsettled;
     uint64_t ranks[UNSETTLED_CANDIDATES]; /* random, so that they are spread over the ensemble */
     double *rows;                         /* the unsettled ones' first */
-} candidates;
+} candidate_list;
 
 typedef struct {
     const pd_study *study;
     pd_result *result;
     pd_census *census;
     pd_variable *ends;
-    candidates *of_set;
+    candidate_list *of_set;
     size_t row_size;
     double *block, *starts, *points;
     pd_batch batch;
@@ -100,7 +100,7 @@ static double *candidate_row(const census_taker *t, size_t set, size_t i)
 /* Settled candidates must be apart from each other. */
 static void propose_settled(census_taker *t, size_t set, pd_member_end end)
 {
-    candidates *own = &t->of_set[set];
+    candidate_list *own = &t->of_set[set];
     t->census->left_over++;
     for (size_t i = 0; i < own->settled; i++) {
         const pd_member_end other = {t->study, candidate_row(t, set, UNSETTLED_CANDIDATES + i)};
@@ -117,7 +117,7 @@ static void propose_settled(census_taker *t, size_t set, pd_member_end end)
 
 static void propose_unsettled(census_taker *t, size_t set, pd_member_end end, uint64_t rank)
 {
-    candidates *own = &t->of_set[set];
+    candidate_list *own = &t->of_set[set];
     size_t place = own->unsettled;
     if (t->census->sets[set].idle_rounds >= MOST_IDLE_ROUNDS || !pd_keeps_returning(end))
         return;
@@ -286,7 +286,7 @@ static pd_status follow_candidates(census_taker *t, bool *any, pd_error *error)
     follow_ups list = {0};
     *any = false;
     for (size_t set = 0; set < t->census->set_count; set++) {
-        const candidates *own = &t->of_set[set];
+        const candidate_list *own = &t->of_set[set];
         if (t->census->sets[set].count == PD_MOST_ATTRACTORS)
             continue;
         t->census->sets[set].idle_rounds += own->unsettled > 0;
@@ -336,7 +336,7 @@ pd_status pd_take_census(const pd_study *study, const pd_run_options *options, p
                       census,
                       pd_result_find(result, PD_SETTLING_VARIABLE),
                       .row_size = PD_ROW_HEAD + study->own_size,
-                      .batch = {study, options, "finding the attractors"}};
+                      .batch = {study, options, .activity = "finding the attractors"}};
     census->sets = pd_arena_take(&census->arena, PD_MOST_PARAMETER_SETS, sizeof *census->sets);
     census->set_of = pd_arena_take(&census->arena, result->member_count, sizeof *census->set_of);
     census->attractor_of = pd_arena_take(&census->arena, result->member_count, 1);

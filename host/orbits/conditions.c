@@ -36,7 +36,9 @@ static void add_constraint_forces(const pd_orbit_search *search, pd_conditions *
                  count = (size_t)search->study->model->dynamics.constraints.bilateral;
     double(*of_rates)[PD_MAX_STATES] = conditions->gradient + search->plan->condition_count - count;
     double(*of_values)[PD_MAX_STATES] = of_rates - count;
-    pd_matrix delassus;
+    if (count == 0)
+        return;
+    pd_matrix delassus = {{0}};
     double lambda[PD_MAX_COORDINATES] = {0};
     for (size_t r = 0; r < count; r++) {
         lambda[r] = -pd_dot(search->size, of_rates[r], conditions->flow);

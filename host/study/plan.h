@@ -185,7 +185,7 @@ static inline bool pd_observes(const pd_study *study)
 /* Leaves out a variable without a name, which a first-order system does not have. */
 static inline void pd_plan_variable(pd_study *study, pd_variable_plan variable)
 {
-    if (variable.name[0])
+    if (variable.name && variable.name[0])
         study->variables[study->variable_count++] = variable;
 }
 

@@ -145,7 +145,7 @@ static void mistakes_are_named(void **state)
     static const char *const in_model[][2] = {
         {"constraints: {one: x - y, two: 2*y - 2*x}", "'two' is redundant"},
         {"constraints: {one: x, two: y, three: x + y}", "'three' is redundant"},
-        {"constraints: {one: x_dot}", "depends on a rate"},
+        {"constraints: {one: x_dot^2}", "not linear in the rates"},
         {"constraints: {one: t - 1}", "no coordinate"},
         {"contacts: {one: {gap: y >= 0}}", "no condition"},
         {"constraints: {one: x = y}", "as a - b"},

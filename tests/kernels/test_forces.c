@@ -141,7 +141,7 @@ static double rubbed(double t)
     return (0.95 - 0.2 * swings) * cos(t) + 0.1 * cos(M_PI * swings);
 }
 
-static void dry_friction_is_followed_until_it_sticks(void **state)
+static void dry_friction_is_followed_to_rest(void **state)
 {
     (void)state;
     static const char keys[] =
@@ -151,8 +151,8 @@ static void dry_friction_is_followed_until_it_sticks(void **state)
     assert_history(folder, "energy_error_history", 0, 0, USUAL_BOUND);
 
     folder = trajectory_of(kinked, text_of("%s20", keys));
-    assert_true(read_variable(folder, "status").at[0] == PD_STATUS_FAILED);
-    assert_true(isnan(read_variable(folder, "x").at[32])); /* it sticks at t = 5 pi */
+    assert_history(folder, "x", 0, rubbed(fmin(t, 4.9999999 * M_PI)),
+                   USUAL_BOUND); /* it sticks at t = 5 pi */
 }
 
 static void a_cliff_in_the_potential_fails_those_that_meet_it(void **state)
@@ -192,7 +192,7 @@ int main(void)
         cmocka_unit_test(motion_in_a_vee_is_made_of_parabolas),
         cmocka_unit_test(a_spring_may_be_stiffer_on_one_side),
         cmocka_unit_test(drag_opposes_either_direction),
-        cmocka_unit_test(dry_friction_is_followed_until_it_sticks),
+        cmocka_unit_test(dry_friction_is_followed_to_rest),
         cmocka_unit_test(a_cliff_in_the_potential_fails_those_that_meet_it),
         cmocka_unit_test(a_contact_of_fractional_power_rebounds_on_time),
     };

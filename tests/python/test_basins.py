@@ -55,6 +55,19 @@ def test_the_magnetic_pendulum():
     assert found.settling_time.max() < 200
 
 
+def test_a_coordinate_that_is_only_rounding_does_not_stall_the_adaptive_method():
+    """On the axis of symmetry, the force in y is the rounding of two that cancel."""
+    found = pendula.run(
+        study="trajectory",
+        model="magnetic-pendulum",
+        grid={"x": {"from": -4, "to": 4, "count": 21}},
+        time=500,
+        samples=2,
+        integrator={"method": "adaptive"},
+    )
+    assert (found.status == 0).all()
+
+
 def test_stopping_in_a_well_changes_no_label():
     """With a recorded quantity, members run until they are at rest."""
     model = {

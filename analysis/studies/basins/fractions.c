@@ -83,11 +83,11 @@ typedef struct {
     size_t count, places; /* basins, and values of the parameter */
     pd_variable *fractions, *errors;
     const pd_sweep *sweep; /* NULL without a parameter */
-} fraction_plot;
+} share_plot;
 
 static void paint_fractions(const void *context, const pd_panel *panel)
 {
-    const fraction_plot *self = context;
+    const share_plot *self = context;
     for (size_t basin = 0; basin < self->count; basin++) {
         pd_pen line = {.panel = panel, .colour = pd_distinct_colour(basin), .line_width = 1};
         for (size_t rank = 0; self->sweep && rank < self->places; rank++) {
@@ -116,9 +116,9 @@ pd_status pd_draw_basin_fractions(pd_plot_context *plot, const pd_basins_table *
     const int axis = pd_parameter_axis(result);
     const char *name = axis < 0 ? "basin_fraction" : "basin_fraction_along";
     const pd_sweep sweep = axis < 0 ? (pd_sweep){.count = 1} : pd_sweep_along(plot, (size_t)axis);
-    const fraction_plot self = {basins->count, sweep.count, pd_result_find(result, name),
-                                pd_result_find(result, pd_label_print("%s_error", name).text),
-                                axis < 0 ? NULL : &sweep};
+    const share_plot self = {basins->count, sweep.count, pd_result_find(result, name),
+                             pd_result_find(result, pd_label_print("%s_error", name).text),
+                             axis < 0 ? NULL : &sweep};
     if (!self.fractions || !self.errors || self.fractions->count != self.count * self.places ||
         self.errors->count != self.fractions->count)
         return pd_result_refuse(result, "variable", name, error);

@@ -9,6 +9,7 @@
 #include "analysis/stats/slice.h"
 #include "analysis/studies/basins/parts.h"
 #include "base/integer.h"
+#include "base/sort.h"
 
 enum { UNSETTLED_COLOUR = PD_WHITE, EXIT_COLOUR = 0x707070, TIME_SAMPLES = 4096 };
 static const double DARKEST = 0.35;
@@ -21,11 +22,6 @@ typedef struct {
         *marked[2]; /* the attractors' places along the two axes, if those are of the state */
 } basin_map;
 
-static int by_value(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* The shading spans all but the soonest and the latest hundredth of a sample. */
 static void find_time_range(basin_map *self)
 {
@@ -35,7 +31,7 @@ static void find_time_range(basin_map *self)
     for (size_t i = 0; self->times && i < self->times->count; i += stride)
         if ((times[count] = pd_value(self->times, i)) > 0)
             count++;
-    qsort(times, count, sizeof *times, by_value);
+    pd_sort_numbers(times, count);
     self->soonest = count ? times[count / 100] : NAN;
     self->latest = count ? times[count - 1 - count / 100] : NAN;
 }

@@ -13,13 +13,14 @@ pd_status pd_find_basins(pd_result *result, pd_basins_table *basins, pd_error *e
 {
     *basins = (pd_basins_table){result, .kind = pd_result_find(result, "attractor_kind"),
                                 .period = pd_result_find(result, "attractor_period")};
+    PD_TRY(pd_result_require(result, "attractor", PD_PER_MEMBER, &basins->attractor, error));
     if (!basins->kind || !basins->period || basins->kind->rank != 1 ||
         basins->kind->code_count == 0 || basins->period->count != basins->kind->count)
         return pd_result_refuse(result, "variable", "attractor_kind", error);
     basins->count = basins->kind->count;
     if (pd_result_find(result, "exit"))
         PD_TRY(pd_result_require(result, "exit", PD_CODE_PER_MEMBER, &basins->exit, error));
-    return pd_result_require(result, "attractor", PD_PER_MEMBER, &basins->attractor, error);
+    return PD_OK;
 }
 
 pd_label pd_basin_name(const pd_basins_table *basins, size_t index)

@@ -5,13 +5,9 @@
 #include <string.h>
 
 #include "base/integer.h"
+#include "base/sort.h"
 
 enum { MOST_EXPONENTS = 64, MEMBERS_IN_A_BLOCK = 64 };
-
-static int by_descending_value(const void *a, const void *b)
-{
-    return (*(const double *)a < *(const double *)b) - (*(const double *)a > *(const double *)b);
-}
 
 /* Where the running sum of the exponents, interpolated linearly, falls to 0. */
 static double dimension_of(double *exponents, size_t count)
@@ -19,11 +15,14 @@ static double dimension_of(double *exponents, size_t count)
     for (size_t j = 0; j < count; j++)
         if (isnan(exponents[j]))
             return NAN;
-    qsort(exponents, count, sizeof *exponents, by_descending_value);
+    pd_sort_numbers(exponents, count);
     double sum = 0;
-    for (size_t j = 0; j < count; sum += exponents[j++])
-        if (sum + exponents[j] < 0)
-            return (double)j + sum / -exponents[j];
+    for (size_t j = 0; j < count; j++) {
+        const double next = exponents[count - 1 - j];
+        if (sum + next < 0)
+            return (double)j + sum / -next;
+        sum += next;
+    }
     return (double)count;
 }
 
