@@ -137,7 +137,8 @@ static void find_wells(well_finder *f)
 {
     for (int i = 0; i < STARTS && f->count < MOST_WELLS; i++) {
         const double size = ldexp(1 + (i % 8) / 8.0, i / 8 - 8), angle = i * M_PI * (3 - sqrt(5));
-        well w = {.q = {size * pd_operate(PD_COS, angle, 0, 0), size * pd_operate(PD_SIN, angle, 0, 0)}};
+        well w = {
+            .q = {size * pd_operate(PD_COS, angle, 0, 0), size * pd_operate(PD_SIN, angle, 0, 0)}};
         if (descend(f, size / 8, &w))
             add_well(f, w);
     }
