@@ -9,68 +9,7 @@
 #include "pool/admit.h"
 #include "pool/checkpoint.h"
 #include "pool/record.h"
-
-/* One lane of the real at `index`, in a struct or an array of reals. */
-#define PD_LANE(reals, index, lane) (((scalar *)(reals))[(index)*PD_LANES + (lane)])
-
-/* With a single lane, unrolling lets a GPU keep the stepper in its registers. */
-#if PD_LANES == 1
-#define PD_UNROLL_FIELDS PD_UNROLL_SMALL
-#else
-#define PD_UNROLL_FIELDS
-#endif
-
-PD_INLINE void pd_load_stepper(pd_pool_buffers pool, unsigned slot, pd_stepper *stepper, int lane,
-                               int varies)
-{
-    PD_UNROLL_FIELDS
-    for (int i = 0; i < PD_FIELDS(pd_stepper); i++)
-        if (varies || PD_EXTREMES /* their substeps need all */ || i < PD_HOT_FIELDS(stepper))
-            PD_LANE(stepper, i, lane) = *pd_field_of(pool, slot, PD_STEPPER_AT + i);
-}
-
-/* Leaves out the model's constants, so that a GPU need not keep those that it has rounded to single
- * precision. */
-PD_INLINE void pd_store_stepper(pd_pool_buffers pool, unsigned slot, pd_stepper *stepper, int lane,
-                                int varies)
-{
-    const int constants = (int)(stepper->params.constants - (real *)stepper);
-    PD_UNROLL_FIELDS
-    for (int i = 0; i < PD_FIELDS(pd_stepper); i++)
-        if ((varies || i < PD_CHANGING_FIELDS(stepper)) &&
-            (i < constants || i >= constants + PD_CONSTANTS))
-            *pd_field_of(pool, slot, PD_STEPPER_AT + i) = PD_LANE(stepper, i, lane);
-}
-
-/* pd_begin and pd_settle work on whole records, one in each lane. */
-typedef union {
-    real fields[PD_FIELDS(pd_member)];
-    pd_member member;
-} pd_member_vector;
-
-/* Loads the span's next PD_LANES members, and sets `slot` to their slots. Spare lanes repeat the
- * last member. Building each vector in a register is twice as fast as storing lane by lane. */
-PD_INLINE void pd_gather_members(pd_pool_buffers pool, PD_GLOBAL const unsigned *slots,
-                                 pd_span span, unsigned *slot, pd_member_vector *members)
-{
-    PD_EACH (lane, PD_LANES)
-        slot[lane] = slots[pd_lesser(span.first + (unsigned)lane, span.end - 1)];
-    for (int i = 0; i < PD_FIELDS(pd_member); i++) {
-        real field;
-        PD_EACH (lane, PD_LANES)
-            PD_LANE(&field, 0, lane) = *pd_field_of(pool, slot[lane], i);
-        members->fields[i] = field;
-    }
-}
-
-/* Stores the members again. A spare lane writes the same values as the lane that it repeats. */
-PD_INLINE void pd_scatter_members(pd_pool_buffers pool, const unsigned *slot,
-                                  const pd_member_vector *members)
-{
-    for (int i = 0; i < PD_FIELDS(pd_member); i++)
-        PD_EACH (lane, PD_LANES)
-            *pd_field_of(pool, slot[lane], i) = ((const scalar *)&members->fields[i])[lane];
-}
+#include "pool/transfer.h"
 
 /* Each lane's next output time, which single precision could not hold in one number. */
 PD_INLINE pd_double_word pd_output_times(pd_pool_buffers pool, const unsigned *slot)

@@ -197,7 +197,9 @@ typedef __typeof__((real){0} < (real){0}) mask;
 #define PD_X86(name, width) __builtin_ia32_##name##pd##width
 #endif
 
-#if defined(__AVX__) && PD_VECTOR_BYTES == 32
+#if defined(__AVX512F__) && PD_VECTOR_BYTES == 64 && !defined(__clang__)
+#define PD_X86_EXTREME(name, a, b) PD_X86(name, 512_mask)(a, b, a, -1, 4)
+#elif defined(__AVX__) && PD_VECTOR_BYTES == 32
 #define PD_X86_EXTREME(name, a, b) PD_X86(name, 256)(a, b)
 #endif
 
@@ -252,7 +254,13 @@ PD_PRIMITIVE real pd_abs(real x)
 
 PD_PRIMITIVE real pd_choose(mask condition, real a, real b)
 {
+#if defined(__AVX512F__) && PD_VECTOR_BYTES == 64 && !defined(__clang__)
+    /* GCC would make three instructions of the formula below. 0xca is its truth table. */
+    typedef long long words __attribute__((vector_size(64)));
+    return (real)__builtin_ia32_pternlogq512_mask((words)condition, (words)a, (words)b, 0xca, -1);
+#else
     return (real)((condition & (mask)a) | (~condition & (mask)b));
+#endif
 }
 
 PD_PRIMITIVE int pd_any(mask condition)
@@ -302,12 +310,15 @@ typedef double stored;
 
 #if defined(PD_QUICK_BUILD)
 #define PD_UNROLL
+#define PD_UNROLL_BY_8
 #define PD_ROLLED
 #elif defined(__clang__) || !PD_IN_C
 #define PD_UNROLL _Pragma("unroll")
+#define PD_UNROLL_BY_8 _Pragma("unroll 8")
 #define PD_ROLLED _Pragma("unroll 1")
 #else
 #define PD_UNROLL _Pragma("GCC unroll 128")
+#define PD_UNROLL_BY_8 _Pragma("GCC unroll 8")
 #define PD_ROLLED _Pragma("GCC unroll 1")
 #endif
 /* An unrolled loop, so that the arrays it indexes can live in registers. */
