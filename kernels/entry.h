@@ -10,6 +10,7 @@
 #include "pool/checkpoint.h"
 #include "pool/record.h"
 #include "pool/transfer.h"
+#include "pool/wells.h"
 
 /* Each lane's next output time, which single precision could not hold in one number. */
 PD_INLINE pd_double_word pd_output_times(pd_pool_buffers pool, const unsigned *slot)
@@ -59,7 +60,10 @@ PD_KERNEL(pd_settle)
         unsigned slot[PD_LANES];
         pd_member_vector members;
         pd_gather_members(pool, slots, span, slot, &members);
+        PD_EACH (lane, PD_LANES)
+            pd_skip_missed_looks(pool, slot[lane]);
         real phase = pd_settle_member(&members.member, pd_output_times(pool, slot));
+        phase = pd_report_if_trapped(pool, &members.member, phase);
         pd_scatter_members(pool, slot, &members);
         PD_EACH (lane, PD_LANES)
             phases[slot[lane]] = (int)PD_LANE(&phase, 0, lane);
@@ -121,11 +125,20 @@ PD_INLINE void pd_step_lanes(pd_lane_set *lanes, int size, int varies)
 #endif
 }
 
-PD_INLINE void pd_step_until_one_stops(pd_lane_set *lanes, int size, unsigned max_steps, int varies)
+PD_INLINE void pd_step_until_one_stops(pd_pool_buffers pool, pd_lane_set *lanes, int size,
+                                       unsigned max_steps, int varies)
 {
     for (mask stopping = PD_NO_LANES; !pd_any(stopping);) {
+        real next_look[PD_INTERLEAVE];
+        PD_EACH_INTERLEAVED (m, PD_HAS_WELLS ? size : 0) {
+            next_look[m] = lanes->stepper[m].output_time;
+            lanes->stepper[m].output_time = pd_time_to_stop(pool, &lanes->stepper[m]);
+        }
         pd_step_lanes(lanes, size, varies);
         PD_EACH_INTERLEAVED (m, size) {
+            if (PD_HAS_WELLS)
+                lanes->stepper[m].output_time = next_look[m];
+            lanes->phase[m] = pd_stop_if_trapped(pool, &lanes->stepper[m], lanes->phase[m]);
             lanes->taken[m] += 1;
             stopping |= pd_has_to_stop(lanes, m, max_steps, varies);
         }
@@ -163,7 +176,7 @@ PD_INLINE void pd_run_members(pd_pool_buffers pool, PD_GLOBAL const unsigned *sl
             pd_fill_lane(pool, slots, &lanes, m, lane, varies);
 
     for (mask busy = PD_ALL_LANES; pd_any(busy);) {
-        pd_step_until_one_stops(&lanes, size, max_steps, varies);
+        pd_step_until_one_stops(pool, &lanes, size, max_steps, varies);
         const int all_leave = stops_together && lanes.next == lanes.end;
         busy = PD_NO_LANES;
         PD_EACH_INTERLEAVED (m, size) {

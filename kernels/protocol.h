@@ -135,7 +135,7 @@ enum {
  * outputs, the raw point, the QR accumulator, the constraint log and the observables, as far as the
  * study wants them. */
 enum {
-    PD_REPORT_EVENT,     /* counted from 1; 0 for an output time; or PD_AT_DISCONTINUITY */
+    PD_REPORT_EVENT,     /* counted from 1; 0 for an output time; or as defined below */
     PD_REPORT_DIRECTION, /* +1 if the event function was rising, -1 if falling */
     PD_REPORT_TIME,
     PD_REPORT_TIME_CARRY,
@@ -152,6 +152,8 @@ enum {
 
 /* PD_REPORT_EVENT at an impact or a release. The outputs are from just before that instant. */
 #define PD_AT_DISCONTINUITY (-1)
+/* PD_REPORT_EVENT for a member that is trapped in a well. The outputs are its state of rest. */
+#define PD_IN_WELL (-2)
 
 /* The raw point: q, p, t and the work, each as a value and then its carry (the low-order part of
  * its compensated sum); then the modes. */

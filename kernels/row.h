@@ -92,19 +92,34 @@ typedef struct pd_row_plan {
     int first_exit;            /* the events from this one on, counted from 0, are exits */
     int direction; /* of the crossings that count, by the elapsed time: +1, -1, or 0 for both */
     unsigned kept_returns, wrapped; /* in a basins study; the second is a set of angles */
+    unsigned well_count, wells_at;  /* in a basins study; the second counts from the first time */
     unsigned list_capacity;
     unsigned list_at[PD_MAX_LISTS];
     int event_codes[PD_MAX_EVENTS];
 } pd_row_plan;
 
 /* The study's duration and `transient`; the elapsed time at which t = 0, which may be negative; a
- * basins study's `settle`; and then each sample's elapsed time if all members share it. */
+ * basins study's `settle`; then each sample's elapsed time if all members share it; and then the
+ * wells. */
 enum {
     PD_TIME_LIMIT,
     PD_TIME_OF_TRANSIENT,
     PD_TIME_OF_ORIGIN,
     PD_SETTLING_TOLERANCE,
     PD_TIME_OF_SAMPLES
+};
+
+/* A well of the potential, whose minimum is at (X, Y). At the offset (x, y) from there, a member is
+ * trapped if |(A x + B y, C y)| is less than RADIUS, and its energy less than LEVEL. */
+enum {
+    PD_WELL_X,
+    PD_WELL_Y,
+    PD_WELL_A,
+    PD_WELL_B,
+    PD_WELL_C,
+    PD_WELL_RADIUS,
+    PD_WELL_LEVEL,
+    PD_WELL_SIZE
 };
 
 #endif

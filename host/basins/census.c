@@ -8,8 +8,6 @@
 #include "study/floquet.h"
 #include "study/layout.h"
 
-extern const pd_study_type pd_basins;
-
 enum { MOST_ROUNDS = 24, MOST_IDLE_ROUNDS = 3, BLOCK = 256, BATCH = 256 };
 /* The candidates of one set in one round: those that have settled, and the others. */
 enum { SETTLED_CANDIDATES = 16, UNSETTLED_CANDIDATES = 4 };
@@ -204,10 +202,11 @@ static pd_status open_batch(census_taker *t, size_t members, pd_error *error)
         keys.failed
             ? pd_out_of_memory(error)
             : pd_batch_open(&t->batch,
-                            (pd_batch_request){&pd_basins, keys.data, t->starts, -1, members},
+                            (pd_batch_request){&pd_basins_follow_up, keys.data, t->starts, -1, members},
                             error);
     pd_text_free(&keys);
     PD_TRY(status);
+    t->batch.study->settling = t->study->settling; /* with the wells */
     pd_keep_returns(t->batch.study, PD_FOLLOWED_RETURNS);
     t->batch.study->settling.tolerance = fmin(FOLLOW_UP_TOLERANCE, t->study->settling.tolerance);
     return PD_OK;

@@ -43,6 +43,8 @@ void pd_write_row_plan(const pd_device_rows *layout, size_t tile_size, pd_text *
                         .direction = study->is_backward ? -study->direction : study->direction,
                         .kept_returns = (unsigned)study->settling.kept_returns,
                         .wrapped = study->settling.wrapped,
+                        .well_count = (unsigned)study->settling.well_count,
+                        .wells_at = PD_TIME_OF_SAMPLES + (unsigned)study->sample_count,
                         .list_capacity = (unsigned)study->lists[0].capacity};
     for (size_t i = 0; i < study->list_count; i++)
         plan.list_at[i] = (unsigned)study->lists[i].count_at;
@@ -55,6 +57,8 @@ void pd_write_row_plan(const pd_device_rows *layout, size_t tile_size, pd_text *
     add_number(layout, study->settling.tolerance, bytes);
     for (uint64_t i = 0; study->has_sample_times && i < study->sample_count; i++)
         add_number(layout, pd_sample_time(study, i), bytes);
+    for (size_t i = 0; i < study->settling.well_count * PD_WELL_SIZE; i++)
+        add_number(layout, study->settling.wells[i], bytes);
 }
 
 void pd_narrow_numbers(const pd_device_rows *layout, void *numbers, size_t count)

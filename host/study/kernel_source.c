@@ -21,6 +21,7 @@ void pd_program_definitions(const pd_pass *pass, pd_text *source)
     pd_define(source, "CORRECTIONS", (size_t)mixed.corrections);
     pd_define(source, "AUTOMATIC", integrator->step == 0);
     pd_define(source, "SEEKS_ATTRACTORS", study->type->finds_attractors);
+    pd_define(source, "HAS_WELLS", study->settling.wells != NULL);
     pd_define(source, "VECTORS", study->vectors.count);
     pd_define(source, "WHOLE_JACOBIAN", study->has_jacobian);
     pd_define(source, "NATURAL_TANGENT", study->vectors.is_natural);

@@ -149,6 +149,8 @@ struct pd_study {
         double tolerance;
         size_t kept_returns;
         uint32_t wrapped;  /* the angles that count modulo a turn */
+        const double *wells; /* as row.h lays them out; NULL unless wells.h suits the model */
+        size_t well_count;
     } settling;            /* in a basins study */
     pd_node sample_period; /* of a stroboscopic section, in a member's quantities; otherwise 1 */
     pd_node formula;       /* that the type's `sample` evaluates on the host, or PD_NO_NODE */

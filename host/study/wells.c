@@ -3,13 +3,14 @@
 #include <math.h>
 #include <string.h>
 
+#include "kernels/row.h"
 #include "symbolic/derivatives.h"
 #include "symbolic/operations.h"
 #include "symbolic/tape.h"
 #include "symbolic/walk.h"
 
 enum { N = 2, MOST_WELLS = 16, STARTS = 128, MOST_DESCENTS = 300, RAYS = 512 };
-/* A ray's points lie this factor apart, and span this many of them. */
+/* A ray's points lie this factor apart, or a factor of 2 for as long as V is harmonic. */
 #define RAY_RATIO 1.0625
 enum { RAY_POINTS = 460 };
 /* The level is this share of the way up to the lowest point at which V stops rising, which leaves
@@ -27,14 +28,14 @@ typedef struct {
 
 typedef struct {
     const pd_study *study;
-    pd_tape *tape;
+    pd_tape *with_hessian, *without_hessian;
     size_t count;
     well wells[MOST_WELLS];
 } well_finder;
 
 static const double *evaluate(const well_finder *f, const double *q, const double *p)
 {
-    return pd_tape_run(f->tape, &(pd_inputs){{[PD_COORDINATE] = q, [PD_MOMENTUM] = p}});
+    return pd_tape_run(f->without_hessian, &(pd_inputs){{[PD_COORDINATE] = q, [PD_MOMENTUM] = p}});
 }
 
 static const double AT_REST[N] = {0};
@@ -47,7 +48,8 @@ static bool descend(const well_finder *f, double reach, well *w)
 {
     for (int i = 0; i < MOST_DESCENTS; i++) {
         double at[ROOTS];
-        memcpy(at, evaluate(f, w->q, AT_REST), sizeof at);
+        const pd_inputs inputs = {{[PD_COORDINATE] = w->q, [PD_MOMENTUM] = AT_REST}};
+        memcpy(at, pd_tape_run(f->with_hessian, &inputs), sizeof at);
         const double *g = at + GRADIENT, *h = at + HESSIAN, determinant = h[0] * h[3] - h[1] * h[2];
         const bool is_convex = h[0] > 0 && determinant > 1e-6 * h[0] * h[3];
         const double step[N] = {is_convex ? (h[3] * g[0] - h[1] * g[1]) / determinant : g[0],
@@ -90,13 +92,15 @@ static void follow_ray(const well_finder *f, int ray, double first, well *w)
     const double u[N] = {pd_operate(PD_COS, angle, 0, 0), pd_operate(PD_SIN, angle, 0, 0)};
     const double d[N] = {(u[0] - w->b * u[1] / w->c) / w->a, u[1] / w->c};
     double radius = 0, height = -INFINITY;
+    bool is_harmonic = true;
     for (int i = 0; i < RAY_POINTS && (radius < w->radius || height < w->level); i++) {
-        const double next = i ? RAY_RATIO * radius : first, size = ldexp(1, (i + ray) % 32 - 16);
+        const double next = i ? (is_harmonic ? 2 : RAY_RATIO) * radius : first, size = ldexp(1, (i + ray) % 32 - 16);
         const double *at = evaluate(f, (double[]){w->q[0] + next * d[0], w->q[1] + next * d[1]},
                                     (double[]){size * u[i % 2], size * u[1 - i % 2] + size / 1024});
-        if (!(at[GRADIENT] * d[0] + at[GRADIENT + 1] * d[1] > 0 && at[POTENTIAL] >= height &&
-              at[POWER] <= 0))
+        const double slope = at[GRADIENT] * d[0] + at[GRADIENT + 1] * d[1];
+        if (!(slope > 0 && at[POTENTIAL] >= height && at[POWER] <= 0))
             break;
+        is_harmonic &= fabs(slope - next) < 0.01 * next;
         radius = next;
         height = at[POTENTIAL];
     }
@@ -144,28 +148,7 @@ static void find_wells(well_finder *f)
     }
 }
 
-/* ---- The outputs ---- */
-
-/* Positive where the member is trapped in the well. */
-static pd_node trapped_in(const pd_study *study, pd_model *model, const well *w)
-{
-    pd_graph *graph = &model->graph;
-    pd_node d[N] = {PD_ZERO, PD_ZERO};
-    for (int k = 0; k < model->coordinate_count; k++) {
-        d[k] = pd_sub(graph, pd_input(graph, PD_COORDINATE, k), pd_literal(graph, w->q[k]));
-        const pd_node turns =
-            pd_call(graph, PD_FLOOR,
-                    pd_add(graph, pd_scale(graph, 1 / (2 * M_PI), d[k]), pd_literal(graph, 0.5)));
-        if (study->settling.wrapped >> k & 1)
-            d[k] = pd_sub(graph, d[k], pd_scale(graph, 2 * M_PI, turns));
-    }
-    const pd_node x = pd_add(graph, pd_scale(graph, w->a, d[0]), pd_scale(graph, w->b, d[1]));
-    const pd_node y = pd_scale(graph, w->c, d[1]);
-    const pd_node inside = pd_sub(graph, pd_literal(graph, w->radius * w->radius),
-                                  pd_add_product(graph, pd_mul(graph, x, x), y, y));
-    return pd_apply(graph, PD_MIN, inside,
-                    pd_sub(graph, pd_literal(graph, w->level), model->dynamics.energy), PD_ZERO);
-}
+/* ---- The study ---- */
 
 static void derive_roots(const pd_study *study, pd_model *model, pd_node *roots)
 {
@@ -186,7 +169,7 @@ static bool suits_model(const pd_study *study, pd_model *model)
     const pd_dynamics *dynamics = &model->dynamics;
     const size_t n = (size_t)dynamics->count;
     if (n > N || dynamics->potential == PD_NO_NODE || dynamics->constraints.count > 0 ||
-        dynamics->switches.count > 0 || study->exit_count > 0 || study->recorded_count > 0)
+        dynamics->switches.count > 0 || !dynamics->has_velocity_forces || study->exit_count > 0 || study->recorded_count > 0)
         return false;
     pd_node at_rest[N + 1] = {pd_sub(&model->graph, dynamics->energy, dynamics->potential)};
     memcpy(at_rest + 1, dynamics->physical.dq, n * sizeof *at_rest);
@@ -194,23 +177,35 @@ static bool suits_model(const pd_study *study, pd_model *model)
     return at_rest[0] == PD_ZERO && at_rest[1] == PD_ZERO && at_rest[2] == PD_ZERO;
 }
 
-void pd_output_rest_when_trapped(pd_study *study, pd_model *model)
+static void keep_well(pd_study *study, const well *w, double *table)
+{
+    const double numbers[PD_WELL_SIZE] = {
+        [PD_WELL_X] = w->q[0], [PD_WELL_Y] = w->q[1], [PD_WELL_A] = w->a, [PD_WELL_B] = w->b,
+        [PD_WELL_C] = w->c, [PD_WELL_RADIUS] = w->radius, [PD_WELL_LEVEL] = w->level};
+    if (w->level > -INFINITY)
+        memcpy(table + PD_WELL_SIZE * study->settling.well_count++, numbers, sizeof numbers);
+}
+
+pd_status pd_find_wells(pd_study *study, pd_model *model, pd_error *error)
 {
     pd_graph *graph = &model->graph;
     pd_node roots[ROOTS];
     if (!suits_model(study, model))
-        return;
+        return PD_OK;
     derive_roots(study, model, roots);
     if (pd_depends(graph, roots[POTENTIAL], PD_ON(PD_QUANTITY)) ||
         pd_depends(graph, roots[POWER], PD_ON(PD_QUANTITY)))
-        return;
-    well_finder f = {study, .tape = pd_tape_create(graph, roots, ROOTS)};
-    if (f.tape)
+        return PD_OK;
+    well_finder f = {study, pd_tape_create(graph, roots, ROOTS),
+                     .without_hessian = pd_tape_create(graph, roots, HESSIAN)};
+    double *table = pd_arena_take(&study->arena, MOST_WELLS, PD_WELL_SIZE * sizeof *table);
+    const bool is_whole = f.with_hessian && f.without_hessian && table;
+    if (is_whole)
         find_wells(&f);
-    pd_tape_free(f.tape);
-    for (const well *w = f.wells; w < f.wells + f.count; w++)
-        for (int v = 0, n = model->coordinate_count; v < 2 * n && w->level > -INFINITY; v++)
-            study->outputs[v] =
-                pd_apply(graph, PD_IF, trapped_in(study, model, w),
-                         v < n ? pd_literal(graph, w->q[v]) : PD_ZERO, study->outputs[v]);
+    pd_tape_free(f.with_hessian);
+    pd_tape_free(f.without_hessian);
+    for (size_t i = 0; i < f.count; i++)
+        keep_well(study, &f.wells[i], table);
+    study->settling.wells = table;
+    return is_whole ? PD_OK : pd_out_of_memory(error);
 }

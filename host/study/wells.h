@@ -8,9 +8,7 @@
 
 #include "study/plan.h"
 
-/* The study's outputs must be its state. Makes them the state of rest in a well, wherever the
- * member is trapped in that. Does nothing for a model or an ensemble that the method does not suit.
- */
-void pd_output_rest_when_trapped(pd_study *study, pd_model *model);
+/* Sets the study's wells, unless the method does not suit its model or its ensemble. */
+pd_status pd_find_wells(pd_study *study, pd_model *model, pd_error *error);
 
 #endif

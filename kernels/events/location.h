@@ -178,15 +178,22 @@ PD_INLINE void pd_pass_threshold(pd_event_function *function, real direction, ma
  * time. Returns its fraction of the step. */
 PD_INLINE real pd_locate_output_time(const pd_stepper *stepper, mask due, pd_point *point)
 {
-    pd_root_problem problem = {0};
-    problem.function = pd_splat((scalar)PD_EVENT_FUNCTIONS);
-    problem.direction = PD_ONES;
-    pd_elapsed_at_nodes(stepper, problem.excess);
-    PD_EACH (i, PD_NODES - 1)
-        problem.excess[i] += pd_time_past_output(stepper, &stepper->from);
-    problem.excess[PD_NODES - 1] = pd_time_past_output(stepper, &stepper->to);
+    const real at_start = pd_time_past_output(stepper, &stepper->from);
     pd_substep substep;
-    pd_find_root(stepper, &problem, due, &substep);
+    if (PD_TRANSFORMED) {
+        pd_root_problem problem = {0};
+        problem.function = pd_splat((scalar)PD_EVENT_FUNCTIONS);
+        problem.direction = PD_ONES;
+        pd_elapsed_at_nodes(stepper, problem.excess);
+        PD_EACH (i, PD_NODES - 1)
+            problem.excess[i] += at_start;
+        problem.excess[PD_NODES - 1] = pd_time_past_output(stepper, &stepper->to);
+        pd_find_root(stepper, &problem, due, &substep);
+    } else {
+        pd_substep_init(stepper, &substep);
+        pd_take_substep(stepper, pd_min(pd_max(-at_start / stepper->step, PD_ZEROS), PD_ONES), due,
+                        &substep);
+    }
     PD_BLEND(due, point, &substep.point);
     return substep.fraction;
 }

@@ -108,7 +108,9 @@ PD_INLINE void pd_error_weights(const pd_stepper *stepper, const pd_augmented *s
     pd_allow_for_onset(stepper, scale);
     PD_EACH (v, PD_STATES) {
         const real conjugate_rate = stages[0].of[0][(v + PD_COORDINATES) % PD_STATES];
-        const real excess = pd_max(pd_abs(conjugate_rate) * per_energy * scale[v], PD_ONES);
+        const real excess = PD_FIRST_ORDER
+                                ? PD_ONES
+                                : pd_max(pd_abs(conjugate_rate) * per_energy * scale[v], PD_ONES);
         const real ulps =
             pd_fma(8 * stepper->step, pd_min(rounding[v], state->rounding[v]),
                    pd_fma(PD_REAL(4.0), pd_abs(change[v]), pd_abs(stepper->from.y[v]) / 4));
@@ -145,7 +147,8 @@ PD_INLINE real pd_squared_error(const pd_stepper *stepper, const pd_augmented *s
     return sum;
 }
 
-/* The error, combined from the two estimates so that it goes as h^8. It is NaN if they are. */
+/* The square of the error, which is combined from the two estimates so that it goes as h^8. It is
+ * NaN if they are. */
 PD_INLINE real pd_pair_error(const pd_stepper *stepper, const pd_augmented *stages,
                              const pd_augmented *change, const real *rounding)
 {
@@ -153,18 +156,31 @@ PD_INLINE real pd_pair_error(const pd_stepper *stepper, const pd_augmented *stag
     pd_error_weights(stepper, stages, change->of[0], rounding, weight);
     const real fifth = pd_squared_error(stepper, stages, PD_ERROR_OF_ORDER_5, weight, change->time),
                third = pd_squared_error(stepper, stages, PD_ERROR_OF_ORDER_3, weight, change->time);
-    const real denominator = pd_sqrt(pd_fma(PD_REAL(0.01), third, fifth) + PD_TINY);
-    return pd_select(denominator < PD_INFINITY, fifth / denominator, PD_NAN);
+    const real denominator = pd_fma(PD_REAL(0.01), third, fifth) + PD_TINY;
+    return pd_select(denominator < PD_INFINITY, fifth * (fifth / denominator), PD_NAN);
+}
+
+/* x^(-1/16) to 1%, within the bounds 1/8 and 16. It is 1/8 for a NaN. The next step would wait four
+ * times as long for four square roots. The bits of a positive number are nearly linear in its
+ * logarithm, which gives the guess for one step of Newton's method. */
+PD_INLINE real pd_inverse_16th_root(real x)
+{
+    x = pd_max(pd_min(x, pd_splat(PD_REAL(0x1p48))), pd_splat(PD_REAL(0x1p-64)));
+    const bits offset = pd_bits_of(pd_splat(PD_REAL(0.976))) + (pd_bits_of(PD_ONES) >> 4);
+    const real guess = pd_real_of(offset - (pd_bits_of(x) >> 4));
+    real power = guess;
+    PD_EACH (i, 4)
+        power *= power;
+    return guess * pd_fma(x * PD_REAL(-0x1p-4), power, PD_REAL(1.0625));
 }
 
 /* The next step: 0.85 of the one whose error would be 1. If that ideal step is shrinking, as on the
  * way into a close encounter, its trend is extrapolated (Gustafsson, 1994). The step does not grow
  * just after a rejection. */
-PD_INLINE void pd_propose_step(pd_stepper *stepper, real error, mask accepted)
+PD_INLINE void pd_propose_step(pd_stepper *stepper, real squared_error, mask accepted)
 {
     pd_adaptive_state *state = &stepper->adaptive;
-    const real factor =
-        pd_select(error < PD_INFINITY, 1 / pd_sqrt(pd_sqrt(pd_sqrt(error))), PD_ZEROS);
+    const real factor = pd_inverse_16th_root(squared_error);
     const real ideal = stepper->step * pd_min(factor, pd_splat(PD_REAL(5.0)));
     const real trend = pd_max(pd_min(ideal / state->ideal_step, PD_ONES), pd_splat(PD_REAL(0.6)));
     const real wanted = PD_REAL(0.85) * pd_select(accepted, factor * trend, factor);
@@ -288,10 +304,10 @@ PD_OUTLINE_ON_CPU void pd_judge_pair_step(pd_stepper *stepper, const pd_augmente
     const real size = pd_abs(energy) + PD_KINETIC_SHARE * pd_kinetic_energy(stepper);
     real rounding[PD_STATES + 1];
     pd_find_rounding(stepper, &config, rounding);
-    const real error = pd_select(size + pd_abs(drift) < PD_INFINITY,
-                                 pd_pair_error(stepper, stages, &change, rounding), PD_NAN);
-    const mask accepted = error <= 1;
-    pd_propose_step(stepper, error, accepted);
+    const real squared_error = pd_select(size + pd_abs(drift) < PD_INFINITY,
+                                         pd_pair_error(stepper, stages, &change, rounding), PD_NAN);
+    const mask accepted = squared_error <= 1;
+    pd_propose_step(stepper, squared_error, accepted);
     pd_limit_step(stepper, &config, stages);
 
     PD_EACH (v, PD_STATES + 1)

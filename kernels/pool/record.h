@@ -15,11 +15,6 @@
 #define PD_STROBE_ROUNDING 0x1p-50
 #endif
 
-PD_INLINE stored pd_planned_time(pd_pool_buffers pool, unsigned which)
-{
-    return ((PD_GLOBAL const stored *)(pool.plan + 1))[which];
-}
-
 /* A planned time, made later by the most that rounding could have moved a multiple of the period
  * there. */
 PD_INLINE stored pd_just_after(pd_pool_buffers pool, unsigned which)
@@ -224,6 +219,12 @@ PD_INLINE int pd_record_whole_report(pd_pool_buffers pool, unsigned slot)
 
 PD_INLINE int pd_record_settling(pd_pool_buffers pool, unsigned slot)
 {
+    if (PD_HAS_WELLS && pd_reported(pool, slot, PD_REPORT_EVENT) == PD_IN_WELL) {
+        const stored time = pd_reported_time(pool, slot);
+        pd_take_latest_state(pool, slot, time);
+        pd_row_of(pool, slot)[PD_ROW_SETTLING_TIME] = time;
+        return PD_STATUS_OK;
+    }
     const int crossed = pd_reported(pool, slot, PD_REPORT_EVENT) > 0,
               is_driven = pd_is_stroboscopic(pool);
     const stored time = crossed ? pd_reported_time(pool, slot) : pd_output_time(pool, slot);

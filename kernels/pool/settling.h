@@ -59,6 +59,13 @@ PD_INLINE void pd_update_settling_scales(pd_pool_buffers pool, unsigned slot, st
         const stored value = pd_kept_state(row, PD_LATEST_STATE)[v], size = pd_size(value);
         range[v] = pd_larger(
             range[v], pd_size(value - *pd_field_of(pool, slot, start + v))); /* NaN at first */
+#if PD_HAS_WELLS /* no look sees the fast part of the motion */
+        if (v >= PD_COORDINATES) {
+            const int k = v - PD_COORDINATES;
+            const int speed = (int)(&member.stepper.speed_scale[k] - (real *)&member);
+            range[v] = pd_larger(*pd_field_of(pool, slot, speed) / *pd_field_of(pool, slot, masses + k), range[v]);
+        }
+#endif
         const stored own = v < PD_COORDINATES
                                ? pd_larger(size < range[v] ? size : range[v], range[v] / 64)
                                : range[v];
@@ -103,7 +110,7 @@ PD_INLINE int pd_has_come_to_rest(pd_pool_buffers pool, PD_GLOBAL stored *row, s
         row[PD_ROW_LOOKS_AT_REST] = 0;
         return 0;
     }
-    /* The very same state twice is no coincidence: the member is stuck, or trapped in a well. */
+    /* The very same state twice is no coincidence: the member is stuck. */
     if (++row[PD_ROW_LOOKS_AT_REST] < PD_LOOKS_AT_REST &&
         !pd_is_near_kept(pool, row, PD_REST_ANCHOR, 0))
         return 0;
@@ -142,14 +149,21 @@ PD_INLINE int pd_has_reached_cycle(pd_pool_buffers pool, PD_GLOBAL stored *row, 
     return 0;
 }
 
-/* Takes the member's report, whose outputs are its state, as a return or as a look. */
+/* The outputs of the member's report are its state. */
+PD_INLINE void pd_take_latest_state(pd_pool_buffers pool, unsigned slot, stored time)
+{
+    PD_GLOBAL stored *latest = pd_kept_state(pd_row_of(pool, slot), PD_LATEST_STATE);
+    for (int v = 0; v < PD_OUTPUTS; v++)
+        latest[v] = *pd_field_of(pool, slot, PD_REPORT_HEAD + v);
+    pd_update_settling_scales(pool, slot, time);
+}
+
+/* Takes the member's report as a return or as a look. */
 PD_INLINE int pd_has_settled(pd_pool_buffers pool, unsigned slot, int is_return, stored time,
                              stored tolerance)
 {
     PD_GLOBAL stored *row = pd_row_of(pool, slot);
-    for (int v = 0; v < PD_OUTPUTS; v++)
-        pd_kept_state(row, PD_LATEST_STATE)[v] = *pd_field_of(pool, slot, PD_REPORT_HEAD + v);
-    pd_update_settling_scales(pool, slot, time);
+    pd_take_latest_state(pool, slot, time);
     return is_return ? pd_has_reached_cycle(pool, row, time, tolerance)
                      : pd_has_come_to_rest(pool, row, time, tolerance);
 }

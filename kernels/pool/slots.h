@@ -43,6 +43,11 @@ PD_INLINE scalar pd_time_of(pd_pool_buffers pool, unsigned slot)
     return *pd_field_of(pool, slot, (int)(&member.stepper.to.y[PD_CLOCK] - (real *)&member));
 }
 
+PD_INLINE stored pd_planned_time(pd_pool_buffers pool, unsigned which)
+{
+    return ((PD_GLOBAL const stored *)(pool.plan + 1))[which];
+}
+
 PD_INLINE PD_GLOBAL stored *pd_row_at(pd_pool_buffers pool, unsigned row)
 {
     return pool.rows + (unsigned long)row * pool.plan->row_size;

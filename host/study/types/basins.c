@@ -162,7 +162,7 @@ static pd_status read_tolerance(pd_study *study, pd_error *error)
                         "so loose a bound could not tell attractors apart; give at most 0.01");
 }
 
-static pd_status read_basins(pd_study *study, pd_model *model, const pd_listener *listener,
+static pd_status read_without_wells(pd_study *study, pd_model *model, const pd_listener *listener,
                              pd_error *error)
 {
     pd_basins_plan *plan = study->options = pd_arena_take(&study->arena, 1, sizeof *plan);
@@ -184,8 +184,6 @@ static pd_status read_basins(pd_study *study, pd_model *model, const pd_listener
     pd_output_state(study, model, PD_COORDINATE);
     if (!model->dynamics.is_first_order)
         pd_output_state(study, model, PD_MOMENTUM);
-    if (!plan->is_driven && study->event_count == 0)
-        pd_output_rest_when_trapped(study, model);
     pd_keep_returns(study, PD_MEMBER_RETURNS);
     pd_plan_variable(study, (pd_variable_plan){"settling_time", "time taken to settle",
                                                model->time_unit, .at = PD_ROW_SETTLING_TIME});
@@ -194,6 +192,14 @@ static pd_status read_basins(pd_study *study, pd_model *model, const pd_listener
                                         .inner = {"settling-index", "", .count = study->own_size},
                                         .is_temporary = true});
     return PD_OK;
+}
+
+static pd_status read_basins(pd_study *study, pd_model *model, const pd_listener *listener,
+                             pd_error *error)
+{
+    PD_TRY(read_without_wells(study, model, listener, error));
+    const pd_basins_plan *plan = study->options;
+    return plan->is_driven || study->event_count > 0 ? PD_OK : pd_find_wells(study, model, error);
 }
 
 static void print_basins(const pd_study *study, pd_text *text)
@@ -218,5 +224,13 @@ const pd_study_type pd_basins = {
     .finds_attractors = true,
     .read = read_basins,
     .print = print_basins,
+    .recording = PD_RECORD_SETTLING,
+};
+
+const pd_study_type pd_basins_follow_up = {
+    .name = "basins",
+    .keys = {"section"},
+    .finds_attractors = true,
+    .read = read_without_wells,
     .recording = PD_RECORD_SETTLING,
 };

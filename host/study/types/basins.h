@@ -24,4 +24,8 @@ static inline size_t pd_kept_state_at(const pd_study *study, size_t which)
     return PD_ROW_KEPT_STATES + which * study->output_count;
 }
 
+/* For the members that the search for attractors follows further. It does not seek the wells again.
+ */
+extern const pd_study_type pd_basins_follow_up;
+
 #endif
