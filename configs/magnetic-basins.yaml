@@ -5,4 +5,4 @@ grid:
   x: {from: -4, to: 4, count: 1024}
   y: {from: -4, to: 4, count: 1024}
 time: 500
-integrator: {tolerance: 1e-6}
+integrator: {tolerance: 1e-4}

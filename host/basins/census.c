@@ -198,12 +198,12 @@ static pd_status open_batch(census_taker *t, size_t members, pd_error *error)
     pd_text_add(&keys, "time: 1\n");
     pd_copy_key(t->study, "section", &keys);
     pd_copy_key(t->study, "exits", &keys);
-    const pd_status status =
-        keys.failed
-            ? pd_out_of_memory(error)
-            : pd_batch_open(&t->batch,
-                            (pd_batch_request){&pd_basins_follow_up, keys.data, t->starts, -1, members},
-                            error);
+    const pd_status status = keys.failed
+                                 ? pd_out_of_memory(error)
+                                 : pd_batch_open(&t->batch,
+                                                 (pd_batch_request){&pd_basins_follow_up, keys.data,
+                                                                    t->starts, -1, members},
+                                                 error);
     pd_text_free(&keys);
     PD_TRY(status);
     t->batch.study->settling = t->study->settling; /* with the wells */

@@ -148,7 +148,7 @@ struct pd_study {
     struct {
         double tolerance;
         size_t kept_returns;
-        uint32_t wrapped;  /* the angles that count modulo a turn */
+        uint32_t wrapped;    /* the angles that count modulo a turn */
         const double *wells; /* as row.h lays them out; NULL unless wells.h suits the model */
         size_t well_count;
     } settling;            /* in a basins study */

@@ -94,7 +94,8 @@ static void follow_ray(const well_finder *f, int ray, double first, well *w)
     double radius = 0, height = -INFINITY;
     bool is_harmonic = true;
     for (int i = 0; i < RAY_POINTS && (radius < w->radius || height < w->level); i++) {
-        const double next = i ? (is_harmonic ? 2 : RAY_RATIO) * radius : first, size = ldexp(1, (i + ray) % 32 - 16);
+        const double next = i ? (is_harmonic ? 2 : RAY_RATIO) * radius : first,
+                     size = ldexp(1, (i + ray) % 32 - 16);
         const double *at = evaluate(f, (double[]){w->q[0] + next * d[0], w->q[1] + next * d[1]},
                                     (double[]){size * u[i % 2], size * u[1 - i % 2] + size / 1024});
         const double slope = at[GRADIENT] * d[0] + at[GRADIENT + 1] * d[1];
@@ -169,7 +170,8 @@ static bool suits_model(const pd_study *study, pd_model *model)
     const pd_dynamics *dynamics = &model->dynamics;
     const size_t n = (size_t)dynamics->count;
     if (n > N || dynamics->potential == PD_NO_NODE || dynamics->constraints.count > 0 ||
-        dynamics->switches.count > 0 || !dynamics->has_velocity_forces || study->exit_count > 0 || study->recorded_count > 0)
+        dynamics->switches.count > 0 || !dynamics->has_velocity_forces || study->exit_count > 0 ||
+        study->recorded_count > 0)
         return false;
     pd_node at_rest[N + 1] = {pd_sub(&model->graph, dynamics->energy, dynamics->potential)};
     memcpy(at_rest + 1, dynamics->physical.dq, n * sizeof *at_rest);
@@ -180,8 +182,9 @@ static bool suits_model(const pd_study *study, pd_model *model)
 static void keep_well(pd_study *study, const well *w, double *table)
 {
     const double numbers[PD_WELL_SIZE] = {
-        [PD_WELL_X] = w->q[0], [PD_WELL_Y] = w->q[1], [PD_WELL_A] = w->a, [PD_WELL_B] = w->b,
-        [PD_WELL_C] = w->c, [PD_WELL_RADIUS] = w->radius, [PD_WELL_LEVEL] = w->level};
+        [PD_WELL_X] = w->q[0],     [PD_WELL_Y] = w->q[1], [PD_WELL_A] = w->a,
+        [PD_WELL_B] = w->b,        [PD_WELL_C] = w->c,    [PD_WELL_RADIUS] = w->radius,
+        [PD_WELL_LEVEL] = w->level};
     if (w->level > -INFINITY)
         memcpy(table + PD_WELL_SIZE * study->settling.well_count++, numbers, sizeof numbers);
 }

@@ -63,7 +63,8 @@ PD_INLINE void pd_update_settling_scales(pd_pool_buffers pool, unsigned slot, st
         if (v >= PD_COORDINATES) {
             const int k = v - PD_COORDINATES;
             const int speed = (int)(&member.stepper.speed_scale[k] - (real *)&member);
-            range[v] = pd_larger(*pd_field_of(pool, slot, speed) / *pd_field_of(pool, slot, masses + k), range[v]);
+            range[v] = pd_larger(
+                *pd_field_of(pool, slot, speed) / *pd_field_of(pool, slot, masses + k), range[v]);
         }
 #endif
         const stored own = v < PD_COORDINATES

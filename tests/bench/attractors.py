@@ -7,6 +7,7 @@ from itertools import product
 
 import heyoka as hy
 import numpy as np
+from flip_map import with_tolerance
 from harness import (
     ROOT,
     TOLERANCES,
@@ -29,7 +30,7 @@ SIDE, SAMPLED, AGREEMENT = 1024, 4000, 0.99
 MAGNETS = np.array(
     [[-0.5, -np.sqrt(0.75)], [-0.5, np.sqrt(0.75)], [1, 0]]
 )  # as pendula numbers them
-SHIPPED = "integrator: {tolerance: 1e-6}\n"
+SHIPPED = "integrator: {tolerance: 1e-4}\n"
 SQUARES = [(X - x) ** 2 + (Y - y) ** 2 + 0.09 for x, y in MAGNETS]
 PULLS = [square**-1.5 for square in SQUARES]
 SWING = [
@@ -68,15 +69,20 @@ STOPS = {"when trapped": PASS, "within 1e-3 of rest": BOTTOM + 1e-3}
 class Rival:
     """The whole sample is one call, and the event's callback refills its lane."""
 
-    def __init__(self, order: int, vectors: int, energy: float) -> None:
-        self.order, self.size = order, vectors * hy.recommended_simd_size()
+    def __init__(self, order: int, vectors: int, energy: float, real: type = float) -> None:
+        self.order, self.size = order, vectors * hy.recommended_simd_size(real)
+        self.real = real
         stop = hy.t_event_batch(
-            ENERGY - energy, callback=lambda _, __, lane: self.refill(lane), cooldown=0.0
+            ENERGY - energy,
+            callback=lambda _, __, lane: self.refill(lane),
+            cooldown=real(0),
+            fp_type=real,
         )
         self.taylor = hy.taylor_adaptive_batch(
             SWING,
-            np.ones((4, self.size)),
-            tol=taylor_tolerance(order),
+            np.ones((4, self.size), real),
+            tol=real(taylor_tolerance(order)),
+            fp_type=real,
             t_events=[stop],
             fast_math=True,
             force_avx512=True,
@@ -104,15 +110,15 @@ class Rival:
         self.waiting = ((i, row) for i, row in enumerate(rows) if i not in self.ends)
         for lane in range(self.size):
             self.refill(lane)
-        self.taylor.set_time(0.0)
-        self.taylor.propagate_until(500.0 + 200 * len(starts) / self.size)
+        self.taylor.set_time(self.real(0))
+        self.taylor.propagate_until(self.real(500 + 200 * len(starts) / self.size))
         seconds = (time.process_time() - began) * SIDE**2 / len(starts)
         ends = np.array([self.ends.get(i, (0, 0)) for i in range(len(starts))])
         return Run(1 + np.argmax(ends @ MAGNETS.T, axis=1), seconds)
 
 
 def compare_basins(bench: Bench) -> None:
-    """heyoka gets the lowest order that agrees with the truth often enough. heyoka takes only
+    """Each gets the fastest setting that agrees with the truth often enough. heyoka takes only
     the sample, and its time is scaled to the whole map."""
     centres = (2 * np.arange(SIDE) + 1 - SIDE) / SIDE * 4
     cells = np.random.default_rng(1).choice(SIDE**2, SAMPLED, replace=False)
@@ -128,18 +134,26 @@ def compare_basins(bench: Bench) -> None:
         )
         return Run(run.values.ravel()[cells], run.seconds)
 
-    def tuned(energy: float) -> Rival:
-        order = loosest(range(5, 21), lambda order: agrees(Rival(order, 1, energy).run(starts)))
+    def tuned(energy: float, real: type = float) -> Rival:
+        order = loosest(range(5, 21), lambda n: agrees(Rival(n, 1, energy, real).run(starts)))
         rivals = [
-            Rival(order + more, vectors, energy) for more, vectors in product((0, 2, 4), (1, 2))
+            Rival(order + more, vectors, energy, real)
+            for more, vectors in product(range(5), (1, 2))
         ]
-        return min(rivals, key=lambda rival: rival.run(starts).seconds)
+        return min(rivals, key=lambda rival: min(rival.run(starts).seconds for _ in range(3)))
 
     rivals = {name: tuned(energy) for name, energy in STOPS.items()}
-    runs = {f"{rival}, {name}": rival.run(starts) for name, rival in rivals.items()}
-    runs["pendula, as shipped"] = ours(SHIPPED)
-    quick = "precision: single\nintegrator: {tolerance: 1e-4}\nsettle: 0.003\n"
-    runs["pendula, single, tolerance 1e-4, settle 0.003"] = ours(quick)
+    rivals["when trapped, single"] = tuned(PASS, np.float32)
+    tolerance = loosest((1e-2, 1e-3, 1e-4), lambda t: agrees(ours(with_tolerance(t))))
+    loose = with_tolerance(tolerance) + "\n"
+    runs = bench.race(
+        {
+            **{f"{rival}, {name}": partial(rival.run, starts) for name, rival in rivals.items()},
+            "pendula, as shipped": partial(ours, SHIPPED),
+            f"pendula, tolerance {tolerance}": partial(ours, loose),
+            f"pendula, tolerance {tolerance}, single": partial(ours, loose + "precision: single\n"),
+        }
+    )
     title = f"The magnetic pendulum's basins at {SIDE}². The error is the share of wrong labels."
     print_race(title, runs, lambda name: float(np.mean(runs[name].values != truth)))
 

@@ -163,7 +163,7 @@ static pd_status read_tolerance(pd_study *study, pd_error *error)
 }
 
 static pd_status read_without_wells(pd_study *study, pd_model *model, const pd_listener *listener,
-                             pd_error *error)
+                                    pd_error *error)
 {
     pd_basins_plan *plan = study->options = pd_arena_take(&study->arena, 1, sizeof *plan);
     if (!plan)
