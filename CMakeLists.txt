@@ -26,6 +26,16 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET cairo hdf5 icu-uc json-c libxxhash netcdf pangocairo>=1.44 yaml-0.1 zlib)
 
+# The explorer is built if its web server and its map are found.
+pkg_check_modules(MICROHTTPD IMPORTED_TARGET libmicrohttpd>=0.9.71)
+find_path(LEAFLET_DIR leaflet.css PATHS /usr/share/javascript/leaflet DOC "Leaflet's dist folder")
+find_file(LEAFLET_SCRIPT leaflet.js PATHS ${LEAFLET_DIR} NO_DEFAULT_PATH)
+if(MICROHTTPD_FOUND AND LEAFLET_SCRIPT)
+  set(has_explorer ON)
+else()
+  message(WARNING "Without libmicrohttpd and Leaflet, 'pendula explore' is left out.")
+endif()
+
 # Values that the host computes feed the kernels, so it too must not contract a*b + c. Nothing
 # reads errno or the exception flags after arithmetic, and saying so lets loops become vector code.
 add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math -Wall -Wextra)
@@ -37,7 +47,10 @@ endif()
 set(source_warnings -Wconversion -Wshadow -Wstrict-prototypes $<$<BOOL:${PENDULA_WERROR}>:-Werror>)
 
 file(GLOB_RECURSE embedded_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-  kernels/*.h configs/*.yaml)
+  kernels/*.h configs/*.yaml host/explorer/page/*)
+if(has_explorer)
+  list(APPEND embedded_files ${LEAFLET_SCRIPT} ${LEAFLET_DIR}/leaflet.css)
+endif()
 add_custom_command(OUTPUT embedded_files.c
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${embedded_files}"
           -DOUTPUT=embedded_files.c -P ${PROJECT_SOURCE_DIR}/host/base/embed.cmake
@@ -47,6 +60,11 @@ add_custom_command(OUTPUT embedded_files.c
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS host/*.c analysis/*.c)
 file(GLOB tool_sources CONFIGURE_DEPENDS host/cli/*.c)
 list(REMOVE_ITEM library_sources ${tool_sources})
+if(has_explorer)
+  list(FILTER library_sources EXCLUDE REGEX "explorer/absent[.]c$")
+else()
+  list(FILTER library_sources EXCLUDE REGEX "explorer/server[.]c$")
+endif()
 
 # The tool and the tests use the library's insides, so they link it statically.
 add_library(libpendula STATIC ${library_sources} embedded_files.c)
@@ -57,6 +75,9 @@ target_compile_definitions(libpendula PRIVATE PD_VERSION="${PROJECT_VERSION}")
 target_compile_options(libpendula PRIVATE ${source_warnings})
 set(dependencies
   LAPACK::LAPACK OpenCL::OpenCL OpenMP::OpenMP_C PNG::PNG PkgConfig::LIBRARIES Threads::Threads ${CMAKE_DL_LIBS} m)
+if(has_explorer)
+  list(APPEND dependencies PkgConfig::MICROHTTPD)
+endif()
 target_link_libraries(libpendula PUBLIC ${dependencies})
 
 # What is installed for other programs exports only what pendula.h declares.

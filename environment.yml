@@ -14,6 +14,7 @@ dependencies:
   - icu
   - json-c
   - liblapack
+  - libmicrohttpd
   - libnetcdf
   - libpng
   - ocl-icd

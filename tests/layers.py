@@ -29,6 +29,7 @@ LAYERS = {
     "host/cluster": ["host/store"],
     "analysis": ["host/model", "host/result"],
     "host/api": ["host/cluster", "host/orbits", "host/basins", "analysis"],
+    "host/explorer": ["host/basins", "analysis"],
     "host/cli": ["host/base"],
 }
 

@@ -1,7 +1,7 @@
-# Writes OUTPUT, the tables of host/base/embedded.h, from FILES (paths below ROOT).
+# Writes OUTPUT, the tables of host/base/embedded.h, from FILES (paths from ROOT, or absolute).
 set(source "#include \"base/embedded.h\"\n")
 
-# Adds the files that match `pattern`, whose one group is the name.
+# Adds the files that match `pattern`, whose first group is the name.
 function(add_table table pattern)
   set(names "")
   foreach(path IN LISTS FILES)
@@ -15,7 +15,8 @@ function(add_table table pattern)
   set(rows "")
   foreach(name IN LISTS names)
     string(MAKE_C_IDENTIFIER "${table}_${name}" array)
-    file(READ "${ROOT}/${path_of_${name}}" hex HEX)
+    get_filename_component(path "${path_of_${name}}" ABSOLUTE BASE_DIR "${ROOT}")
+    file(READ "${path}" hex HEX)
     string(REGEX REPLACE "(..)" "0x\\1," bytes "${hex}")
     string(APPEND source "static const unsigned char ${array}[] = {${bytes}0};\n")
     string(APPEND rows "    {\"${name}\", (const char *)${array}},\n")
@@ -26,4 +27,5 @@ endfunction()
 add_table(kernels "^kernels/(.*)$")
 add_table(examples "^configs/([^/]*)[.]yaml$")
 add_table(models "^configs/models/([^/]*)[.]yaml$")
+add_table(page "/([^/]*[.](html|css|js|svg))$")
 file(WRITE "${OUTPUT}" "${source}")

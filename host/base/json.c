@@ -25,6 +25,20 @@ void pd_json_set_text(json_object *object, const char *key, const char *text)
     pd_json_set(object, key, json_object_new_string(text));
 }
 
+void pd_json_set_flag(json_object *object, const char *key, bool flag)
+{
+    pd_json_set(object, key, json_object_new_boolean(flag));
+}
+
+json_object *pd_json_append(json_object *array)
+{
+    json_object *object = json_object_new_object();
+    if (array && object && json_object_array_add(array, object) == 0)
+        return object;
+    json_object_put(object);
+    return NULL;
+}
+
 void pd_json_finish(json_object *document, pd_text *text)
 {
     enum {

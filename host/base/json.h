@@ -15,6 +15,10 @@ json_object *pd_json_number(double value);
 json_object *pd_json_set(json_object *object, const char *key, json_object *value);
 void pd_json_set_number(json_object *object, const char *key, double value);
 void pd_json_set_text(json_object *object, const char *key, const char *text);
+void pd_json_set_flag(json_object *object, const char *key, bool flag);
+
+/* Adds an empty object to the `array`, and returns it; or NULL on failure. */
+json_object *pd_json_append(json_object *array);
 
 /* Appends the document, indented and with a final newline, and frees it. */
 void pd_json_finish(json_object *document, pd_text *text);

@@ -48,23 +48,27 @@ void pd_text_add(pd_text *text, const char *string)
     pd_text_add_bytes(text, string, strlen(string));
 }
 
-void pd_text_print(pd_text *text, const char *format, ...)
+void pd_text_print_list(pd_text *text, const char *format, va_list arguments)
 {
     char line[256]; /* most pieces fit, and are then formatted only once */
-    va_list arguments;
-    va_start(arguments, format);
-    const size_t count = (size_t)vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
+    va_list copy;
+    va_copy(copy, arguments);
+    const size_t count = (size_t)vsnprintf(line, sizeof line, format, copy);
+    va_end(copy);
     if (count < sizeof line) {
         pd_text_add_bytes(text, line, count);
-        return;
+    } else if (make_room(text, count)) {
+        vsnprintf(text->data + text->length, count + 1, format, arguments);
+        text->length += count;
     }
-    if (!make_room(text, count))
-        return;
+}
+
+void pd_text_print(pd_text *text, const char *format, ...)
+{
+    va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text->data + text->length, count + 1, format, arguments);
+    pd_text_print_list(text, format, arguments);
     va_end(arguments);
-    text->length += count;
 }
 
 void pd_text_add_word(pd_text *text, const char *word)

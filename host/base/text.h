@@ -2,6 +2,8 @@
 #ifndef PD_BASE_TEXT_H
 #define PD_BASE_TEXT_H
 
+#include <stdarg.h>
+
 #include "base/arena.h"
 #include "base/error.h"
 
@@ -19,6 +21,7 @@ void pd_text_add_bytes(pd_text *text, const void *bytes, size_t count);
 bool pd_text_resize(pd_text *text, size_t length);
 /* Appends as printf does. Format floating-point numbers with pd_number: %g follows the locale. */
 void pd_text_print(pd_text *text, const char *format, ...) PD_PRINTF(2, 3);
+void pd_text_print_list(pd_text *text, const char *format, va_list arguments) PD_PRINTF(2, 0);
 /* Appends `word`, after a space unless the text is empty. */
 void pd_text_add_word(pd_text *text, const char *word);
 /* Adds `string` in double quotes, escaped so that it is valid in both JSON and YAML. */

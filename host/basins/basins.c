@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/integer.h"
-#include "basins/census.h"
 #include "study/floquet.h"
 #include "study/momenta.h"
 #include "study/variables.h"
@@ -289,7 +288,7 @@ static uint64_t store_members(const pd_census *census, pd_result *result)
 static pd_status store(const pd_study *study, const pd_listener *listener, pd_census *census,
                        pd_result *result, pd_error *error)
 {
-    labeller l = {study, .of = pd_arena_take(&census->arena, MOST_LABELS, sizeof *l.of)};
+    labeller l = {study, .of = pd_arena_take(&census->scratch, MOST_LABELS, sizeof *l.of)};
     if (!l.of)
         return pd_out_of_memory(error);
     label_attractors(&l, census);
@@ -320,6 +319,22 @@ pd_status pd_find_attractors(const pd_study *study, const pd_run_options *option
     pd_status status = pd_take_census(study, options, result, &census, error);
     if (status == PD_OK)
         status = store(study, &options->listener, &census, result, error);
-    pd_arena_free(&census.arena);
+    pd_census_free(&census);
     return status;
+}
+
+pd_status pd_label_further_members(const pd_study *study, const pd_run_options *options,
+                                   pd_result *result, pd_census *census, pd_error *error)
+{
+    PD_TRY(pd_take_census(study, options, result, census, error));
+    const pd_parameter_set *set = census->sets;
+    labeller l = {study, .of = pd_arena_take(&census->scratch, MOST_LABELS, sizeof *l.of)};
+    if (!l.of)
+        return pd_out_of_memory(error);
+    for (size_t i = 0; i < set->count; i++)
+        l.count += set->attractors[i].label > 0;
+    while (give_new_label(&l, set))
+        continue;
+    store_members(census, result);
+    return pd_result_check(result, error);
 }

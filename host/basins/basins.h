@@ -2,10 +2,14 @@
 #ifndef PD_BASINS_BASINS_H
 #define PD_BASINS_BASINS_H
 
-#include "result/result.h"
-#include "study/plan.h"
+#include "basins/census.h"
 
 pd_status pd_find_attractors(const pd_study *study, const pd_run_options *options,
                              pd_result *result, pd_error *error);
+
+/* For a map that is computed piece by piece, with one set of parameters. Adds only the variable
+ * `attractor`. Attractors that the census knows keep their labels, and new ones get the next. */
+pd_status pd_label_further_members(const pd_study *study, const pd_run_options *options,
+                                   pd_result *result, pd_census *census, pd_error *error);
 
 #endif

@@ -305,7 +305,7 @@ static pd_status follow_candidates(census_taker *t, bool *any, pd_error *error)
 
 static pd_status take_rounds(census_taker *t, pd_error *error)
 {
-    pd_arena *arena = &t->census->arena;
+    pd_arena *arena = &t->census->scratch;
     t->of_set = pd_arena_take(arena, t->census->set_count, sizeof *t->of_set);
     t->block = pd_arena_take(arena, BLOCK * t->row_size, sizeof(double));
     t->starts = pd_arena_take(arena, BATCH * t->study->model->at_start.count, sizeof(double));
@@ -336,9 +336,15 @@ pd_status pd_take_census(const pd_study *study, const pd_run_options *options, p
                       pd_result_find(result, PD_SETTLING_VARIABLE),
                       .row_size = PD_ROW_HEAD + study->own_size,
                       .batch = {study, options, .activity = "finding the attractors"}};
-    census->sets = pd_arena_take(&census->arena, PD_MOST_PARAMETER_SETS, sizeof *census->sets);
-    census->set_of = pd_arena_take(&census->arena, result->member_count, sizeof *census->set_of);
-    census->attractor_of = pd_arena_take(&census->arena, result->member_count, 1);
+    if (!census->sets)
+        census->sets = pd_arena_take(&census->arena, PD_MOST_PARAMETER_SETS, sizeof *census->sets);
+    for (size_t set = 0; set < census->set_count; set++) {
+        census->sets[set].checked = 0;
+        census->sets[set].idle_rounds = 0;
+    }
+    pd_arena_free(&census->scratch);
+    census->set_of = pd_arena_take(&census->scratch, result->member_count, sizeof *census->set_of);
+    census->attractor_of = pd_arena_take(&census->scratch, result->member_count, 1);
     if (!t.ends || !census->sets || !census->set_of || !census->attractor_of)
         return pd_out_of_memory(error);
     pd_initialiser *initialiser = NULL;
@@ -349,4 +355,10 @@ pd_status pd_take_census(const pd_study *study, const pd_run_options *options, p
         status = take_rounds(&t, error);
     pd_batch_close(&t.batch);
     return status;
+}
+
+void pd_census_free(pd_census *census)
+{
+    pd_arena_free(&census->arena);
+    pd_arena_free(&census->scratch);
 }

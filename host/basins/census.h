@@ -20,9 +20,10 @@ typedef struct {
     int idle_rounds; /* in which unsettled members led to nothing new */
 } pd_parameter_set;
 
-/* Initialise to {0}, and free the arena. */
+/* Initialise to {0}. */
 typedef struct {
-    pd_arena arena;
+    pd_arena arena;   /* for the sets and their attractors */
+    pd_arena scratch; /* for what concerns the latest result alone */
     size_t set_count;
     pd_parameter_set *sets; /* in the order of their first members */
     uint16_t *set_of;       /* by member */
@@ -30,7 +31,9 @@ typedef struct {
     uint64_t left_over;     /* members that settled, but on nothing that is known */
 } pd_census;
 
+/* A census that has seen other members of the same study keeps the attractors that it knows. */
 pd_status pd_take_census(const pd_study *study, const pd_run_options *options, pd_result *result,
                          pd_census *census, pd_error *error);
+void pd_census_free(pd_census *census);
 
 #endif

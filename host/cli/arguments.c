@@ -38,6 +38,10 @@ static const struct {
                        .purpose = "one more argument for sbatch; may be repeated"},
     [OPTION_MAP] = {"--map", NULL, "N",
                     "time the default map at N x N, files and pictures included", 1 << 16},
+    [OPTION_AT] = {"--at", NULL, "X,Y", .purpose = "a point on the map, such as 2,pi/4; required"},
+    [OPTION_BY] = {"--by", NULL, "FACTOR", .purpose = "how many times closer; by default 5"},
+    [OPTION_PORT] = {"--port", NULL, "N", "the port to listen on; by default any free one", 65535},
+    [OPTION_NO_BROWSER] = {"--no-browser", NULL, NULL, .purpose = "only print the address"},
     [OPTION_OVERWRITE] = {"--overwrite", NULL, NULL,
                           .purpose = "replace what another study left in the folder"},
     [OPTION_DRY_RUN] = {"--dry-run", NULL, NULL,
@@ -134,7 +138,8 @@ static pd_status read_numbers(arguments *given, pd_error *error)
 {
     for (option which = 0; which < OPTION_COUNT; which++) {
         const char *at = given->values[which];
-        const unsigned most = options[which].most, least = which != OPTION_GPUS;
+        const unsigned most = options[which].most,
+                       least = which != OPTION_GPUS && which != OPTION_PORT;
         if (at && most &&
             !(read_whole(&at, most, &given->counts[which]) && !*at &&
               given->counts[which] >= least))

@@ -7,6 +7,7 @@
 #include "base/files.h"
 #include "base/json.h"
 #include "binding.h"
+#include "closer.h"
 #include "console.h"
 #include "ranks.h"
 #include "signals.h"
@@ -294,6 +295,19 @@ const command commands[] = {
      TAKES(OPTION_PARTIAL) | TAKES(OPTION_QUIET),
      "pendula export results/map flip_time flip_arm > map.csv", export_csv,
      .activity = "exporting"},
+    {"explore", "STUDY.yaml|DIR", "Pan and zoom a map in the browser, and watch its members", 1, 1,
+     TAKES(OPTION_SET) | TAKES(OPTION_DEVICE) | TAKES(OPTION_THREADS) | TAKES(OPTION_PORT) |
+         TAKES(OPTION_NO_BROWSER) | TAKES(OPTION_QUIET),
+     "pendula explore map.yaml --port 8000 --no-browser", command_explore,
+     .activity = "compiling the kernels, and computing a first look"},
+    {"zoom", "DIR", "Print the study of a closer view of a map", 1, 1,
+     TAKES(OPTION_AT) | TAKES(OPTION_BY) | TAKES(OPTION_SET) | TAKES(OPTION_QUIET),
+     "pendula zoom results/map --at 2,pi/4 --by 5 > closer.yaml", command_zoom,
+     .activity = "loading the study"},
+    {"pick", "DIR", "Print the trajectory study of one cell of a map", 1, 1,
+     TAKES(OPTION_AT) | TAKES(OPTION_SET) | TAKES(OPTION_QUIET),
+     "pendula pick results/map --at 2,pi/4 > cell.yaml", command_pick,
+     .activity = "loading the study"},
     {"status", "DIR", "Tell what is done and what is missing; exit with 75 if unfinished", 1, 1,
      TAKES(OPTION_JSON) | TAKES(OPTION_QUIET), "pendula status results/map", show_status,
      .activity = "checking the folder"},

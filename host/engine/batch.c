@@ -1,10 +1,10 @@
 #include "engine/batch.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "engine/memory.h"
 #include "input/fields.h"
+#include "study/draft.h"
 
 /* ---- The inner study ---- */
 
@@ -16,21 +16,6 @@ void pd_copy_key(const pd_study *study, const char *key, pd_text *text)
     pd_text_print(text, "%s: ", key);
     pd_document_print(entry, text);
     pd_text_add(text, "\n");
-}
-
-static pd_status write_model(const pd_study *study, pd_text *text, pd_error *error)
-{
-    pd_arena arena = {0};
-    pd_entry *root = NULL;
-    const char *model = study->model->text;
-    const pd_status status =
-        pd_document_parse(&arena, study->model_name, model, strlen(model), &root, error);
-    pd_text_add(text, "model: ");
-    if (status == PD_OK)
-        pd_document_print(root, text);
-    pd_text_add(text, "\n");
-    pd_arena_free(&arena);
-    return status;
 }
 
 /* The list has the state, and the parameters that differ between starts. */
@@ -60,7 +45,8 @@ pd_status pd_batch_open(pd_batch *batch, pd_batch_request request, pd_error *err
     pd_text_add(&text, "\n");
     pd_copy_key(outer, "parameters", &text);
     write_list(outer, request, &text);
-    pd_status status = write_model(outer, &text, error);
+    pd_text_add(&text, "model: ");
+    pd_status status = pd_print_model(outer, &text, error);
     batch->study = calloc(1, sizeof *batch->study);
     if (status == PD_OK)
         status = batch->study && !text.failed
@@ -109,14 +95,10 @@ pd_status pd_batch_run(pd_batch *batch, const double *const *starts, size_t coun
     double *values = malloc(count * list->varied_count * sizeof *values);
     if (!values)
         return pd_out_of_memory(error);
-    list->count = list->per_cell = count;
-    for (size_t j = 0; j < list->varied_count; j++) {
-        pd_varied *column = &list->varied[j];
-        column->count = count;
-        column->values = values + j;
-        for (size_t i = 0; i < count; i++)
-            values[i * column->stride + j] = starts[i][column->quantity];
-    }
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < list->varied_count; j++)
+            values[i * list->varied_count + j] = starts[i][list->varied[j].quantity];
+    pd_replace_list(list, values, count);
     free(batch->rows);
     const pd_engine_options options = {batch->study, batch->devices.at, batch->devices.count,
                                        .threads = batch->options->threads};

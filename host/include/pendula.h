@@ -289,6 +289,36 @@ pd_status pd_array_read(const char *folder, const char *variable, pd_array **arr
                         pd_error *error);
 void pd_array_free(pd_array *array);
 
+/* ---- Looking closer at a map ---- */
+
+/* Like pd_study_load, but `path` may also be a run's folder. */
+pd_status pd_study_open(const char *path, const char *const *settings, size_t setting_count,
+                        const pd_listener *listener, pd_study **study, pd_error *error);
+
+/* Reads a number as a study file would, such as "2*pi/3". Messages call its place `source`. */
+pd_status pd_number_parse(const char *source, const char *text, double *value, pd_error *error);
+
+/* These two write a study file, which the caller frees with free(). `at` is a point on the map,
+ * with `count` numbers for the grid's first axes. pd_study_zoom centres those axes on the point,
+ * and makes them `by` times narrower. pd_study_pick gives the trajectory study of the nearest cell.
+ */
+pd_status pd_study_zoom(const pd_study *study, const double *at, size_t count, double by,
+                        const pd_listener *listener, char **text, pd_error *error);
+pd_status pd_study_pick(const pd_study *study, const double *at, size_t count,
+                        const pd_listener *listener, char **text, pd_error *error);
+
+typedef struct pd_explorer pd_explorer;
+
+/* Builds the kernels of a study with a two-dimensional map, and then serves its explorer on the
+ * loopback address, from threads of its own. A `port` of 0 takes any free one. It uses the options'
+ * device, threads and listener, and their on_progress until it returns. The study must outlast the
+ * explorer. */
+pd_status pd_explorer_start(const pd_study *study, const pd_run_options *options, unsigned port,
+                            pd_explorer **explorer, pd_error *error);
+/* What to open in a browser. It holds the secret token. */
+const char *pd_explorer_address(const pd_explorer *explorer);
+void pd_explorer_stop(pd_explorer *explorer);
+
 /* ---- Results in memory ---- */
 
 /* The C types are double, int16_t, int8_t, int32_t and const char *. */

@@ -5,6 +5,16 @@
 #include <inttypes.h>
 #include <math.h>
 
+void pd_replace_list(pd_ensemble *ensemble, const double *values, size_t count)
+{
+    ensemble->count = ensemble->per_cell = count;
+    for (size_t j = 0; j < ensemble->varied_count; j++) {
+        ensemble->varied[j].count = count;
+        ensemble->varied[j].values = values + j;
+        ensemble->varied[j].stride = ensemble->varied_count;
+    }
+}
+
 pd_distribution pd_distribution_of(const pd_ensemble *ensemble, const pd_varied *varied)
 {
     return (pd_distribution){varied->from,       varied->to,     varied->count,

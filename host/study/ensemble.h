@@ -55,6 +55,10 @@ pd_status pd_ensemble_read(pd_model *model, const pd_entry *root, const char *st
                            const pd_listener *listener, pd_ensemble *ensemble, pd_error *error);
 void pd_ensemble_print(const pd_ensemble *ensemble, const pd_model *model, pd_text *text);
 
+/* Gives an ensemble that is only a list `count` other members, whose values lie one member after
+ * another. They are not copied. */
+void pd_replace_list(pd_ensemble *ensemble, const double *values, size_t count);
+
 pd_distribution pd_distribution_of(const pd_ensemble *ensemble, const pd_varied *varied);
 /* The value at position i along an axis, or of member i within its cell. */
 double pd_varied_value(const pd_ensemble *ensemble, const pd_varied *varied, uint64_t i);

@@ -179,6 +179,12 @@ static inline size_t pd_first_exit(const pd_study *study)
     return study->event_count - study->exit_count;
 }
 
+/* The name of the quantity along an axis of the grid. */
+static inline const char *pd_axis_name(const pd_study *study, size_t axis)
+{
+    return study->model->at_start.names[study->ensemble.varied[axis].quantity];
+}
+
 static inline bool pd_observes(const pd_study *study)
 {
     return study->recorded_count > 0 || study->has_jacobian;

@@ -45,6 +45,11 @@ pd_status pd_find_events(pd_events *events, pd_error *error)
         pd_result_require(result, kind->code_variable, PD_CODE_PER_MEMBER, &events->codes, error));
 }
 
+double pd_trust_bound(const pd_result *result)
+{
+    return (strcmp(result->precision, "single") == 0 ? 1e-2 : 1e-4) * fmin(1, result->time_limit);
+}
+
 pd_label pd_event_time_name(const pd_events *events)
 {
     return pd_label_print("%s%s", pd_elapsed_is_t(events->result) ? "" : "elapsed ",

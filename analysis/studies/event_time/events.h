@@ -30,6 +30,9 @@ bool pd_has_added_exits(const pd_result *result);
 /* Fills in the variables of `events`, given its kind and its result. */
 pd_status pd_find_events(pd_events *events, pd_error *error);
 
+/* Under `verify`, a member is confirmed if its two runs' event times differ by less than this. */
+double pd_trust_bound(const pd_result *result);
+
 /* Such as "flip time", or "elapsed flip time" if that differs from t. */
 pd_label pd_event_time_name(const pd_events *events);
 

@@ -1,8 +1,6 @@
 /* Compares event times with those of a second, independent run. A member is confirmed if the two
  * times differ by less than a bound. The horizon is the time after which most events are not
  * confirmed. */
-#include <string.h>
-
 #include "analysis/drawing/pen.h"
 #include "analysis/plot/map.h"
 #include "analysis/plot/quantity.h"
@@ -88,9 +86,7 @@ static void count_kinds(const void *context, size_t first, size_t count, void *p
 static pd_status count_confirmed(const pd_events *events, verification *self, pd_error *error)
 {
     pd_result *result = events->result;
-    const double relative_bound = strcmp(result->precision, "single") == 0 ? 1e-2 : 1e-4;
-    *self = (verification){events, pd_slice_of_integrated(events->errors),
-                           relative_bound * fmin(1, result->time_limit),
+    *self = (verification){events, pd_slice_of_integrated(events->errors), pd_trust_bound(result),
                            .counts = pd_result_alloc(result, 1, sizeof(trust_counts))};
     if (!self->counts)
         return pd_out_of_memory(error);
