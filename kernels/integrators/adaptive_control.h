@@ -93,8 +93,9 @@ PD_INLINE void pd_allow_for_onset(const pd_stepper *stepper, real *scale)
 
 /* 1 / (the error allowed in each variable). That error is the tolerance times the variable's scale,
  * or less if it would change the energy by more than the tolerance: dH = q' dp - p' dq. What
- * rounding alone may cause is always allowed, since no shorter step would cure it. `rounding` is
- * that of the rates at the step's end; the lesser of the two ends' counts. */
+ * rounding alone may cause is always allowed, since no shorter step would cure it. It is allowed
+ * many times over, since a noisy error must be well below its bound for the step to grow.
+ * `rounding` is that of the rates at the step's end; the lesser of the two ends' counts. */
 PD_INLINE void pd_error_weights(const pd_stepper *stepper, const pd_augmented *stages,
                                 const real *change, const real *rounding, real *weight)
 {
@@ -112,7 +113,7 @@ PD_INLINE void pd_error_weights(const pd_stepper *stepper, const pd_augmented *s
                                 ? PD_ONES
                                 : pd_max(pd_abs(conjugate_rate) * per_energy * scale[v], PD_ONES);
         const real ulps =
-            pd_fma(8 * stepper->step, pd_min(rounding[v], state->rounding[v]),
+            pd_fma(32 * stepper->step, pd_min(rounding[v], state->rounding[v]),
                    pd_fma(PD_REAL(4.0), pd_abs(change[v]), pd_abs(stepper->from.y[v]) / 4));
         const real noise = pd_fma(PD_EPSILON, ulps, PD_LEAST_ERROR);
         weight[v] = excess / pd_fma(state->tolerance, scale[v], excess * noise);
@@ -283,9 +284,11 @@ PD_INLINE void pd_find_rounding(const pd_stepper *stepper, const pd_config *conf
     if (pd_any(holds))
         pd_add_rounding_of_reactions(stepper, config, holds, rounding);
 #endif
-    PD_EACH (k, PD_COORDINATES) /* the noise of a force becomes that of a rate */
-        rounding[k] = pd_fma(stepper->step * stepper->inverse_mass[k], rounding[PD_COORDINATES + k],
-                             rounding[k]);
+    /* The noise of a force becomes that of a stage's rate, through the pair's large coefficients.
+     */
+    PD_EACH (k, PD_COORDINATES)
+        rounding[k] = pd_fma(8 * stepper->step * stepper->inverse_mass[k],
+                             rounding[PD_COORDINATES + k], rounding[k]);
     PD_EACH (v, PD_STATES + 1)
         rounding[v] = pd_select(matters, rounding[v], PD_REAL(0.0));
 }

@@ -68,6 +68,19 @@ def test_a_coordinate_that_is_only_rounding_does_not_stall_the_adaptive_method()
     assert (found.status == 0).all()
 
 
+def test_a_motion_that_is_only_rounding_does_not_stall_the_adaptive_method():
+    """At the centre, the magnets' forces cancel but for their rounding."""
+    found = pendula.run(
+        study="trajectory",
+        model="magnetic-pendulum",
+        grid={"d": {"from": 0.1, "to": 1, "count": 256}},
+        time=100,
+        samples=2,
+        integrator={"method": "adaptive"},
+    )
+    assert found.mean_step.min() > 0.003
+
+
 def test_stopping_in_a_well_changes_no_label():
     """With a recorded quantity, members run until they are at rest."""
     model = {
