@@ -43,10 +43,11 @@ add_test(NAME manual
 set_tests_properties(manual PROPERTIES TIMEOUT ${timeout}
   ENVIRONMENT "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache")
 
+set(PENDULA_PYTHON /usr/bin/python3 CACHE FILEPATH "The Python that runs the tests")
+
 # The Python package, laid out as in a wheel. Python cannot load a library that was built for the
 # sanitizers, or for another processor.
 if(NOT PENDULA_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
-  set(PENDULA_PYTHON /usr/bin/python3 CACHE FILEPATH "The Python that runs the tests")
   set(package ${CMAKE_CURRENT_BINARY_DIR}/python/pendula)
   add_custom_target(python_package ALL
     COMMAND ${CMAKE_COMMAND} -E rm -rf ${package}
@@ -58,6 +59,18 @@ if(NOT PENDULA_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
   set(environment XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache
     PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR}/python STAND_IN=${CMAKE_CURRENT_BINARY_DIR}/stand_in)
   set_tests_properties(python PROPERTIES TIMEOUT ${timeout} COST 60 ENVIRONMENT "${environment}")
+endif()
+
+# The explorer, in Chromium. Under the sanitizers or an emulator, only its server is tested.
+if(has_explorer)
+  set(explorer_tests explorer)
+  if(PENDULA_SANITIZE OR CMAKE_CROSSCOMPILING)
+    list(APPEND explorer_tests --ignore explorer/test_page.py)
+  endif()
+  add_test(NAME explorer COMMAND ${PENDULA_PYTHON} -B -m pytest -q -p no:cacheprovider -c /dev/null
+    --rootdir . ${explorer_tests} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(explorer PROPERTIES TIMEOUT ${timeout} COST 60
+    ENVIRONMENT "XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache;PENDULA_UNDER_TEST=${tool}")
 endif()
 
 # The stand-ins for NVIDIA's two libraries, under their names and in a folder of their own.

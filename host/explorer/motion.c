@@ -11,7 +11,7 @@
 enum { MEMBERS = 2, CURVE_POINTS = 65 };
 /* The samples follow the integrator's steps, which follow the motion's own time scale. A long run
  * is cut short, since sparser samples would not show the motion. */
-enum { SAMPLES_PER_STEP = 3, LEAST_SAMPLES = 601, MOST_SAMPLES = 6001, MOST_NUMBERS = 1 << 20 };
+enum { SAMPLES_PER_STEP = 3, LEAST_SAMPLES = 601, MOST_SAMPLES = 12001, MOST_NUMBERS = 1 << 20 };
 
 typedef struct {
     const pd_subject *subject;

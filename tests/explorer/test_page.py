@@ -18,7 +18,7 @@ model: double-pendulum
 grid: {q1: {from: -pi, to: pi, count: 64}, q2: {from: -pi, to: pi, count: 64}}
 time: 4
 """
-PLACES = [(x, y) for x in [-330, -170, 3, 140, 310] for y in [-190, -20, 160]]
+PLACES = [(x, y) for x in [-290, -170, 3, 140, 280] for y in [-190, -20, 160]]
 SMALL = (860, 480)
 STATUSES = ["ok", "time_reached", "cannot_flip", "no_initial_state", "failed"]
 
@@ -64,7 +64,11 @@ def test_hovering_shows_the_numbers_of_a_run(page, flips, run):
 def test_the_page_fits_a_laptop(page, flips):
     page.open(flips.address)
     assert page.script("return [document.body.scrollWidth, document.body.scrollHeight]") == [*LAPTOP]
-    assert page.script("const a = document.querySelector('aside'); return a.scrollWidth - a.clientWidth") == 0
+    page.click((170, -40))
+    page.wait_for_member()
+    for panel in page.browser.find_elements("tag name", "aside"):
+        assert panel.get_property("scrollWidth") == panel.get_property("clientWidth")
+        assert panel.get_property("scrollHeight") == panel.get_property("clientHeight")
 
 
 def test_zooming_keeps_the_point_under_the_mouse_and_dragging_moves_it(page, flips, run):

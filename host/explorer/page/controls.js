@@ -1,4 +1,4 @@
-/* The side panel's controls for the colours and the parameters. */
+/* The controls for the colours and the parameters. */
 import { isValidRange, usualScale } from "./address.js";
 import { create, element } from "./dom.js";
 import { clamp, rounded } from "./numbers.js";

@@ -28,11 +28,12 @@ class Explorer {
     this.description = description;
     this.state = readAddress(description, location.hash);
     this.map = createMap(element("map", HTMLElement));
-    this.ring = L.marker([0, 0],
-      { icon: L.divIcon({ className: "ring", iconSize: 18 }), interactive: false, keyboard: false });
+    const icon = L.divIcon({ className: "ring", iconSize: 18 });
+    this.ring = L.marker([0, 0], { icon, interactive: false, keyboard: false });
     this.player = new Player(description);
     this.colourControls = new ColourControls(description, (change) => this.changeLook(change));
-    this.settingControls = new SettingControls(description, (change) => this.changeSettings(change));
+    this.settingControls =
+      new SettingControls(description, (change) => this.changeSettings(change));
     /** @type {L.LatLng | null} Where the mouse is; without it, the centre is read. */
     this.pointer = null;
     this.addressTimer = 0;
@@ -68,7 +69,8 @@ class Explorer {
 
   source() {
     const { description, state: { settings, look } } = this;
-    return { query: settingsQuery(description, settings), layers: layersFor(description, look.layer) };
+    const query = settingsQuery(description, settings);
+    return { query, layers: layersFor(description, look.layer) };
   }
 
   palette() {
@@ -127,6 +129,7 @@ class Explorer {
   /** @param {L.LatLng | null} place */
   pointAt(place) {
     this.pointer = place;
+    this.map.getContainer().classList.toggle("has-pointer", place !== null);
     this.showReading();
   }
 
@@ -184,7 +187,8 @@ class Explorer {
   }
 
   showView() {
-    const { description, map } = this, view = viewOf(map), { passes, share } = this.tiles.progress();
+    const { description, map } = this, view = viewOf(map);
+    const { passes, share } = this.tiles.progress();
     const factor = 2 ** (view.zoom - wholeView(map, description.axes).zoom);
     drawFrame(freshContext(element("frame", HTMLCanvasElement)), this.frame());
     setText("limit", limitNotice(description, view));

@@ -57,7 +57,7 @@ export function fractionAlong({ low, high, isLog }, value) {
 function decadeTicks(scale, most) {
   const first = Math.log10(scale.low), last = Math.log10(scale.high);
   const step = Math.ceil((last - first) / most), marks = [];
-  const multiples = last - first < 2.5 ? [1, 2, 5] : [1];
+  const multiples = last - first < Math.max(0.45 * most, 2) ? [1, 2, 5] : [1];
   for (let power = step * Math.floor(first / step); power <= last; power += step) {
     for (const multiple of multiples) {
       const value = multiple * 10 ** power, fraction = fractionAlong(scale, value);

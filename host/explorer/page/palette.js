@@ -46,10 +46,12 @@ export class Palette {
     this.scaled = description.layers[layersFor(description, look.layer).slice(-1)[0]];
     this.scale = { low, high, isLog: look.isLog };
     this.colours = look.isReversed ? [...colours].reverse() : colours;
-    this.named = (this.layer.kind === "code" ? this.layer.codes.slice(1) : description
-      .distinctColours.map((_, i) => `attractor ${i + 1}`))
-      .map((name, i) => ({ name, colour: description.distinctColours[i] }));
-    this.missing = description.statuses.map(({ name, colour }) => ({ name: inWords(name), colour }));
+    const { distinctColours, statuses } = description;
+    const names = this.layer.kind === "code"
+      ? this.layer.codes.slice(1)
+      : distinctColours.map((_, i) => `attractor ${i + 1}`);
+    this.named = names.map((name, i) => ({ name, colour: distinctColours[i] }));
+    this.missing = statuses.map(({ name, colour }) => ({ name: inWords(name), colour }));
     this.missing[OK].name = "another event came first";
     if (this.layer.kind === "attractor") this.missing.fill(UNSETTLED, OK, TIME_REACHED + 1);
     if (this.layer.kind === "size" || this.layer.kind === "number") this.missing[OK] = NO_VALUE;
@@ -125,10 +127,11 @@ export class Palette {
     const sorted = Float64Array.from(values, (x) => this.measure(x))
       .filter((x) => Number.isFinite(x) && (x > 0 || !isLog)).sort();
     if (sorted.length === 0) return null;
-    const outliers = Math.floor(sorted.length / 500), high = sorted[sorted.length - 1 - outliers];
-    const low = Math.max(sorted[outliers], isLog && this.scaled.kind === "time" ? high / 1e4 : -Infinity);
+    const isTime = this.scaled.kind === "time", outliers = Math.floor(sorted.length / 500);
+    const high = sorted[sorted.length - 1 - (isTime ? 0 : outliers)];
+    const low = Math.max(sorted[outliers], isLog && isTime ? high / 1e4 : -Infinity);
     if (low === high) return high === 0 ? [-1, 1] : [high / 2, 2 * high].sort((a, b) => a - b);
-    const digits = 2.5 + Math.log10(Math.max(-low, high) / (high - low));
+    const digits = 1.9 + Math.log10(Math.max(-low, high) / (high - low));
     return [rounded(low, digits), rounded(high, digits)];
   }
 }

@@ -77,12 +77,13 @@ export class Player {
   begin(motion) {
     const { axes, statuses } = this.description, [member, neighbour] = motion.members;
     const status = statuses[member.status].name;
-    setText("member-hint", [
-      member.status > 1 ? `Its status is: ${inWords(status)}.` : "",
-      motion.isCutShort ? "Only the first part of so long a motion is shown." : ""].join(" ").trim());
+    const notes = [member.status > 1 ? `Its status is: ${inWords(status)}.` : "",
+      motion.isCutShort ? "Only the first part of so long a motion is shown." : ""];
+    setText("member-hint", notes.join(" ").trim());
     setText("neighbour",
       `Orange is the next cell: ${axes[0].label} + ${format(neighbour.x - member.x, 2)}.`);
-    element("member-start", HTMLElement).replaceChildren(...startEntries(axes, [member.x, member.y]));
+    element("member-start", HTMLElement)
+      .replaceChildren(...startEntries(axes, [member.x, member.y]));
     element("save-member", HTMLAnchorElement).href = `member.yaml?${this.query}`;
     element("energy", HTMLElement).hidden = !motion.paths[0].energyErrors.some(Number.isFinite);
     this.scene = new Scene(element("scene", HTMLCanvasElement), motion);

@@ -124,7 +124,8 @@ export class Scene {
    */
   drawShape({ kind, isScenery }, values) {
     if (kind === "mass") {
-      this.disc(values, Math.max(LARGEST_BOB * Math.cbrt(values[2] / this.greatestMass), LEAST_BOB));
+      const radius = LARGEST_BOB * Math.cbrt(values[2] / this.greatestMass);
+      this.disc(values, Math.max(radius, LEAST_BOB));
     } else if (kind === "wall") { // a point, and the normal
       this.ray(values, Math.atan2(values[2], -values[3]), [-2000, 2000]);
     } else if (kind === "body") { // its centre, and its angle

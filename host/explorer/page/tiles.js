@@ -234,7 +234,7 @@ export class Tiles {
 
   /** The canvases that are shown, from the lowest to the topmost. */
   canvases() {
-    const zoom = this.map.getZoom(), apart = (/** @type {Tile} */ tile) => Math.abs(tile.zoom - zoom);
+    const apart = (/** @type {Tile} */ tile) => Math.abs(tile.zoom - this.map.getZoom());
     return [...this.all.values()].filter((tile) => tile.cells && !tile.canvas.hidden)
       .sort((a, b) => a.pass - b.pass || apart(b) - apart(a)).map((tile) => tile.canvas);
   }
