@@ -32,12 +32,12 @@ for page in "$docs"/tutorial.md "$docs"/*.md; do
     esac
     cd "$folder"
     write_files "$page"
-    # selftest and bench have a suite of their own.
+    # selftest, bench and explore have suites of their own.
     while read -r line; do
         echo "${page##*/}: $line"
         eval "$line" >/dev/null </dev/null
         commands=$((commands + 1))
-    done < <(grep -E '^    (pendula |poster=)' "$page" | grep -vE 'pendula (selftest|bench)')
+    done < <(grep -E '^    (pendula |poster=)' "$page" | grep -vE 'pendula (selftest|bench|explore)')
     for script in *.py; do
         [[ ! -e $script ]] || "${PYTHON:-/usr/bin/python3}" "$script"
     done

@@ -22,7 +22,8 @@ static void shrink_to(pd_tile_cache *cache, size_t bytes)
 
 void pd_tile_cache_free(pd_tile_cache *cache)
 {
-    shrink_to(cache, 0);
+    if (cache->bytes > 0) /* or it may never have been initialised */
+        shrink_to(cache, 0);
 }
 
 static bool is_same_block(const pd_cell_block *a, const pd_cell_block *b)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 import xarray
-from driver import TOOL, Page
+from driver import LAPTOP, TOOL, Page
 
 
 @pytest.fixture(autouse=True)
@@ -50,6 +50,7 @@ def chromium():
 def page(chromium, request):
     """Leaves a screenshot of each test's last state in the folder that SCREENSHOTS names."""
     chromium.errors()
+    chromium.resize(LAPTOP)
     yield chromium
     if folder := os.environ.get("SCREENSHOTS"):
         Path(folder).mkdir(exist_ok=True)

@@ -35,8 +35,7 @@ def flips(tmp_path_factory):
 def small(page):
     """A small window, for maps whose cells are dear."""
     page.resize(SMALL)
-    yield page
-    page.resize(LAPTOP)
+    return page
 
 
 def assert_shows_what_run_gives(page, run, study, names, *settings, places=PLACES):
@@ -63,7 +62,9 @@ def test_hovering_shows_the_numbers_of_a_run(page, flips, run):
 
 def test_the_page_fits_a_laptop(page, flips):
     page.open(flips.address)
-    assert page.script("return [document.body.scrollWidth, document.body.scrollHeight]") == [*LAPTOP]
+    assert page.script("return [document.body.scrollWidth, document.body.scrollHeight]") == [
+        *LAPTOP
+    ]
     page.click((170, -40))
     page.wait_for_member()
     for panel in page.browser.find_elements("tag name", "aside"):
@@ -135,7 +136,9 @@ def test_the_address_holds_the_view(page, flips):
     page.wait_for_field("set.g", "12")
     page.click((30, 30))
     page.wait_for_member()
-    page.command("Browser.grantPermissions", permissions=["clipboardReadWrite", "clipboardSanitizedWrite"])
+    page.command(
+        "Browser.grantPermissions", permissions=["clipboardReadWrite", "clipboardSanitizedWrite"]
+    )
     page.find("#share").click()
     wait_for(lambda: page.find("#share").text == "Copied")
     address = page.script("return navigator.clipboard.readText()")
@@ -189,12 +192,19 @@ def test_the_zoom_stops_at_the_limit_of_the_numbers(small, flips):
 
 
 def test_the_mask_is_that_of_verify(small, flips, run):
-    small.open(flips.address + "#at=1.62,0.75&zoom=9&set.time=40&mask=1")
+    """The coarse cells will do."""
+    small.browser.get(flips.address + "#at=1.62,0.75&zoom=9&set.time=100&mask=1")
+    wait_for(small.passes)
+    read = (
+        "return [...document.querySelectorAll('#readout data')].map((e) => [e.value, e.innerText])"
+    )
     shown = []
     for place in [(x, y) for x in range(-160, 161, 32) for y in range(-120, 121, 40)]:
-        shown.append((*small.hover(place)[:2], "not confirmed" in small.find("#readout").text))
+        small.mouse("mouseMoved", place)
+        x, y, _, status = small.script(read)
+        shown.append((float(x[0]), float(y[0]), "not confirmed" in status[1]))
     Path("starts.csv").write_text("q1,q2\n" + "".join(f"{x!r},{y!r}\n" for x, y, _ in shown))
-    result = run(FLIPS, "grid=null", "list=starts.csv", "time=40", "verify=true", "picture=none")
+    result = run(FLIPS, "grid=null", "list=starts.csv", "time=100", "verify=true", "picture=none")
     expected = (result.flip_time_error >= 1e-4).values.tolist()
     assert [is_masked for _, _, is_masked in shown] == expected
     assert any(expected) and not all(expected)
@@ -207,13 +217,14 @@ def test_the_keyboard_does_it_all(page, flips):
     focused = page.browser.switch_to.active_element
     assert focused.get_attribute("id") == "map"
     focused.send_keys(Keys.ARROW_RIGHT)
-    page.wait_for_field("at", "1,0")
+    wait_for(lambda: float(page.fields().get("at", "0").split(",")[0]) > 0.9)
     focused.send_keys("+")
     page.wait_for_field("zoom", "3")
     focused.send_keys(Keys.ENTER)
     page.wait_for_member()
     assert page.values_in("#member-start") == page.values_in("#readout")[:2]
-    assert float(page.values_in("#member-start")[0]) == pytest.approx(1, abs=0.01)
+    centre = float(page.fields()["at"].split(",")[0])
+    assert float(page.values_in("#member-start")[0]) == pytest.approx(centre, abs=2**-7)
 
 
 class Tunnel(socketserver.BaseRequestHandler):

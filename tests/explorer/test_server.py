@@ -2,7 +2,6 @@
 
 import http.client
 import json
-import os
 import socket
 import time
 from pathlib import Path
@@ -119,7 +118,7 @@ def test_the_rate_is_bounded():
 
 def test_a_request_that_was_dropped_does_not_hold_up_the_next(flips):
     """These regular orbits would take years."""
-    endless = send(flips, "tiles?layers=0&cells=20,22000000,1000000,32,32&sliders=0,1e12")
+    endless = send(flips, "tiles?layers=0&cells=20,31000000,25000000,32,32&sliders=0,1e12")
     busy = Path(f"/proc/{flips.process.pid}/stat")
     before = int(busy.read_text().split()[13])
     wait_for(lambda: int(busy.read_text().split()[13]) > before + 30)
@@ -128,16 +127,14 @@ def test_a_request_that_was_dropped_does_not_hold_up_the_next(flips):
 
 
 def test_sliders_need_no_compilation(flips):
-    cache = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "pendula"
-
     def kernels():
         maps = Path(f"/proc/{flips.process.pid}/maps").read_text().splitlines()
-        return {line.split()[5] for line in maps if str(cache.resolve()) in line}
+        return {line.split()[5] for line in maps if "pendula" in line}
 
     before = kernels()
-    for sliders in ["0,7", "1,2.5,2,0.3", "3,2,4,0.7,5,0", "0,-3"]:
+    for sliders in ["0,7", "1,2.5,2,0.3", "3,2,4,0.7,5,0", "0,3000"]:
         assert get(flips, f"tiles?layers=0&cells=0,30,0,4,4&sliders={sliders}")[0] == 200
-    assert before and kernels() == before
+    assert len(before) > 1 and kernels() == before
 
 
 def test_the_motion_is_that_of_a_trajectory_study(flips, run):

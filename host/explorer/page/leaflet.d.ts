@@ -26,6 +26,7 @@ declare namespace L {
     getSize(): Point;
     getZoom(): number;
     setMaxZoom(zoom: number): this;
+    setZoom(zoom: number): this;
     setView(centre: LatLngLike, zoom: number, options?: object): this;
   }
   class Transformation {

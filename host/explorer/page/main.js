@@ -50,10 +50,7 @@ class Explorer {
     map.on("mousemove", ({ latlng }) => this.pointAt(latlng));
     map.on("mouseout", () => this.pointAt(null));
     map.on("click", ({ latlng }) => this.choose(latlng));
-    map.on("keydown", ({ originalEvent: { key, target } }) => {
-      this.pointAt(null);
-      if (key === "Enter" && target === map.getContainer()) this.choose(map.getCenter());
-    });
+    map.on("keydown", ({ originalEvent }) => this.onKey(originalEvent));
     addEventListener("hashchange", () => {
       this.state = readAddress(this.description, location.hash);
       this.goTo(this.state.view);
@@ -106,6 +103,18 @@ class Explorer {
     this.tiles.hideOutdated();
     this.showView();
     this.writeAddressSoon();
+  }
+
+  /** @param {KeyboardEvent} event */
+  onKey(event) {
+    const { map } = this;
+    this.pointAt(null);
+    if (event.target !== map.getContainer() || event.ctrlKey || event.metaKey) return;
+    if (event.key === "Enter") this.choose(map.getCenter());
+    if (event.key === "+" || event.key === "-") {
+      event.stopPropagation(); // Leaflet would take the Shift that types a + for a triple step
+      map.setZoom(map.getZoom() + (event.key === "+" ? 1 : -1));
+    }
   }
 
   /** @param {Partial<Look>} change */

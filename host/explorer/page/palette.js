@@ -129,7 +129,8 @@ export class Palette {
     if (sorted.length === 0) return null;
     const isTime = this.scaled.kind === "time", outliers = Math.floor(sorted.length / 500);
     const high = sorted[sorted.length - 1 - (isTime ? 0 : outliers)];
-    const low = Math.max(sorted[outliers], isLog && isTime ? high / 1e4 : -Infinity);
+    const widest = this.layer.kind === "attractor" ? 20 : isTime ? 1e4 : Infinity;
+    const low = Math.max(sorted[outliers], isLog ? high / widest : -Infinity);
     if (low === high) return high === 0 ? [-1, 1] : [high / 2, 2 * high].sort((a, b) => a - b);
     const digits = 1.9 + Math.log10(Math.max(-low, high) / (high - low));
     return [rounded(low, digits), rounded(high, digits)];
