@@ -270,6 +270,7 @@ OTHER_MAPS = {
         picture: {{title: "{MARKUP}"}}
         """,
         ["y", "y_dot", "exit"],
+        "side, time reached, top",
     ),
     "exponents_on_a_log_axis": (
         """
@@ -279,6 +280,7 @@ OTHER_MAPS = {
         time: 1
         """,
         ["m2", "q1", "lyapunov"],
+        "",
     ),
     "a_record_of_a_first_order_system": (
         """
@@ -290,6 +292,18 @@ OTHER_MAPS = {
         time: 1
         """,
         ["x", "z", "height"],
+        "",
+    ),
+    "stability": (
+        """
+        study: measure
+        model: mathieu
+        jacobian: true
+        grid: {q: {from: 0, to: 4, count: 9}, a: {from: -1, to: 9, count: 9}}
+        time: pi
+        """,
+        ["q", "a", "stable"],
+        "stable, unstable",
     ),
     "basins": (
         """
@@ -300,18 +314,20 @@ OTHER_MAPS = {
         time: 200
         """,
         ["x", "y", "attractor"],
+        "attractor 1, attractor 2, attractor 3",
     ),
 }
 
 
 @pytest.mark.parametrize("kind", OTHER_MAPS)
 def test_other_maps(small, run, kind):
-    study, names = OTHER_MAPS[kind]
+    study, names, legend = OTHER_MAPS[kind]
     Path("study.yaml").write_text(study)
     with explore("study.yaml") as server:
         small.open(f"{server.address}#variable={names[2]}")
         places = [(x // 3, y // 2) for x, y in PLACES]
         assert_shows_what_run_gives(small, run, study, names, places=places)
+        assert small.find("#frame").get_attribute("aria-label") == f"Legend: {legend}"
         small.click((40, -30))
         small.wait_for_member()
         assert small.find("#scene").is_displayed()

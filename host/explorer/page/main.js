@@ -199,7 +199,9 @@ class Explorer {
     const { description, map } = this, view = viewOf(map);
     const { passes, share } = this.tiles.progress();
     const factor = 2 ** (view.zoom - wholeView(map, description.axes).zoom);
-    drawFrame(freshContext(element("frame", HTMLCanvasElement)), this.frame());
+    const canvas = element("frame", HTMLCanvasElement), frame = this.frame();
+    drawFrame(freshContext(canvas), frame);
+    canvas.ariaLabel = `Legend: ${frame.legend.map(({ name }) => name).join(", ")}`;
     setText("limit", limitNotice(description, view));
     setText("magnification", `× ${format(factor, factor < 1e6 ? 6 : 2)}`);
     element("progress", HTMLProgressElement).value = share;

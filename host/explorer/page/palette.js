@@ -48,9 +48,12 @@ export class Palette {
     this.colours = look.isReversed ? [...colours].reverse() : colours;
     const { distinctColours, statuses } = description;
     const names = this.layer.kind === "code"
-      ? this.layer.codes.slice(1)
-      : distinctColours.map((_, i) => `attractor ${i + 1}`);
-    this.named = names.map((name, i) => ({ name, colour: distinctColours[i] }));
+      ? this.layer.codes
+      : ["none", ...distinctColours.map((_, i) => `attractor ${i + 1}`)];
+    const first = names[0] === "none" ? 1 : 0;
+    /** By code. The code "none" has no colour of its own. */
+    this.named = names.map((name, code) =>
+      code < first ? null : { name, colour: distinctColours[code - first] });
     this.missing = statuses.map(({ name, colour }) => ({ name: inWords(name), colour }));
     this.missing[OK].name = "another event came first";
     if (this.layer.kind === "attractor") this.missing.fill(UNSETTLED, OK, TIME_REACHED + 1);
@@ -76,7 +79,9 @@ export class Palette {
   categoryOf(value, outcome) {
     const { status, isUntrusted } = partsOf(outcome);
     if (isUntrusted && this.masks) return UNTRUSTED;
-    if (isCategorical(this.layer)) return this.named[value - 1] || this.missing[status];
+    if (isCategorical(this.layer)) {
+      return status <= TIME_REACHED && this.named[value] || this.missing[status];
+    }
     return Number.isFinite(value) ? null : this.missing[status];
   }
 

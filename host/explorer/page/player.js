@@ -77,8 +77,9 @@ export class Player {
   begin(motion) {
     const { axes, statuses } = this.description, [member, neighbour] = motion.members;
     const status = statuses[member.status].name;
+    const isCutShort = motion.isCutShort && motion.paths[0].last === motion.samples - 1;
     const notes = [member.status > 1 ? `Its status is: ${inWords(status)}.` : "",
-      motion.isCutShort ? "Only the first part of so long a motion is shown." : ""];
+      isCutShort ? "Only the first part of so long a motion is shown." : ""];
     setText("member-hint", notes.join(" ").trim());
     setText("neighbour",
       `Orange is the next cell: ${axes[0].label} + ${format(neighbour.x - member.x, 2)}.`);
