@@ -7,6 +7,7 @@
 
 #include "codegen/emit.h"
 #include "codegen/hoist.h"
+#include "codegen/inverse_roots.h"
 #include "codegen/single_model.h"
 #include "model/constraints.h"
 #include "model/discontinuities.h"
@@ -297,6 +298,8 @@ static void lower(model_roots *p)
     pd_hoist_invariants(graph, p->roots, span(p, DQ, QUADRATURES));
     for (model_function f = ENERGY; f < ROUNDING; f++)
         pd_hoist_invariants(graph, roots_of(p, f), count_of(p, f));
+    pd_use_inverse_roots(graph, p->roots, span(p, DQ, ENERGY));
+    pd_use_inverse_roots(graph, roots_of(p, FREQUENCIES), span(p, FREQUENCIES, TANGENT));
 }
 
 /* Comes after `lower`, since the rounding is that of the formulas as the kernels have them. */
@@ -315,7 +318,7 @@ static size_t flow_operations(const model_roots *p)
     for (pd_node i = 0; i < walk.count; i++) {
         const pd_operation operation = p->graph->at[walk.order[i]].operation;
         if (operation >= PD_POW && operation <= PD_TANH && operation != PD_SQRT &&
-            pd_depends(p->graph, walk.order[i], PD_MOVING))
+            operation != PD_RSQRT && pd_depends(p->graph, walk.order[i], PD_MOVING))
             operations += OPERATIONS_PER_CALL;
     }
     pd_walk_free(&walk);

@@ -56,6 +56,8 @@ static pd_node partial(pd_graph *graph, pd_node node, int which)
         return pd_div(graph, PD_ONE, a);
     case PD_SQRT:
         return pd_scale(graph, 0.5, pd_div(graph, PD_ONE, node));
+    case PD_RSQRT:
+        return pd_scale(graph, -0.5, pd_mul(graph, node, pd_mul(graph, node, node)));
     case PD_TANH:
         return one_minus_square(graph, node);
     case PD_SINH:

@@ -25,4 +25,5 @@ const pd_operation_info pd_operations[PD_OPERATION_COUNT] = {
     [PD_ERF] = {"erf", 1},       [PD_LOG2] = {"log2", 1},
     [PD_LOG10] = {"log10", 1},   [PD_CBRT] = {"cbrt", 1},
     [PD_SIGN] = {"sign", 1},     [PD_FLOOR] = {"round_down", 1},
+    [PD_RSQRT] = {"rsqrt", 1},
 };

@@ -8,6 +8,7 @@
 #include "conditions.h"
 #include "error_function.h"
 #include "hyperbolic.h"
+#include "inverse_root.h"
 #include "jumps.h"
 #include "operation.h"
 #include "trig.h"
@@ -47,6 +48,8 @@ __attribute__((noinline)) double pd_operate(pd_operation operation, double a, do
         return pd_log(a);
     case PD_SQRT:
         return pd_sqrt(a);
+    case PD_RSQRT:
+        return pd_rsqrt(a);
 #ifndef PD_WITHOUT_RARE_OPERATIONS
     case PD_SINH:
         return pd_sinh(a);

@@ -21,7 +21,8 @@ typedef enum {
     PD_EXP,
     PD_LOG,
     PD_SQRT,
-    PD_SINH, /* from here to PD_CBRT they are rare; see operate.h */
+    PD_RSQRT, /* 1 / sqrt, which only the generated code has */
+    PD_SINH,  /* from here to PD_CBRT they are rare; see operate.h */
     PD_COSH,
     PD_ASINH,
     PD_ACOSH,

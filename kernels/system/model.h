@@ -36,6 +36,7 @@
 #include "../math/conditions.h"
 #include "../math/error_function.h"
 #include "../math/hyperbolic.h"
+#include "../math/inverse_root.h"
 #include "../math/jumps.h"
 #include "../math/trig.h"
 #include "frequencies.h"

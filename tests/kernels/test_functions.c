@@ -59,6 +59,7 @@ enum {
     LOG2,
     LOG10,
     CBRT,
+    RSQRT,
     SIGN,
     FLOOR,
     COT,
@@ -102,6 +103,7 @@ static const struct {
     [LOG2] = {"pd_log2(x)", 0.51, .unary = log2l},
     [LOG10] = {"pd_log10(x)", 0.51, .unary = log10l},
     [CBRT] = {"pd_cbrt(x)", 1, ODD, .unary = cbrtl},
+    [RSQRT] = {"pd_rsqrt(x)", 1.5, .unary = sqrtl, .is_reciprocal = true},
     [SIGN] = {"pd_sign(x)", DBL_MIN, ODD, .unary = sign_of},
     [FLOOR] = {"pd_round_down(x)", DBL_MIN, .unary = floorl},
     /* As symbolic/functions.c expands them. */
@@ -120,7 +122,8 @@ static const struct {
 static void add_kernel(pd_text *source)
 {
     pd_source_expand("#include \"math/trig.h\"\n#include \"math/hyperbolic.h\"\n"
-                     "#include \"math/error_function.h\"\n#include \"math/jumps.h\"\n",
+                     "#include \"math/error_function.h\"\n#include \"math/jumps.h\"\n"
+                     "#include \"math/inverse_root.h\"\n",
                      source);
     pd_text_add(source, "PD_INLINE real call(unsigned which, real x, real y) {\n"
                         "  real sine, cosine, any_sine, any_cosine;\n"
