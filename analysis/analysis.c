@@ -26,8 +26,8 @@ static pd_status expect_picture_setting(const char *setting, pd_error *error)
                    setting);
 }
 
-static pd_status read_options(const pd_analysis *analysis, pd_plot_context *plot,
-                              const char *const *settings, size_t setting_count, pd_error *error)
+pd_status pd_analysis_open_plot(const pd_analysis *analysis, pd_plot_context *plot,
+                                const char *const *settings, size_t setting_count, pd_error *error)
 {
     pd_result *result = plot->result;
     pd_entry *root = NULL;
@@ -43,15 +43,31 @@ static pd_status read_options(const pd_analysis *analysis, pd_plot_context *plot
     }
     plot->study = root;
     PD_TRY(pd_picture_options_read(pd_field(root, "picture"), &plot->options, error));
+    if (pd_field(root, "zoom")) /* `animation` is then the format of its film */
+        return PD_OK;
     return pd_animation_read(pd_field(root, "animation"), analysis->animates_model,
                              result->axis_count, &plot->options, error);
 }
 
-static pd_status draw_all(const pd_analysis *analysis, pd_plot_context *plot, pd_error *error)
+static pd_status draw_figures(const pd_analysis *analysis, pd_plot_context *plot, pd_error *error)
 {
     PD_TRY(pd_if_kept(analysis->draw(plot, error)));
     PD_TRY(pd_draw_recorded(plot, error));
-    PD_TRY(pd_draw_exits(plot, error));
+    return pd_draw_exits(plot, error);
+}
+
+pd_status pd_analysis_take_map(const pd_analysis *analysis, const pd_plot_context *plot,
+                               pd_map_taker *taker, pd_error *error)
+{
+    pd_plot_context unseen = *plot;
+    unseen.taker = taker;
+    const pd_status status = draw_figures(analysis, &unseen, error);
+    return status == PD_MAP_TAKEN ? PD_OK : status;
+}
+
+static pd_status draw_all(const pd_analysis *analysis, pd_plot_context *plot, pd_error *error)
+{
+    PD_TRY(draw_figures(analysis, plot, error));
     if (plot->written->failed)
         return pd_out_of_memory(error);
     if (plot->written->length == 0) {
@@ -76,7 +92,7 @@ pd_status pd_analysis_draw(const pd_analysis *analysis, pd_result *result, pd_pi
 {
     pd_plot_context plot = {
         .result = result, .folder = folder, .listener = listener, .written = written};
-    PD_TRY(read_options(analysis, &plot, settings, setting_count, error));
+    PD_TRY(pd_analysis_open_plot(analysis, &plot, settings, setting_count, error));
     if (plot.options.is_none)
         return PD_OK;
     pd_fonts fonts;

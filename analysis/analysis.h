@@ -4,6 +4,7 @@
  *   stats/     quantiles, fits and counts over more values than fit in memory
  *   drawing/   axes, text, page layout, PNG and video; knows nothing of results
  *   plot/      the kinds of plot that studies share: maps, curves and distributions
+ *   zoom/      the film that dives into a map
  *   studies/   one folder for each type of study, whose study.c defines its pd_analysis */
 #ifndef PD_ANALYSIS_ANALYSIS_H
 #define PD_ANALYSIS_ANALYSIS_H
@@ -36,6 +37,13 @@ typedef struct pd_analysis {
 pd_status pd_analysis_draw(const pd_analysis *analysis, pd_result *result, pd_picture_folder folder,
                            const char *const *settings, size_t setting_count,
                            const pd_listener *listener, pd_text *written, pd_error *error);
+
+/* Reads the study and the options of a plot that has its result, as pd_analysis_draw does. */
+pd_status pd_analysis_open_plot(const pd_analysis *analysis, pd_plot_context *plot,
+                                const char *const *settings, size_t setting_count, pd_error *error);
+/* Gives the taker its map, if the result has that one, and saves no picture. */
+pd_status pd_analysis_take_map(const pd_analysis *analysis, const pd_plot_context *plot,
+                               pd_map_taker *taker, pd_error *error);
 
 /* Appends the contents of summary.json to `json`, and a few lines for a person to `prose`. */
 pd_status pd_analysis_summarise(const pd_analysis *analysis, pd_result *result, pd_text *json,

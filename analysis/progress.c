@@ -49,6 +49,15 @@ void pd_progress_at_frame(const char *name, size_t index, size_t count)
     current->is_in_frames = true;
 }
 
+void pd_progress_at_part(const char *subject, double fraction)
+{
+    if (!current)
+        return;
+    snprintf(current->subject, sizeof current->subject, "%s", subject);
+    current->reported.drawn = fmax(current->reported.drawn, fraction);
+    current->is_in_frames = true;
+}
+
 void pd_progress_end_frames(void)
 {
     if (current)

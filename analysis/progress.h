@@ -28,6 +28,9 @@ void pd_progress_start_drawing(size_t member_count);
 /* These say what is being drawn. Among frames, the pictures of each frame are not mentioned. */
 void pd_progress_at_picture(const char *name);
 void pd_progress_at_frame(const char *name, size_t index, size_t count);
+/* Says what is being done for a film that takes turns at different work, and the share of the whole
+ * that is done. That share never falls. It counts as being among frames. */
+void pd_progress_at_part(const char *subject, double fraction);
 void pd_progress_end_frames(void);
 /* Says that this share of the current picture is drawn. */
 void pd_progress_reach(double fraction);

@@ -159,6 +159,7 @@ void pd_cells_scan(pd_cell_values *cells)
 
 void pd_cells_set_scale(pd_cell_values *cells, pd_axis axis)
 {
+    axis = pd_colour_axis_for(cells->plot->taker, axis);
     cells->scale = (pd_colour_scale){.gradient = cells->plot->options.colormap, .axis = axis};
     cells->scale.clips_below = cells->bounds.least < axis.from;
     cells->scale.clips_above = cells->bounds.most > axis.to;

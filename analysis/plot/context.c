@@ -181,6 +181,8 @@ static pd_status record(pd_plot_context *plot, const pd_path *path, pd_status st
 pd_status pd_save_figure(pd_plot_context *plot, const char *name, const pd_figure *figure,
                          pd_error *error)
 {
+    if (plot->taker)
+        return PD_OK;
     const pd_page_request *page = &plot->options.page;
     const pd_path path = path_of(plot, name, pd_format_name(page->format));
     pd_progress_at_picture(basename(path.text));

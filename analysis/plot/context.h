@@ -5,6 +5,7 @@
 
 #include "analysis/drawing/layout.h"
 #include "analysis/picture_options.h"
+#include "analysis/plot/taken_map.h"
 #include "analysis/stats/slice.h"
 
 /* Where pictures go. `reserve` is called with each file's name before that is written, and may
@@ -27,6 +28,7 @@ typedef struct {
     pd_text *written;
     pd_label main_figure; /* the name of the first figure, up to any dot */
     bool lacks_encoder;   /* whether an animation was skipped for lack of ffmpeg */
+    pd_map_taker *taker;  /* if not NULL, it gets one map, and no figure is saved */
 } pd_plot_context;
 
 /* A figure with one panel of the default size. The caller still has to set its horizontal axis. */

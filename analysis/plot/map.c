@@ -181,6 +181,16 @@ static double matching_dpi(const pd_figure *figure, const grid_frame *shown)
     return fmin(cells_per_inch * ceil(LEAST_DPI / cells_per_inch), MOST_DPI);
 }
 
+static pd_status offer(pd_map_taker *taker, pd_taken_map map, pd_error *error)
+{
+    if (taker->like && !pd_asks_for_map(taker, map.name))
+        return PD_OK;
+    map.colour_axis = taker->colour_axis;
+    taker->has_taken = true;
+    PD_TRY(taker->take(taker->context, &map, error));
+    return PD_MAP_TAKEN;
+}
+
 pd_status pd_map_draw(pd_plot_context *plot, const char *name, const pd_figure *figure,
                       pd_cell_colours cells, pd_error *error)
 {
@@ -199,6 +209,9 @@ pd_status pd_map_draw(pd_plot_context *plot, const char *name, const pd_figure *
     choose_shape(&map);
     map.dpi = matching_dpi(&map, &shown);
 
+    if (plot->taker)
+        return offer(plot->taker, (pd_taken_map){name, &map, shown.overlay, .cells = &raster},
+                     error);
     return pd_draw_frames(plot, name, &map,
                           (pd_frames){select_frame, &shown, axis_count > 1 ? &raster : NULL},
                           error);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "api/zoom.h"
 #include "engine/schema.h"
 #include "study/span.h"
 
@@ -97,6 +98,7 @@ void pd_describe_plan(const pd_job *job, pd_text *text)
     describe_ensemble(study, text);
     describe_passes(study, text);
     describe_work(job, text);
+    pd_describe_zoom(study, text);
     pd_text_add(text, "device:     ");
     pd_describe_devices(&job->devices, text);
     pd_text_print(text, "\noutput:     %s, of about %s%s\n",

@@ -9,6 +9,7 @@
 #include "api/warnings.h"
 #include "engine/schema.h"
 #include "store/numerics.h"
+#include "study/zoom.h"
 
 /* ---- result.nc ---- */
 
@@ -152,11 +153,16 @@ static void settle_picture(void *folder, const char *name, bool is_written)
     (void)(is_written ? pd_folder_adopt : pd_folder_forget)(folder, name, &ignored);
 }
 
+pd_picture_folder pd_pictures_in(pd_folder *folder)
+{
+    return (pd_picture_folder){folder->path.text, reserve_picture, settle_picture, folder};
+}
+
 pd_status pd_draw_in_folder(pd_result *result, pd_folder *folder, const char *const *settings,
                             size_t setting_count, const pd_listener *listener, pd_text *report,
                             pd_error *error)
 {
-    const pd_picture_folder to = {folder->path.text, reserve_picture, settle_picture, folder};
+    const pd_picture_folder to = pd_pictures_in(folder);
     pd_result stored = {0};
     pd_text written = {0};
     pd_status status = result ? PD_OK : pd_result_open(&stored, to.path, error);
@@ -174,7 +180,8 @@ pd_status pd_draw_in_folder(pd_result *result, pd_folder *folder, const char *co
 static pd_status draw_study(const pd_study *study, pd_folder *folder, const pd_listener *listener,
                             pd_text *report, pd_error *error)
 {
-    const pd_label animation = pd_label_print("animation=%s", study->pictures.animation);
+    const pd_label animation =
+        pd_label_print("animation=%s", pd_has_zoom(study) ? "none" : study->pictures.animation);
     pd_text options = {0};
     if (strcmp(study->pictures.options, "none") == 0)
         return PD_OK;

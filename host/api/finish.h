@@ -2,6 +2,7 @@
 #ifndef PD_API_FINISH_H
 #define PD_API_FINISH_H
 
+#include "analysis/plot/context.h"
 #include "store/folder.h"
 #include "store/store.h"
 
@@ -13,6 +14,9 @@ pd_status pd_finish(const pd_store *store, pd_folder *folder, const pd_run_optio
 /* Likewise where result.nc is already there. `store` may be NULL. */
 pd_status pd_finish_existing(const pd_study *study, const pd_store *store, pd_folder *folder,
                              const pd_listener *listener, pd_text *report, pd_error *error);
+
+/* Pictures that are drawn there get listed as the folder's own. */
+pd_picture_folder pd_pictures_in(pd_folder *folder);
 
 /* Draws `result`, or else the folder's result.nc. Lists the pictures as the folder's own, and names
  * them in the report. */

@@ -2,6 +2,7 @@
 #include "analysis/progress.h"
 #include "api/finish.h"
 #include "api/inspection.h"
+#include "api/zoom.h"
 
 static pd_status refuse_merging(const pd_inspection *found, bool is_running, pd_error *error)
 {
@@ -59,6 +60,8 @@ pd_status pd_merge_with(const char *folder, const pd_run_options *options, char 
     pd_folder_open(&found.folder, folder);
     pd_threads_begin(&threads, 0);
     const pd_status status = merge(&found, options, &text, error);
+    if (status == PD_OK)
+        pd_note_unmade_film(folder, &options->listener);
     pd_threads_end(&threads);
     pd_progress_end(&progress);
     pd_inspection_free(&found);

@@ -2,6 +2,7 @@
 #include "api/finish.h"
 #include "api/partial_result.h"
 #include "api/studies.h"
+#include "api/zoom.h"
 
 /* ---- Pictures ---- */
 
@@ -22,6 +23,7 @@ static pd_status draw(drawing *self, pd_result *result, pd_folder *folder, pd_er
 static pd_status draw_finished(drawing *self, pd_result *result, pd_folder *folder, pd_error *error)
 {
     PD_TRY(draw(self, result, folder, error));
+    pd_note_unmade_film(folder->path.text, self->listener);
     return pd_lock_is_taken(folder->path.text) ? PD_OK : pd_folder_note_finished(folder, error);
 }
 

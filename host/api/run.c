@@ -5,6 +5,7 @@
 #include "api/describe.h"
 #include "api/finish.h"
 #include "api/run.h"
+#include "api/zoom.h"
 #include "cluster/coordinator.h"
 #include "engine/kernels.h"
 
@@ -120,6 +121,8 @@ static pd_status coordinate_run(const pd_study *study, const pd_run_options *opt
     if (status == PD_OK)
         status = (options->shard.count ? run_shard : run_whole)(
             &job, wanted ? wanted : &(pd_outcome){0}, report, error);
+    if (status == PD_OK && !options->shard.count)
+        status = pd_make_zoom_film(&job, report, error);
     pd_threads_end(&threads);
     pd_progress_end(&progress);
     pd_job_close(&job);

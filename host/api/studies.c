@@ -7,12 +7,14 @@
 
 #include "analysis/studies/basins/entropy.h"
 #include "analysis/studies/measure/recorded.h"
+#include "analysis/zoom/film.h"
 #include "basins/basins.h"
 #include "input/fields.h"
 #include "orbits/orbits.h"
 #include "result/netcdf.h"
 #include "store/folder.h"
 #include "study/type.h"
+#include "study/zoom.h"
 
 extern const pd_study_type pd_flip_time, pd_escape_time, pd_lyapunov, pd_energy, pd_poincare,
     pd_trajectory, pd_measure, pd_periodic_orbits, pd_basins;
@@ -42,8 +44,9 @@ const pd_analysis *pd_analysis_of(const char *study_type)
 static pd_status list_stems(pd_study *study, const pd_analysis *analysis, pd_error *error)
 {
     pd_text stems = {0};
-    pd_text_print(&stems, "%s%s", analysis->picture_stems,
-                  study->recorded_count ? " " PD_RECORDED_STEMS : "");
+    pd_text_print(&stems, "%s%s%s", analysis->picture_stems,
+                  study->recorded_count ? " " PD_RECORDED_STEMS : "",
+                  pd_has_zoom(study) ? " " PD_ZOOM_STEM : "");
     for (size_t i = 0; i < study->recorded_count; i++) {
         const pd_entry *entry = study->recorded[i].entry;
         if (study->recorded[i].statistic == PD_AT_SAMPLES)
@@ -67,8 +70,8 @@ static pd_status read_pictures(pd_study *study, pd_error *error)
     pd_picture_options options;
     pd_text text = {0};
     PD_TRY(pd_picture_options_read(pd_field(study->root, "picture"), &options, error));
-    PD_TRY(pd_animation_read(animation, analysis->animates_model, study->ensemble.axis_count,
-                             &options, error));
+    PD_TRY(pd_animation_read(animation, analysis->animates_model || pd_has_zoom(study),
+                             study->ensemble.axis_count, &options, error));
     if (analysis->animates_model && options.animation != PD_NO_VIDEO)
         PD_TRY(pd_expect_drawing(study->model, animation->key_place, error));
     pd_picture_options_print(&options, &text);

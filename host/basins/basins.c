@@ -338,3 +338,20 @@ pd_status pd_label_further_members(const pd_study *study, const pd_run_options *
     store_members(census, result);
     return pd_result_check(result, error);
 }
+
+pd_status pd_store_known_attractors(const pd_study *study, pd_census *census, pd_result *result,
+                                    pd_error *error)
+{
+    const pd_parameter_set *set = census->sets;
+    labeller l = {study, .of = pd_arena_take(&census->scratch, PD_MOST_ATTRACTORS, sizeof *l.of)};
+    if (!l.of)
+        return pd_out_of_memory(error);
+    for (const pd_attractor *known = set->attractors; known < set->attractors + set->count; known++)
+        if (known->label > 0) {
+            l.of[known->label - 1] = (label_history){known, .first_set = set};
+            l.count++;
+        }
+    store_attractors(&l, result);
+    pd_result_allocate_values(result);
+    return pd_result_check(result, error);
+}

@@ -61,6 +61,15 @@ void pd_draft_set_range(pd_draft *draft, const pd_varied *axis)
                  axis->logarithmic ? ", scale: log" : "");
 }
 
+void pd_draft_set_list_file(pd_draft *draft, const char *path)
+{
+    pd_path full;
+    pd_text setting = {0};
+    pd_text_add(&setting, "list=");
+    pd_text_add_quoted(&setting, realpath(path, full.text) ? full.text : path);
+    apply(draft, &setting);
+}
+
 /* ---- Beginning ---- */
 
 static void take_in_model(pd_draft *draft)
@@ -69,17 +78,6 @@ static void take_in_model(pd_draft *draft)
     pd_text_add(&setting, "model=");
     if (draft->status == PD_OK)
         draft->status = pd_print_model(draft->study, &setting, draft->error);
-    apply(draft, &setting);
-}
-
-static void name_list_in_full(pd_draft *draft)
-{
-    const pd_study *study = draft->study;
-    const pd_path beside = pd_path_beside(study->path, pd_field(study->root, "list")->text);
-    pd_path full;
-    pd_text setting = {0};
-    pd_text_add(&setting, "list=");
-    pd_text_add_quoted(&setting, realpath(beside.text, full.text) ? full.text : beside.text);
     apply(draft, &setting);
 }
 
@@ -95,7 +93,10 @@ void pd_draft_begin(pd_draft *draft, const pd_study *study, pd_error *error)
     if (!study->model_is_shipped)
         take_in_model(draft);
     if (study->ensemble.list_file.data)
-        name_list_in_full(draft);
+        pd_draft_set_list_file(
+            draft, pd_path_beside(study->path, pd_field(study->root, "list")->text).text);
+    if (pd_field(study->root, "zoom"))
+        pd_draft_set(draft, "animation=null"); /* it is the format of the zoom's film */
     pd_draft_set(draft, "zoom=null");
     if (pd_field(pd_field(draft->root, "picture"), "limits"))
         pd_draft_set(draft, "picture.limits=null");

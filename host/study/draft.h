@@ -26,6 +26,8 @@ void pd_draft_set(pd_draft *draft, const char *format, ...) PD_PRINTF(2, 3);
 void pd_draft_fix(pd_draft *draft, int quantity, double value);
 /* Replaces an axis by one whose values are spaced evenly, or evenly in their logarithms. */
 void pd_draft_set_range(pd_draft *draft, const pd_varied *axis);
+/* Makes that file the study's `list`, by its full path. */
+void pd_draft_set_list_file(pd_draft *draft, const char *path);
 
 /* Appends the study file, and frees the draft. */
 pd_status pd_draft_finish(pd_draft *draft, pd_text *text);

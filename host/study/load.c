@@ -14,15 +14,16 @@
 #include "study/span.h"
 #include "study/unstated_rates.h"
 #include "study/variables.h"
+#include "study/zoom.h"
 
 /* Stands for a path in messages and in the folder's name. Other files are then found from the
  * current folder. */
 #define STANDARD_INPUT_NAME "stdin"
 
 static const char *const common_keys[] = {
-    "study",   "model",     "parameters", "initial",    "guess",   "solve_for",  "grid",
-    "random",  "list",      "time",       "start_time", "exits",   "integrator", "precision",
-    "picture", "animation", "keep",       "record",     "jacobian"};
+    "study",   "model",     "parameters", "initial",    "guess",    "solve_for",  "grid",
+    "random",  "list",      "time",       "start_time", "exits",    "integrator", "precision",
+    "picture", "animation", "keep",       "record",     "jacobian", "zoom"};
 
 /* ---- The examples and models that come with the library ---- */
 
@@ -341,6 +342,7 @@ pd_status pd_study_read(pd_study *study, const pd_study_row *table, const pd_stu
     PD_TRY(pd_plan_shell(study, error));
     PD_TRY(check_variable_names(study, error));
     PD_TRY(pd_read_keep(study, error));
+    PD_TRY(pd_read_zoom(study, listener, error));
     for (size_t i = 0; i < study->pass_count; i++)
         PD_TRY(compile(study, model, &study->passes[i], error));
     PD_TRY(pd_derive_start_equations(study, model, error));

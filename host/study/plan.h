@@ -116,7 +116,11 @@ struct pd_study {
         const char *options, *animation; /* as YAML, with the defaults filled in */
         const char *stems;               /* of the pictures' file names, from pd_analysis */
     } pictures;                          /* filled in by api/studies.c */
-    const char *const *kept;             /* the names under `keep`, up to a NULL; or NULL for all */
+    struct {
+        double at[2], by;
+        uint64_t frames; /* 0 without a `zoom` */
+    } zoom;
+    const char *const *kept; /* the names under `keep`, up to a NULL; or NULL for all */
     void *options; /* the type's own keys, in a struct that only the type knows; in the arena */
 
     /* ---- 2. What is to be computed. The type's `read` fills in most of parts 2 to 4. ---- */

@@ -7,6 +7,7 @@
 #include "study/record.h"
 #include "study/span.h"
 #include "study/variables.h"
+#include "study/zoom.h"
 
 /* The keys that decide the numbers, other than `study`, `model` and `time`. This text is hashed:
  * changing it makes existing run folders look like those of another study. `as_version_1` fills in
@@ -47,6 +48,7 @@ void pd_study_print(const pd_study *study, pd_text *text)
     pd_print_keep(study, text);
     pd_text_print(text, "picture: %s\nanimation: %s\n", study->pictures.options,
                   study->pictures.animation);
+    pd_print_zoom(study, text);
 }
 
 pd_path pd_model_copy_name(const pd_study *study)

@@ -23,7 +23,7 @@ typedef struct {
 } basin_map;
 
 /* The shading spans all but the soonest and the latest hundredth of a sample. */
-static void find_time_range(basin_map *self)
+static void find_time_range(basin_map *self, pd_map_taker *taker)
 {
     double times[TIME_SAMPLES];
     size_t count = 0;
@@ -32,8 +32,11 @@ static void find_time_range(basin_map *self)
         if ((times[count] = pd_value(self->times, i)) > 0)
             count++;
     pd_sort_numbers(times, count);
-    self->soonest = count ? times[count / 100] : NAN;
-    self->latest = count ? times[count - 1 - count / 100] : NAN;
+    const pd_axis range =
+        pd_colour_axis_for(taker, (pd_axis){.from = count ? times[count / 100] : NAN,
+                                            .to = count ? times[count - 1 - count / 100] : NAN});
+    self->soonest = range.from;
+    self->latest = range.to;
 }
 
 static pd_colour colour_without_attractor(const pd_basins_table *basins, size_t member)
@@ -123,7 +126,7 @@ pd_status pd_draw_basin_map(pd_plot_context *plot, const pd_basins_table *basins
     basin_map self = {.basins = basins};
     PD_TRY(pd_if_kept(
         pd_result_require(plot->result, "settling_time", PD_PER_MEMBER, &self.times, error)));
-    find_time_range(&self);
+    find_time_range(&self, plot->taker);
     pd_legend_entry legend[PD_MOST_NAMED_BASINS + 2 + PD_STATUS_COUNT];
     const bool has_marks = find_marks(&self);
     const pd_label shading = self.latest > self.soonest

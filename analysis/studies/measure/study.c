@@ -36,7 +36,8 @@ static pd_status draw(pd_plot_context *plot, pd_error *error)
     const bool is_periodic =
         !stable ||
         pd_count_code(stable, 0, stable->count, 0) + pd_count_code(stable, 0, stable->count, 1) > 0;
-    if (!is_periodic && pd_result_text(result, "recorded")[0])
+    if (!is_periodic && pd_result_text(result, "recorded")[0] &&
+        !pd_asks_for_map(plot->taker, "stable"))
         return PD_OK;
     if (stable && result->axis_count > 0 && result->members_per_cell == 1)
         PD_TRY(draw_chart(plot, stable, error));
