@@ -73,15 +73,15 @@ typedef struct {
 } ascii_fallback;
 
 static const ascii_fallback fallbacks[] = {
-    {"π", "pi", false},     {"−", "-", false},   {"×", "x", false},  {"≤", "<=", false},
-    {"°", " deg", false},   {"±", "+/-", false}, {"∝", "~", false},  {"√", "sqrt ", false},
-    {"λ", "lambda", false}, {"⁻", "-", true},    {"⁰", "0", true},   {"¹", "1", true},
-    {"²", "2", true},       {"³", "3", true},    {"⁴", "4", true},   {"⁵", "5", true},
-    {"⁶", "6", true},       {"⁷", "7", true},    {"⁸", "8", true},   {"⁹", "9", true},
-    {"é", "e", false},      {"“", "\"", false},  {"”", "\"", false}, {"ε", "eps", false},
-    {"α", "alpha", false},  {"₀", "0", false},   {"₁", "1", false},  {"₂", "2", false},
-    {"₃", "3", false},      {"₄", "4", false},   {"₅", "5", false},  {"₆", "6", false},
-    {"₇", "7", false},      {"₈", "8", false},   {"₉", "9", false}};
+    {"π", "pi", false},    {"−", "-", false},      {"×", "x", false},   {"·", "*", false},
+    {"≤", "<=", false},    {"°", " deg", false},   {"±", "+/-", false}, {"∝", "~", false},
+    {"√", "sqrt ", false}, {"λ", "lambda", false}, {"⁻", "-", true},    {"⁰", "0", true},
+    {"¹", "1", true},      {"²", "2", true},       {"³", "3", true},    {"⁴", "4", true},
+    {"⁵", "5", true},      {"⁶", "6", true},       {"⁷", "7", true},    {"⁸", "8", true},
+    {"⁹", "9", true},      {"é", "e", false},      {"“", "\"", false},  {"”", "\"", false},
+    {"ε", "eps", false},   {"α", "alpha", false},  {"₀", "0", false},   {"₁", "1", false},
+    {"₂", "2", false},     {"₃", "3", false},      {"₄", "4", false},   {"₅", "5", false},
+    {"₆", "6", false},     {"₇", "7", false},      {"₈", "8", false},   {"₉", "9", false}};
 
 static ascii_fallback fallback_of(const char *at)
 {
