@@ -75,7 +75,11 @@ static pd_status load_scale(const pd_job *job, const pd_varied axes[2], pd_study
     pd_draft_set_range(&draft, &axes[1]);
     if (job->study->ensemble.has_list_arrays)
         pd_draft_set_list_file(&draft, pd_path_join(job->folder.path.text, PD_LIST_COPY).text);
-    return pd_draft_load(&draft, NULL, 0, scale);
+    const pd_status status = pd_draft_load(&draft, NULL, 0, scale);
+    if (status != PD_BAD_INPUT)
+        return status;
+    const pd_error cause = *error;
+    return pd_fail(error, status, "a closer scale of the zoom cannot be run: %s", cause.message);
 }
 
 static pd_status label_attractors(scale_source *self, const pd_study *scale, pd_result *result,

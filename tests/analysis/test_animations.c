@@ -6,6 +6,7 @@
 #include "analysis/studies/trajectory/playback.h"
 #include "api/studies.h"
 #include "result/netcdf.h"
+#include "support/encoder.h"
 #include "support/image.h"
 #include "support/made_result.h"
 #include "support/run.h"
@@ -31,41 +32,6 @@ static pd_path make_motion(const char *folder, const char *model, const char *pi
                                      .samples = SAMPLES,
                                      .values = positions,
                                      .attributes = {"model", model}});
-}
-
-/* Makes `script` the `ffmpeg` on the PATH, or leaves none there if `script` is NULL. */
-static void use_encoder(const char *script)
-{
-    unlink(scratch_path("ffmpeg").text);
-    if (script)
-        assert_int_equal(
-            chmod(
-                scratch_file("ffmpeg", text_of("#!/bin/sh\nPATH=/bin:/usr/bin\n%s\n", script)).text,
-                0700),
-            0);
-    assert_int_equal(setenv("PATH", scratch_path("").text, 1), 0);
-}
-
-/* A stand-in for ffmpeg that writes the raw frames as the video, and its arguments to a file beside
- * the script. */
-#define RECORDER "echo \"$@\" > \"$0.arguments\"; for last; do :; done; cat > \"${last#file:}\""
-
-typedef struct {
-    size_t width, height, count;
-    pd_text bytes;
-} recording;
-
-static recording read_recording(const char *folder, const char *name)
-{
-    const char *size = strstr(read_text(scratch_path("ffmpeg.arguments").text), "-video_size ");
-    char *rest = NULL;
-    recording video = {.width = strtoul(size + strlen("-video_size "), &rest, 10)};
-    video.height = strtoul(rest + 1, NULL, 10);
-    assert_ok(pd_file_read(pd_path_join(folder, name).text, 1 << 28, &video.bytes, &error));
-    video.count = video.bytes.length / (4 * video.width * video.height);
-    assert_int_equal(video.bytes.length, video.count * 4 * video.width * video.height);
-    assert_true(video.width % 2 == 0 && video.height % 2 == 0);
-    return video;
 }
 
 /* The mean column of a frame's pixels of one colour; NaN without any. */

@@ -6,20 +6,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "support/encoder.h"
 #include "support/made_result.h"
 #include "support/tool.h"
 
 #define WRITE_THE_VIDEO "for last; do :; done; exec cat > \"${last#file:}\""
 #define HANG "for last; do :; done; echo half > \"${last#file:}\"; exec sleep 600"
-
-/* Makes `script` the `ffmpeg` on the PATH. */
-static void use_encoder(const char *script)
-{
-    const pd_path path =
-        scratch_file("ffmpeg", text_of("#!/bin/sh\nPATH=/bin:/usr/bin\n%s\n", script));
-    assert_int_equal(chmod(path.text, 0700), 0);
-    assert_int_equal(setenv("PATH", scratch_path("").text, 1), 0);
-}
 
 static pd_path make_frames(const char *folder)
 {
