@@ -62,14 +62,6 @@ pd_varied pd_zoom_narrowed_axis(const pd_study *study, size_t axis, double from,
 
 /* ---- Which studies have a map to dive into ---- */
 
-static bool measures_one_number(const pd_study *study)
-{
-    bool found = study->has_jacobian || study->exit_count > 0;
-    for (size_t i = 0; i < study->recorded_count; i++)
-        found |= study->recorded[i].statistic != PD_AT_SAMPLES;
-    return found;
-}
-
 static bool varies_parameters(const pd_study *study)
 {
     bool varies = false;
@@ -87,10 +79,6 @@ static pd_status check_type(const pd_study *study, pd_location place, pd_error *
                             "a %s study has no map to dive into; use flip-time, escape-time, "
                             "lyapunov, energy, measure or basins",
                             study->type->name);
-    if (pd_keyword_is(study->type->name, "measure") && !measures_one_number(study))
-        return pd_bad_input(error, place,
-                            "the study records only histories, and so has no map to dive into; "
-                            "record one number for each member, such as a final value");
     if (study->type->finds_attractors && varies_parameters(study))
         return pd_bad_input(error, place,
                             "the attractors change with the parameters that vary, so the film's "

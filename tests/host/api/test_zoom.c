@@ -19,13 +19,14 @@
     "grid: {x: {from: -1, to: 1, count: 128}, y: {from: 1, to: exp(3), count: 96, scale: log}}\n"
 #define SHORT_ZOOM "zoom: {at: [0.6, 2], by: 5, frames: 3}\n"
 
-/* A member comes to rest at x = -1 or 1, by the sign of its x. */
+/* A member comes to rest at x = -1 or 1. */
 #define WELLS                                                                                 \
     "study: basins\ntime: 100\npicture: {dpi: 50}\n"                                          \
     "model: {coordinates: [x], parameters: {k: 1}, lagrangian: x_dot^2/2 + k*x^2/2 - x^4/4, " \
     "forces: {x: -2*x_dot}}\n"
-#define WELLS_GRID \
-    "grid: {x: {from: -2, to: 2, count: 41, ends: true}, x_dot: {from: -1, to: 1, count: 41}}\n"
+#define WELLS_GRID                                                                             \
+    "grid: {x: {from: -0.8, to: 3.2, count: 41, ends: true}, x_dot: {from: -1, to: 1, count: " \
+    "41}}\n"
 
 /* ---- Reading frames ---- */
 
@@ -146,7 +147,7 @@ static void closer_scales_keep_the_maps_colour_scale(void **state)
 static void closer_scales_keep_the_attractors_colours(void **state)
 {
     (void)state;
-    check_last_frame(WELLS WELLS_GRID "zoom: {at: [0.3, 0], by: 4000, frames: 2}", "basins.raw.png",
+    check_last_frame(WELLS WELLS_GRID "zoom: {at: [1.5, 0], by: 4000, frames: 2}", "basins.raw.png",
                      23, 20);
 }
 
@@ -299,17 +300,15 @@ static void bad_zooms_are_refused(void **state)
 static void studies_without_a_map_are_refused(void **state)
 {
     (void)state;
-    static const char *const cases[][3] = {
-        {"study=trajectory", NULL, "a trajectory study has no map to dive into"},
-        {"grid.y=null", NULL, "a map of two axes, and the study has 1"},
-        {"grid.y={values: [1, 2, 3]}", NULL, "y has listed values"},
-        {"grid.x.count=1", NULL, "x has only one value"},
-        {"record={history: x}", "samples=5", "records only histories"},
-        {"record={zoom: {final: x}}", NULL, "has a picture named 'zoom' already"},
+    static const char *const cases[][2] = {
+        {"study=trajectory", "a trajectory study has no map to dive into"},
+        {"grid.y=null", "a map of two axes, and the study has 1"},
+        {"grid.y={values: [1, 2, 3]}", "y has listed values"},
+        {"grid.x.count=1", "x has only one value"},
+        {"record={zoom: {final: x}}", "has a picture named 'zoom' already"},
     };
     for (size_t i = 0; i < PD_COUNT(cases); i++)
-        assert_refused(((job){SPIRAL SHORT_ZOOM, .settings = {cases[i][0], cases[i][1]}}),
-                       cases[i][2]);
+        assert_refused(((job){SPIRAL SHORT_ZOOM, .settings = {cases[i][0]}}), cases[i][1]);
     assert_refused((job){.study = WELLS "grid: {x: {from: 0, to: 1, count: 4}, "
                                         "k: {from: 1, to: 3, count: 4}}\n" SHORT_ZOOM},
                    "job.yaml:6:", "vary only initial values");
