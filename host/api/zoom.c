@@ -239,7 +239,8 @@ void pd_note_unmade_film(const char *folder, const pd_listener *listener)
     pd_text study = {0}, command = {0};
     pd_error ignored;
     if (pd_file_read(path.text, PD_DOCUMENT_MAX_BYTES, &study, &ignored) == PD_OK &&
-        strstr(pd_text_string(&study), "\nzoom:")) {
+        strstr(pd_text_string(&study), "\nzoom:") &&
+        !strstr(pd_text_string(&study), "\npicture: none")) {
         pd_add_shell_word(&command, path.text);
         pd_text_add(&command, " -o ");
         pd_add_shell_word(&command, folder);
