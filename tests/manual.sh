@@ -6,7 +6,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 shrink() {
-    sed -E 's/(count[:=] ?)[0-9]{3,}/\124/g; s/every: 1\/[0-9]+/every: 1/'
+    sed -E 's/(count[:=] ?)[0-9]{3,}/\124/g; s/samples: [0-9]{4}/samples: 25/'
 }
 
 pendula() {
