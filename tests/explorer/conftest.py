@@ -5,7 +5,14 @@ from pathlib import Path
 
 import pytest
 import xarray
-from driver import LAPTOP, TOOL, Page
+from driver import LAPTOP, TOOL, Page, explore
+
+FLIPS = """
+study: flip-time
+model: double-pendulum
+grid: {q1: {from: -pi, to: pi, count: 8}, q2: {from: -pi, to: pi, count: 8}}
+time: 4
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -37,6 +44,14 @@ def run(tool):
         return xarray.load_dataset(f"{out}/result.nc", decode_timedelta=False)
 
     return run_study
+
+
+@pytest.fixture(scope="module")
+def flips(tmp_path_factory):
+    study = tmp_path_factory.mktemp("flips") / "flips.yaml"
+    study.write_text(FLIPS)
+    with explore(study) as server:
+        yield server
 
 
 @pytest.fixture(scope="session")

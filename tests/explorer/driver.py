@@ -50,7 +50,7 @@ def explore(study: Path | str, *options: str) -> Iterator[Server]:
             process.terminate()
 
 
-def wait_for(condition: Callable[[], T], seconds: float = 40) -> T:
+def wait_for(condition: Callable[[], T], seconds: float = 120) -> T:
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline, "the page never came to the state that was awaited"

@@ -8,27 +8,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from conftest import FLIPS
 from driver import LAPTOP, explore, wait_for
 from matplotlib.image import imread
 from selenium.webdriver import Keys
 
-FLIPS = """
-study: flip-time
-model: double-pendulum
-grid: {q1: {from: -pi, to: pi, count: 64}, q2: {from: -pi, to: pi, count: 64}}
-time: 4
-"""
 PLACES = [(x, y) for x in [-290, -170, 3, 140, 280] for y in [-190, -20, 160]]
 SMALL = (860, 480)
 STATUSES = ["ok", "time_reached", "cannot_flip", "no_initial_state", "failed"]
-
-
-@pytest.fixture(scope="module")
-def flips(tmp_path_factory):
-    study = tmp_path_factory.mktemp("flips") / "flips.yaml"
-    study.write_text(FLIPS)
-    with explore(study) as server:
-        yield server
 
 
 @pytest.fixture

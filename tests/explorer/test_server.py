@@ -9,22 +9,8 @@ from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
+from conftest import FLIPS
 from driver import explore, wait_for
-
-FLIPS = """
-study: flip-time
-model: double-pendulum
-grid: {q1: {from: -pi, to: pi, count: 8}, q2: {from: -pi, to: pi, count: 8}}
-time: 4
-"""
-
-
-@pytest.fixture(scope="module")
-def flips(tmp_path_factory):
-    study = tmp_path_factory.mktemp("flips") / "flips.yaml"
-    study.write_text(FLIPS)
-    with explore(study) as server:
-        yield server
 
 
 def send(server, name, method="GET", **headers):
