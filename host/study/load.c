@@ -309,6 +309,18 @@ static pd_status check_variable_names(const pd_study *study, pd_error *error)
     return PD_OK;
 }
 
+static pd_status check_tangent_method(const pd_study *study, const pd_model *model, pd_error *error)
+{
+    const pd_method *method = study->passes[0].integrator.method;
+    if (study->vectors.count == 0 || model->dynamics.constraints.count == 0 || method->collocates ||
+        method->is_adaptive)
+        return PD_OK;
+    return pd_bad_input(error, pd_field(study->root, "integrator")->key_place,
+                        "%s would let tangent vectors drift off the constraints and contacts; use "
+                        "lobatto or adaptive",
+                        method->name);
+}
+
 pd_status pd_study_read(pd_study *study, const pd_study_row *table, const pd_study_source *source,
                         pd_error *error)
 {
@@ -339,6 +351,7 @@ pd_status pd_study_read(pd_study *study, const pd_study_row *table, const pd_stu
     PD_TRY(study->type->read(study, model, listener, error));
     PD_TRY(pd_append_exits(study, model, error));
     PD_TRY(pd_plan_record(study, model, error));
+    PD_TRY(check_tangent_method(study, model, error));
     PD_TRY(pd_plan_shell(study, error));
     PD_TRY(check_variable_names(study, error));
     PD_TRY(pd_read_keep(study, error));

@@ -161,12 +161,6 @@ static pd_status plan_quantity(pd_study *study, const pd_recorded *recorded, pd_
 static pd_status plan_jacobian(pd_study *study, const pd_model *model, pd_error *error)
 {
     const size_t size = pd_state_count(model), stride = 2 * (size_t)model->coordinate_count;
-    const pd_method *method = study->passes[0].integrator.method;
-    if (model->dynamics.constraints.count > 0 && !method->collocates && !method->is_adaptive)
-        return pd_bad_input(error, pd_field(study->root, "integrator")->key_place,
-                            "%s would let the jacobian drift off the constraints and contacts; use "
-                            "lobatto or adaptive",
-                            method->name);
     double *identity = pd_arena_take(&study->arena, size * stride, sizeof *identity);
     if (!identity)
         return pd_out_of_memory(error);

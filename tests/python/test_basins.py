@@ -81,6 +81,20 @@ def test_a_motion_that_is_only_rounding_does_not_stall_the_adaptive_method():
     assert found.mean_step.min() > 0.003
 
 
+def test_wells_that_move_need_no_new_kernels(tool, monkeypatch):
+    monkeypatch.setenv("PENDULA_CACHE_DIR", str(Path("cache").resolve()))
+    Path("wells.yaml").write_text("""
+        study: basins
+        model: {coordinates: [x], parameters: {a: 1}, forces: {x: -x_dot},
+                lagrangian: x_dot^2/2 - (x^2 - a)^2}
+        grid: {x: {from: -2, to: 2, count: 4}}
+        time: 100
+        picture: none
+        """)
+    said = [tool("run", "wells.yaml", "--set", f"parameters.a={a}", "-o", a) for a in [1, 2]]
+    assert ["newly built" in text for text in said] == [True, False]
+
+
 def test_stopping_in_a_well_changes_no_label():
     """With a recorded quantity, members run until they are at rest."""
     model = {

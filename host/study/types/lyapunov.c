@@ -296,12 +296,6 @@ static pd_status read_lyapunov(pd_study *study, pd_model *model, const pd_listen
     if (model->dynamics.constraints.bilateral == n && !model->dynamics.constraints.rolling)
         return pd_bad_input(error, pd_field(study->root, "model")->place,
                             "the constraints fix every coordinate, so no orbit has a neighbour");
-    const pd_method *method = study->passes[0].integrator.method;
-    if (model->dynamics.constraints.count > 0 && !method->collocates && !method->is_adaptive)
-        return pd_bad_input(error, pd_field(study->root, "integrator")->key_place,
-                            "%s would let tangent vectors drift off the constraints and contacts; "
-                            "use lobatto or adaptive",
-                            method->name);
     lyapunov_options *options = study->options = pd_arena_take(&study->arena, 1, sizeof *options);
     if (!options)
         return pd_out_of_memory(error);
