@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "analysis/plot/limits.h"
 #include "analysis/studies/basins/entropy.h"
 #include "analysis/studies/event_time/exits.h"
 #include "analysis/studies/measure/recorded.h"
@@ -26,6 +27,18 @@ static pd_status expect_picture_setting(const char *setting, pd_error *error)
                    setting);
 }
 
+static pd_status read_labels_and_limits(const pd_analysis *analysis, pd_plot_context *plot,
+                                        pd_error *error)
+{
+    pd_result *result = plot->result;
+    plot->use_of_limits = pd_result_alloc(result, 1, sizeof *plot->use_of_limits);
+    if (!plot->use_of_limits)
+        return pd_out_of_memory(error);
+    PD_TRY(pd_stored_labels(&result->arena, plot->study, pd_result_text(result, "model"),
+                            &plot->labels, error));
+    return pd_check_picture_of_result(analysis->names, plot, error);
+}
+
 pd_status pd_analysis_open_plot(const pd_analysis *analysis, pd_plot_context *plot,
                                 const char *const *settings, size_t setting_count, pd_error *error)
 {
@@ -43,6 +56,7 @@ pd_status pd_analysis_open_plot(const pd_analysis *analysis, pd_plot_context *pl
     }
     plot->study = root;
     PD_TRY(pd_picture_options_read(pd_field(root, "picture"), &plot->options, error));
+    PD_TRY(read_labels_and_limits(analysis, plot, error));
     if (pd_field(root, "zoom")) /* `animation` is then the format of its film */
         return PD_OK;
     return pd_animation_read(pd_field(root, "animation"), analysis->animates_model,
@@ -76,6 +90,7 @@ static pd_status draw_all(const pd_analysis *analysis, pd_plot_context *plot, pd
                   "left out");
         return PD_OK;
     }
+    pd_report_unused_limits(plot);
     pd_fonts_report(plot->fonts, plot->listener);
     if (plot->lacks_encoder)
         pd_notify(

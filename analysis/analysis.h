@@ -9,7 +9,7 @@
 #ifndef PD_ANALYSIS_ANALYSIS_H
 #define PD_ANALYSIS_ANALYSIS_H
 
-#include "analysis/plot/context.h"
+#include "analysis/picture_check.h"
 #include "analysis/progress.h"
 #include "analysis/summary.h"
 
@@ -27,6 +27,7 @@ typedef struct pd_analysis {
      * that ends in * may be followed by a label. */
     const char *picture_stems;
     bool animates_model; /* true if the animation shows the mechanism, false if a series of maps */
+    pd_figure_names names;
 } pd_analysis;
 
 /* Draws into `folder` with the study's `picture` options, overridden by `settings` of the form

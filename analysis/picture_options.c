@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "input/fields.h"
+#include "model/labels.h"
 #include "symbolic/constant.h"
 
 enum { LEAST_DPI = 30, MOST_DPI = 2400, MOST_SUPERSAMPLING = 64, MOST_FPS = 240 };
@@ -122,23 +123,30 @@ static pd_status read_title(const pd_entry *entry, pd_picture_options *options, 
     return PD_OK;
 }
 
-static pd_status read_range(const pd_entry *entry, pd_picture_options *options, pd_error *error)
+static pd_status read_interval(const pd_entry *entry, double *ends, pd_error *error)
 {
-    options->has_range = entry != NULL;
-    if (!entry)
-        return PD_OK;
-    PD_TRY(read_pair(entry, "[1, 100]", options->range, error));
-    const double low = options->range[0], high = options->range[1];
-    if (low >= high)
+    PD_TRY(read_pair(entry, "[1, 100]", ends, error));
+    const double low = ends[0], high = ends[1];
+    if (!(low < high))
         return pd_bad_input(error, entry->place,
                             "the range from %s to %s is empty; give the lower limit first, as in "
-                            "[1, 100]",
-                            pd_number(low).text, pd_number(high).text);
+                            "%s: [1, 100]",
+                            pd_number(low).text, pd_number(high).text, entry->key);
     if (!isfinite(high - low))
         return pd_bad_input(error, entry->place,
                             "the range from %s to %s cannot be drawn, as its length overflows; "
                             "narrow it",
                             pd_number(low).text, pd_number(high).text);
+    return PD_OK;
+}
+
+static pd_status read_range(const pd_entry *entry, pd_picture_options *options, pd_error *error)
+{
+    options->has_range = entry != NULL;
+    if (!entry)
+        return PD_OK;
+    PD_TRY(read_interval(entry, options->range, error));
+    const double low = options->range[0];
     if (options->scale == PD_LOGARITHMIC && low <= 0)
         return pd_bad_input(
             error, entry->place,
@@ -146,6 +154,32 @@ static pd_status read_range(const pd_entry *entry, pd_picture_options *options, 
             "`scale: linear`",
             pd_number(low).text);
     return PD_OK;
+}
+
+static pd_status read_limits(const pd_entry *limits, pd_picture_options *options, pd_error *error)
+{
+    PD_TRY(pd_expect(limits, PD_MAPPING, "{q1: [0, pi/2]}", error));
+    if (limits && limits->count > PD_MAX_LIMITS)
+        return pd_bad_input(error, limits->place, "%zu quantities have limits; give at most %d",
+                            limits->count, PD_MAX_LIMITS);
+    options->limits = limits;
+    for (size_t i = 0; i < pd_limits_count(options); i++) {
+        double ends[2];
+        PD_TRY(read_interval(limits->children[i], ends, error));
+        options->each_limits[i] = (pd_limits){limits->children[i], ends[0], ends[1]};
+    }
+    return PD_OK;
+}
+
+static pd_status read_lettering(const pd_entry *picture, pd_picture_options *options,
+                                pd_error *error)
+{
+    options->has_caption = options->has_legend = true;
+    options->labels = pd_field(picture, "labels");
+    PD_TRY(pd_read_flag(pd_field(picture, "caption"), &options->has_caption, error));
+    PD_TRY(pd_read_flag(pd_field(picture, "legend"), &options->has_legend, error));
+    PD_TRY(pd_expect_labels(options->labels, error));
+    return read_title(pd_field(picture, "title"), options, error);
 }
 
 static pd_status read_bands(const pd_entry *entry, pd_picture_options *options, pd_error *error)
@@ -215,9 +249,10 @@ pd_status pd_animation_read(const pd_entry *animation, bool is_trajectory, size_
 pd_status pd_picture_options_read(const pd_entry *picture, pd_picture_options *options,
                                   pd_error *error)
 {
-    static const char *const keys[] = {"colormap", "size",  "dpi",    "title",      "range",
-                                       "scale",    "bands", "format", "angle_unit", "supersample",
-                                       "depth",    "fps",   "speed",  NULL};
+    static const char *const keys[] = {"colormap", "size",   "dpi",    "title",      "range",
+                                       "scale",    "bands",  "format", "angle_unit", "supersample",
+                                       "depth",    "fps",    "speed",  "labels",     "limits",
+                                       "caption",  "legend", NULL};
     memset(options, 0, sizeof *options);
     options->is_none =
         picture && picture->kind == PD_SCALAR && pd_keyword_is(picture->text, "none");
@@ -228,11 +263,59 @@ pd_status pd_picture_options_read(const pd_entry *picture, pd_picture_options *o
     PD_TRY(read_choices(picture, options, error));
     PD_TRY(read_dpi(pd_field(picture, "dpi"), &options->page.dpi, error));
     PD_TRY(read_size(pd_field(picture, "size"), &options->page, error));
-    PD_TRY(read_title(pd_field(picture, "title"), options, error));
+    PD_TRY(read_lettering(picture, options, error));
+    PD_TRY(read_limits(pd_field(picture, "limits"), options, error));
     PD_TRY(read_range(pd_field(picture, "range"), options, error));
     PD_TRY(read_raw_options(picture, options, error));
     PD_TRY(read_timing(picture, options, error));
     return read_bands(pd_field(picture, "bands"), options, error);
+}
+
+/* ---- Labels and limits by name ---- */
+
+static bool names_the_time(const char *name)
+{
+    return strcmp(name, "t") == 0 || strcmp(name, "time") == 0;
+}
+
+const pd_entry *pd_entry_of_name(const pd_entry *mapping, const char *name)
+{
+    const pd_entry *synonym = NULL;
+    for (size_t i = 0; mapping && i < mapping->count; i++) {
+        if (strcmp(mapping->children[i]->key, name) == 0)
+            return mapping->children[i];
+        if (names_the_time(mapping->children[i]->key) && names_the_time(name))
+            synonym = mapping->children[i];
+    }
+    return synonym;
+}
+
+const pd_limits *pd_find_limits(const pd_picture_options *options, const char *name)
+{
+    const pd_entry *entry = pd_entry_of_name(options->limits, name);
+    for (size_t i = 0; i < pd_limits_count(options); i++)
+        if (options->each_limits[i].entry == entry)
+            return &options->each_limits[i];
+    return NULL;
+}
+
+pd_status pd_refuse_on_logarithmic_axis(const pd_limits *limits, bool has_scale, pd_error *error)
+{
+    return pd_bad_input(error, limits->entry->place,
+                        "%s has a logarithmic axis, which cannot start at %s; give a positive "
+                        "lower limit%s",
+                        limits->entry->key, pd_number(limits->low).text,
+                        has_scale ? ", or `scale: linear`" : "");
+}
+
+/* ---- Printing ---- */
+
+static void print_mapping(pd_text *text, const char *key, const pd_entry *mapping)
+{
+    if (!mapping || mapping->count == 0)
+        return;
+    pd_text_print(text, ", %s: ", key);
+    pd_document_print(mapping, text);
 }
 
 static void print_list(pd_text *text, const char *key, const double *values, size_t count)
@@ -270,6 +353,10 @@ void pd_picture_options_print(const pd_picture_options *options, pd_text *text)
         pd_text_print(text, ", fps: %s", pd_number(options->fps).text);
     if (options->speed > 0)
         pd_text_print(text, ", speed: %s", pd_number(options->speed).text);
+    print_mapping(text, "labels", options->labels);
+    print_mapping(text, "limits", options->limits);
+    pd_text_add(text, options->has_caption ? "" : ", caption: false");
+    pd_text_add(text, options->has_legend ? "" : ", legend: false");
     if (options->has_title) {
         pd_text_add(text, ", title: ");
         pd_text_add_quoted(text, options->title);

@@ -93,6 +93,8 @@ target_include_directories(oclgrind_fill PRIVATE ${OpenCL_INCLUDE_DIRS})
 add_dependencies(test_same_bits oclgrind_fill)
 target_compile_definitions(test_same_bits PRIVATE PD_OCLGRIND_FILL="$<TARGET_FILE:oclgrind_fill>")
 
+target_link_options(test_labels PRIVATE LINKER:--wrap=pd_fonts_show_line)
+
 target_compile_definitions(test_long_rows PRIVATE $<$<BOOL:${PENDULA_SANITIZE}>:PD_SANITIZED>)
 
 add_library(no_locks MODULE host/result/no_locks.c)

@@ -341,6 +341,8 @@ static size_t draw_legend_row(pd_canvas *canvas, const pd_legend_entry *legend, 
 
 double pd_draw_footing(pd_canvas *canvas, const pd_figure *figure, pd_box column)
 {
+    if (figure->legend_count == 0 && !figure->caption)
+        return 0;
     double height = 2 * GAP;
     for (size_t done = 0; done < figure->legend_count;) {
         const pd_box row = {column.x, column.y + height, column.width, LEGEND_PITCH};
@@ -349,7 +351,7 @@ double pd_draw_footing(pd_canvas *canvas, const pd_figure *figure, pd_box column
         done += draw_legend_row(canvas, figure->legend + done, end - done, row);
         height += LEGEND_PITCH;
     }
-    height += GAP;
+    height += figure->caption ? GAP : 0;
     draw_paragraph(canvas, figure->caption, CAPTION_SIZE, CAPTION_INK, column, &height);
     return height;
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/utf8.h"
+#include "symbolic/letters.h"
 
 #define FAMILY "DejaVu Sans"
 /* Text is shaped at one size and then scaled, since each size would need its own set of fonts. */
@@ -72,23 +73,23 @@ typedef struct {
     bool raised;
 } ascii_fallback;
 
+/* The letters that a name may hold are spelled as in formulas, unless they are listed here. */
 static const ascii_fallback fallbacks[] = {
-    {"π", "pi", false},    {"−", "-", false},      {"×", "x", false},   {"·", "*", false},
-    {"≤", "<=", false},    {"°", " deg", false},   {"±", "+/-", false}, {"∝", "~", false},
-    {"√", "sqrt ", false}, {"λ", "lambda", false}, {"⁻", "-", true},    {"⁰", "0", true},
-    {"¹", "1", true},      {"²", "2", true},       {"³", "3", true},    {"⁴", "4", true},
-    {"⁵", "5", true},      {"⁶", "6", true},       {"⁷", "7", true},    {"⁸", "8", true},
-    {"⁹", "9", true},      {"é", "e", false},      {"“", "\"", false},  {"”", "\"", false},
-    {"ε", "eps", false},   {"α", "alpha", false},  {"₀", "0", false},   {"₁", "1", false},
-    {"₂", "2", false},     {"₃", "3", false},      {"₄", "4", false},   {"₅", "5", false},
-    {"₆", "6", false},     {"₇", "7", false},      {"₈", "8", false},   {"₉", "9", false}};
+    {"−", "-", false},    {"×", "x", false},   {"·", "*", false},  {"≤", "<=", false},
+    {"°", " deg", false}, {"±", "+/-", false}, {"∝", "~", false},  {"√", "sqrt ", false},
+    {"⁻", "-", true},     {"⁰", "0", true},    {"¹", "1", true},   {"²", "2", true},
+    {"³", "3", true},     {"⁴", "4", true},    {"⁵", "5", true},   {"⁶", "6", true},
+    {"⁷", "7", true},     {"⁸", "8", true},    {"⁹", "9", true},   {"é", "e", false},
+    {"“", "\"", false},   {"”", "\"", false},  {"ε", "eps", false}};
 
 static ascii_fallback fallback_of(const char *at)
 {
     for (size_t i = 0; i < PD_COUNT(fallbacks); i++)
         if (strncmp(at, fallbacks[i].character, strlen(fallbacks[i].character)) == 0)
             return fallbacks[i];
-    return (ascii_fallback){0};
+    size_t length = 0;
+    const pd_letter *letter = pd_letter_at(at, &length);
+    return letter ? (ascii_fallback){letter->text, letter->spelled, false} : (ascii_fallback){0};
 }
 
 static bool can_show(const pd_fonts *fonts, const char *text, size_t length)

@@ -1,6 +1,6 @@
-/* Resamples rasters. Averages are of sRGB codes, not of linear light. The codes are nearly uniform
- * in lightness, as the colour maps are, so a mixed pixel has about the lightness of the mean of its
- * cells' values. */
+/* Resamples and crops rasters. Averages are of sRGB codes, not of linear light. The codes are
+ * nearly uniform in lightness, as the colour maps are, so a mixed pixel has about the lightness of
+ * the mean of its cells' values. */
 #include "analysis/drawing/raster.h"
 
 #include <stdlib.h>
@@ -122,4 +122,53 @@ pd_raster pd_resampled(const pd_resampling *resampling)
     return resampling->width == source->width && resampling->height == source->height
                ? *source
                : (pd_raster){resampling->width, resampling->height, fill, resampling};
+}
+
+/* ---- Cropping ---- */
+
+/* The cell under one of `count` points, or `cells` if there is none. */
+static size_t cell_under(pd_stretch stretch, size_t point, size_t count, size_t cells)
+{
+    const double place =
+        stretch.from + (stretch.to - stretch.from) * ((double)point + 0.5) / (double)count;
+    return place >= 0 && place < (double)cells ? (size_t)place : cells;
+}
+
+/* `cells` is room for a row of the source, and one more. */
+static pd_status crop_row(const pd_cropping *self, size_t row, pd_shade *cells, pd_shade *points,
+                          pd_error *error)
+{
+    const pd_raster *source = self->source;
+    const bool exists = row < source->height;
+    if (exists)
+        PD_TRY(source->fill(source->context, row, 1, cells, error));
+    cells[source->width] = pd_shade_of(PD_WHITE);
+    for (size_t x = 0; x < self->width; x++)
+        points[x] =
+            cells[exists ? cell_under(self->across, x, self->width, source->width) : source->width];
+    return PD_OK;
+}
+
+static pd_status fill_cropped(const void *context, size_t first, size_t count, pd_shade *shades,
+                              pd_error *error)
+{
+    const pd_cropping *self = context;
+    pd_shade *cells = calloc(self->source->width + 1, sizeof *cells);
+    pd_status status = cells ? PD_OK : pd_out_of_memory(error);
+    for (size_t y = 0, before = SIZE_MAX; status == PD_OK && y < count; y++) {
+        const size_t row = cell_under(self->down, first + y, self->height, self->source->height);
+        pd_shade *points = shades + y * self->width;
+        if (row == before)
+            memcpy(points, points - self->width, self->width * sizeof *points);
+        else
+            status = crop_row(self, row, cells, points, error);
+        before = row;
+    }
+    free(cells);
+    return status;
+}
+
+pd_raster pd_cropped(const pd_cropping *cropping)
+{
+    return (pd_raster){cropping->width, cropping->height, fill_cropped, cropping};
 }

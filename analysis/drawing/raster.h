@@ -23,4 +23,20 @@ typedef struct {
 /* The raster points to `resampling`, which must outlive it. */
 pd_raster pd_resampled(const pd_resampling *resampling);
 
+/* A stretch of a row or column, in cells from its start. Its ends may lie within cells. */
+typedef struct {
+    double from, to;
+} pd_stretch;
+
+/* A part of a raster, sampled at `width` by `height` evenly spaced points. What lies beyond the
+ * source is white. */
+typedef struct {
+    const pd_raster *source;
+    pd_stretch across, down;
+    size_t width, height;
+} pd_cropping;
+
+/* The raster points to `cropping`, which must outlive it. */
+pd_raster pd_cropped(const pd_cropping *cropping);
+
 #endif

@@ -283,7 +283,7 @@ static void shade_listed(const pd_cell_values *cells, const pd_panel *panel)
     const pd_sweep_point *points = cells->sweep.points, *last = points + cells->sweep.count - 1;
     const pd_box box = panel->box;
     for (const pd_sweep_point *at = points; at <= last; at++) {
-        const double left = at > points ? (at[-1].across + at->across) / 2 : 0;
+        const double left = at > points ? fmin(fmax((at[-1].across + at->across) / 2, 0), 1) : 0;
         pd_shade shade = {0};
         colour_of_background(cells, at->index, 1, &shade);
         /* The next value paints over the rest, so that no seams show. */
@@ -298,7 +298,8 @@ void pd_cells_paint_background(const pd_cell_values *cells, const pd_panel *pane
     if (cells->sweep.points)
         shade_listed(cells, panel);
     else
-        pd_map_paint_strip(cells->plot, (pd_cell_colours){colour_of_background, cells}, panel);
+        pd_map_paint_strip(cells->plot, (pd_cell_colours){colour_of_background, cells},
+                           cells->sweep.cells, panel);
 }
 
 size_t pd_cells_background_legend(const pd_cell_values *cells, pd_legend_entry *legend)

@@ -37,8 +37,30 @@ pd_label pd_time_label(const pd_result *result, double time)
     return pd_label_amount(time, CAPTION_DIGITS, result->time_unit);
 }
 
-static void describe_arms(pd_result *result, pd_text *caption)
+pd_label pd_plot_label(const pd_plot_context *plot, const char *name, const char *usual)
 {
+    return pd_label_or(plot->labels, name, usual ? usual : name);
+}
+
+const char *pd_plot_formula(const pd_plot_context *plot, const char *formula)
+{
+    pd_text text = {0};
+    pd_add_labelled_formula(plot->labels, formula, &text);
+    pd_result_set_problem(plot->result, text.failed ? pd_no_memory : NULL);
+    const char *kept = pd_result_copy_text(plot->result, pd_text_string(&text));
+    pd_text_free(&text);
+    return kept;
+}
+
+pd_label pd_elapsed_label(const pd_plot_context *plot, const char *name, const char *usual)
+{
+    return pd_label_print("%s%s", pd_elapsed_is_t(plot->result) ? "" : "elapsed ",
+                          pd_plot_label(plot, name, usual).text);
+}
+
+static void describe_arms(const pd_plot_context *plot, pd_text *caption)
+{
+    pd_result *result = plot->result;
     size_t count = 0;
     const char **arms = pd_result_words(result, result->counted_arms, &count);
     for (size_t i = 0; i < count; i++)
@@ -46,15 +68,8 @@ static void describe_arms(pd_result *result, pd_text *caption)
                       i == 0          ? "Flips of "
                       : i + 1 < count ? ", "
                                       : " or ",
-                      arms[i]);
+                      pd_plot_label(plot, arms[i], NULL).text);
     pd_text_add(caption, count > 0 ? ", up to" : "Up to");
-}
-
-/* Appends a formula, with the typographic minus sign in place of each hyphen. */
-static void add_formula(const char *formula, pd_text *caption)
-{
-    for (; *formula; formula++)
-        pd_text_add(caption, *formula == '-' ? "−" : (char[]){*formula, '\0'});
 }
 
 /* A long chain's starting values would fill the page, so they are cut short after a comma. */
@@ -68,17 +83,19 @@ static pd_label shortened_values(const char *values)
 }
 
 /* The caption of every figure: the model, its fixed values, the time limit and the method. */
-static void describe_run(pd_result *result, pd_text *caption)
+static void describe_run(const pd_plot_context *plot, pd_text *caption)
 {
+    pd_result *result = plot->result;
+    const pd_label t = pd_plot_label(plot, "t", NULL);
     pd_text_print(caption, "%s%s", result->model_name, result->fixed_values[0] ? ": " : "");
-    add_formula(shortened_values(result->fixed_values).text, caption);
+    pd_add_labelled_formula(plot->labels, shortened_values(result->fixed_values).text, caption);
     pd_text_add(caption, "\n");
-    describe_arms(result, caption);
+    describe_arms(plot, caption);
     const double end = pd_result_time_after(result, result->time_limit);
-    pd_text_print(caption, " t = %s", pd_time_label(result, end).text);
+    pd_text_print(caption, " %s = %s", t.text, pd_time_label(result, end).text);
     if (!pd_elapsed_is_t(result))
-        pd_text_print(caption, ", %sfrom t = %s", pd_runs_backward(result) ? "backwards " : "",
-                      pd_time_label(result, pd_result_time_after(result, 0)).text);
+        pd_text_print(caption, ", %sfrom %s = %s", pd_runs_backward(result) ? "backwards " : "",
+                      t.text, pd_time_label(result, pd_result_time_after(result, 0)).text);
     const double transient = pd_result_number(result, "transient");
     if (transient > 0)
         pd_text_print(caption, ", without the first %s", pd_time_label(result, transient).text);
@@ -137,12 +154,14 @@ static pd_status caption_figure(captioned_figure *self, pd_plot_context *plot, c
                                 const pd_figure *figure, pd_error *error)
 {
     *self = (captioned_figure){plot->result, figure, .whole = *figure};
+    if (plot->use_of_limits->refused.entry)
+        return pd_refuse_on_logarithmic_axis(&plot->use_of_limits->refused, true, error);
     const bool is_retitled = takes_users_title(plot, name, figure);
     if (plot->options.has_title && !is_retitled)
         pd_text_print(&self->caption, "%s\n", plot->options.title);
     if (plot->result->is_partial)
         describe_partial(plot->result, &self->caption);
-    describe_run(plot->result, &self->caption);
+    describe_run(plot, &self->caption);
     if (figure->caption && figure->caption[0])
         pd_text_print(&self->caption, "\n%s", figure->caption);
     if (is_retitled) {
@@ -151,7 +170,9 @@ static pd_status caption_figure(captioned_figure *self, pd_plot_context *plot, c
         self->title = pd_label_print("%s (partial)", figure->title);
         self->whole.title = self->title.text;
     }
-    self->whole.caption = pd_text_string(&self->caption);
+    self->whole.caption = plot->options.has_caption ? pd_text_string(&self->caption) : NULL;
+    if (!plot->options.has_legend)
+        self->whole.legend_count = 0;
     self->whole.paint = paint_and_check;
     self->whole.context = self;
     return self->caption.failed ? pd_out_of_memory(error) : PD_OK;
@@ -248,20 +269,10 @@ pd_status pd_plot_end_video(pd_plot_context *plot, pd_video *video, pd_status st
                : record(plot, &video->path, status);
 }
 
-pd_axis pd_time_axis(const pd_result *result)
-{
-    const double start = pd_result_time_after(result, 0),
-                 end = pd_result_time_after(result, result->time_limit);
-    return (pd_axis){.name = {"time"},
-                     .unit = result->time_unit,
-                     .from = fmin(start, end),
-                     .to = fmax(start, end)};
-}
-
 pd_axis pd_variable_axis(const pd_plot_context *plot, const pd_variable *variable)
 {
     const bool is_angle = strcmp(variable->units, "rad") == 0;
-    return (pd_axis){.name = pd_label_print("%s", variable->name),
+    return (pd_axis){.name = pd_plot_label(plot, variable->name, NULL),
                      .unit = variable->units,
                      .angle_unit = is_angle ? plot->options.angle_unit : PD_RADIANS};
 }
@@ -287,21 +298,8 @@ pd_label pd_assignment_label(const pd_plot_context *plot, pd_variable *variable,
     const pd_axis axis = pd_variable_axis(plot, variable);
     const pd_label number = pd_label_angle(pd_value(variable, index), axis.angle_unit,
                                            distinguishing_digits(variable, index));
-    return pd_label_print("%s = %s%s", pd_varied_name(variable), number.text,
-                          axis.angle_unit == PD_DEGREES ? "°" : "");
-}
-
-bool pd_apply_user_scale(const pd_plot_context *plot, pd_spacing usual, pd_axis *axis)
-{
-    const pd_picture_options *options = &plot->options;
-    axis->spacing = options->has_scale ? options->scale : usual;
-    if (!options->has_range)
-        return false;
-    axis->from = options->range[0];
-    axis->to = options->range[1];
-    if (axis->from <= 0)
-        axis->spacing = PD_LINEAR;
-    return true;
+    return pd_label_print("%s = %s%s", pd_plot_label(plot, pd_varied_name(variable), NULL).text,
+                          number.text, axis.angle_unit == PD_DEGREES ? "°" : "");
 }
 
 void pd_cover_bounds(pd_axis *axis, pd_bounds bounds, double margin)
@@ -312,33 +310,6 @@ void pd_cover_bounds(pd_axis *axis, pd_bounds bounds, double margin)
         bounds.most = fmax(bounds.most, axis->floor);
     }
     pd_axis_cover(axis, bounds.least, bounds.most, margin);
-}
-
-/* Centres the axis on `bounds`, makes it at least `length` long plus the margins, and returns its
- * length. */
-static double cover_length(pd_axis *axis, pd_bounds bounds, double length, double margin)
-{
-    const bool is_known = bounds.least <= bounds.most;
-    const double middle = is_known ? bounds.least / 2 + bounds.most / 2 : 0;
-    length = fmax(bounds.most - bounds.least, length) + 2 * margin;
-    axis->from = middle - length / 2;
-    axis->to = middle + length / 2;
-    return length;
-}
-
-void pd_cover_plane(pd_figure *figure, pd_axis *y, pd_bounds across, pd_bounds up, double margin)
-{
-    static const double SIDE = 320; /* in points */
-    double longer = fmax(across.most - across.least, up.most - up.least);
-    if (!(longer > 0))
-        longer = 1;
-    const double width = cover_length(&figure->x, across, longer / 2, margin * longer);
-    const double height = cover_length(y, up, longer / 2, margin * longer);
-    figure->width = SIDE * (width / fmax(width, height));
-    figure->height = SIDE * (height / fmax(width, height));
-    if (!(figure->width >= 1 && figure->height >= 1)) /* the lengths overflowed or vanished */
-        figure->width = figure->height = SIDE;
-    figure->keeps_shape = true;
 }
 
 size_t pd_prune_legend(pd_legend_entry *legend, const size_t *occurrences, size_t count)

@@ -4,7 +4,7 @@
 #define PD_ANALYSIS_PLOT_CONTEXT_H
 
 #include "analysis/drawing/layout.h"
-#include "analysis/picture_options.h"
+#include "analysis/labels.h"
 #include "analysis/plot/taken_map.h"
 #include "analysis/stats/slice.h"
 
@@ -18,10 +18,18 @@ typedef struct {
     void *context;
 } pd_picture_folder;
 
+/* What the figures have made of the user's limits so far. */
+typedef struct {
+    bool is_used[PD_MAX_LIMITS];
+    pd_limits refused; /* if it has an entry, `scale: log` cannot show it, and no figure is saved */
+} pd_use_of_limits;
+
 typedef struct {
     pd_result *result;
     const pd_entry *study; /* the study file stored in the result, parsed */
     pd_picture_options options;
+    pd_labels labels;
+    pd_use_of_limits *use_of_limits;
     pd_picture_folder folder;
     const pd_listener *listener;
     pd_fonts *fonts;
@@ -60,24 +68,20 @@ pd_status pd_plot_end_video(pd_plot_context *plot, pd_video *video, pd_status st
 
 /* Such as "2.5 s". */
 pd_label pd_time_label(const pd_result *result, double time);
-/* A linear axis of t, over the whole run. */
-pd_axis pd_time_axis(const pd_result *result);
-/* A linear axis with the variable's name and unit, and no ends yet. */
+/* The label of `name`, or else `usual`, or the name itself if that is NULL. */
+pd_label pd_plot_label(const pd_plot_context *plot, const char *name, const char *usual);
+/* A formula with labels in place of its names. It lives as long as the result. */
+const char *pd_plot_formula(const pd_plot_context *plot, const char *formula);
+/* The label of a time that counts from the start, with "elapsed" before it if that is not t. */
+pd_label pd_elapsed_label(const pd_plot_context *plot, const char *name, const char *usual);
+/* A linear axis with the variable's label and unit, and no ends yet. */
 pd_axis pd_variable_axis(const pd_plot_context *plot, const pd_variable *variable);
-/* Such as "q1 = π/2", with any `initial_` left off. */
+/* Such as "θ₁ = π/2", with any `initial_` left off. */
 pd_label pd_assignment_label(const pd_plot_context *plot, pd_variable *variable, size_t index);
-
-/* Gives the axis of a study's main quantity the user's `scale`, or else `usual`. Returns true if
- * the user gave a `range`, which then sets the ends. */
-bool pd_apply_user_scale(const pd_plot_context *plot, pd_spacing usual, pd_axis *axis);
 
 /* Sets the ends of an axis to show `bounds` with a margin. A logarithmic axis stops at its
  * floor. */
 void pd_cover_bounds(pd_axis *axis, pd_bounds bounds, double margin);
-
-/* Sets the ends of a figure's two axes, and its shape, to show both ranges at the same scale.
- * `margin` is a fraction of the longer range. */
-void pd_cover_plane(pd_figure *figure, pd_axis *y, pd_bounds across, pd_bounds up, double margin);
 
 /* Removes each of `count` entries that has no occurrences, and returns how many are left. A heading
  * that comes first stays, unless it would be alone. */

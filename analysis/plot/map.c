@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "analysis/plot/limits.h"
 #include "analysis/progress.h"
 #include "base/integer.h"
 
@@ -82,25 +83,69 @@ static void list_values(pd_variable *variable, pd_axis *axis)
     axis->listed_count = variable->count;
 }
 
+pd_spacing pd_spacing_of(const pd_variable *axis)
+{
+    return strcmp(axis->scale, "listed") == 0 ? PD_LISTED
+           : strcmp(axis->scale, "log") == 0  ? PD_LOGARITHMIC
+                                              : PD_LINEAR;
+}
+
+void pd_cover_cells(pd_axis *axis, double first, double last, size_t count)
+{
+    const double half_cell = 0.5 / (double)(count - 1);
+    if (axis->spacing == PD_LOGARITHMIC) {
+        axis->from = first / pow(last / first, half_cell);
+        axis->to = last * pow(last / first, half_cell);
+    } else {
+        axis->from = first - (last - first) * half_cell;
+        axis->to = last + (last - first) * half_cell;
+    }
+}
+
 pd_axis pd_map_axis(const pd_plot_context *plot, size_t index)
 {
     pd_variable *variable = plot->result->axes[index];
     pd_axis axis = pd_variable_axis(plot, variable);
     const double first = pd_value(variable, 0), last = pd_value(variable, variable->count - 1);
-    if (first == last || strcmp(variable->scale, "listed") == 0) {
+    axis.spacing = pd_spacing_of(variable);
+    if (first == last || axis.spacing == PD_LISTED)
         list_values(variable, &axis);
-        return axis;
-    }
-    axis.spacing = strcmp(variable->scale, "log") == 0 ? PD_LOGARITHMIC : PD_LINEAR;
-    const double half_cell = 0.5 / (double)(variable->count - 1);
-    if (axis.spacing == PD_LOGARITHMIC) {
-        axis.from = first / pow(last / first, half_cell);
-        axis.to = last * pow(last / first, half_cell);
-    } else {
-        axis.from = first - (last - first) * half_cell;
-        axis.to = last + (last - first) * half_cell;
-    }
+    else
+        pd_cover_cells(&axis, first, last, variable->count);
     return axis;
+}
+
+pd_stretch pd_stretch_of(const pd_axis *whole, size_t count, const pd_axis *shown)
+{
+    return (pd_stretch){(double)count * pd_axis_fraction(whole, shown->from),
+                        (double)count * pd_axis_fraction(whole, shown->to)};
+}
+
+/* Keeps the cells from the first to the last whose value lies within the limits. */
+static pd_stretch crop_listed(const pd_limits *limits, pd_axis *axis)
+{
+    size_t first = 0, end = axis->listed_count;
+    while (first + 1 < end && !pd_limits_hold(limits, axis->listed[first]))
+        first++;
+    while (first + 1 < end && !pd_limits_hold(limits, axis->listed[end - 1]))
+        end--;
+    axis->listed += first;
+    axis->listed_count = end - first;
+    return (pd_stretch){(double)first, (double)end};
+}
+
+pd_stretch pd_crop_map_axis(const pd_plot_context *plot, size_t index, pd_axis *axis)
+{
+    const pd_variable *variable = plot->result->axes[index];
+    const pd_limits *limits = pd_use_limits(plot, variable->name);
+    if (!limits || axis->spacing == PD_NO_TICKS)
+        return (pd_stretch){0, (double)variable->count};
+    if (axis->spacing == PD_LISTED)
+        return crop_listed(limits, axis);
+    const pd_axis whole = *axis;
+    axis->from = fmin(fmax(whole.from, limits->low), limits->high);
+    axis->to = fmin(fmax(whole.to, limits->low), limits->high);
+    return pd_stretch_of(&whole, variable->count, axis);
 }
 
 /* The cells along the first two axes, at one value of each of the others. */
@@ -108,14 +153,16 @@ typedef struct {
     const pd_result *result;
     pd_cell_colours cells;
     size_t columns, rows, index;
+    pd_stretch across, up;    /* the cells that the figure shows */
     const pd_figure *overlay; /* whose `paint` goes over the cells; may be NULL */
 } grid_frame;
 
 static grid_frame first_frame(const pd_result *result, pd_cell_colours cells)
 {
+    const size_t columns = result->axes[0]->count,
+                 rows = result->axis_count > 1 ? result->axes[1]->count : 1;
     return (grid_frame){
-        result, cells, result->axes[0]->count, result->axis_count > 1 ? result->axes[1]->count : 1,
-        0,      NULL};
+        result, cells, columns, rows, .across = {0, (double)columns}, .up = {0, (double)rows}};
 }
 
 static void select_frame(void *shown, size_t frame, pd_figure *figure)
@@ -142,18 +189,42 @@ static pd_raster raster_of(const grid_frame *shown)
     return (pd_raster){shown->columns, shown->rows, fill_rows, shown};
 }
 
+static bool is_whole(pd_stretch stretch, size_t count)
+{
+    return stretch.from == 0 && stretch.to == (double)count;
+}
+
+/* A stretch is sampled at each pixel, or at each cell if those are more, for the canvas to average.
+ */
+static size_t count_samples(pd_stretch stretch, size_t cells, double pixels)
+{
+    return (size_t)lround(fmax(fmin(stretch.to - stretch.from, (double)cells), fmax(pixels, 1)));
+}
+
 static void paint_frame(const void *context, const pd_panel *panel)
 {
     const grid_frame *frame = context;
     const pd_raster raster = raster_of(frame);
-    pd_canvas_paint(panel->canvas, panel->box, &raster);
+    const double scale = panel->canvas->paper.scale, rows = (double)frame->rows;
+    const pd_cropping cropping = {
+        &raster,
+        frame->across,
+        {rows - frame->up.to, rows - frame->up.from},
+        count_samples(frame->across, frame->columns, scale * panel->box.width),
+        count_samples(frame->up, frame->rows, scale * panel->box.height)};
+    const pd_raster part = pd_cropped(&cropping);
+    const bool shows_all =
+        is_whole(frame->across, frame->columns) && is_whole(frame->up, frame->rows);
+    pd_canvas_paint(panel->canvas, panel->box, shows_all ? &raster : &part);
     if (frame->overlay)
         frame->overlay->paint(frame->overlay->context, panel);
 }
 
-void pd_map_paint_strip(const pd_plot_context *plot, pd_cell_colours cells, const pd_panel *panel)
+void pd_map_paint_strip(const pd_plot_context *plot, pd_cell_colours cells, pd_stretch across,
+                        const pd_panel *panel)
 {
-    const grid_frame strip = first_frame(plot->result, cells);
+    grid_frame strip = first_frame(plot->result, cells);
+    strip.across = across;
     paint_frame(&strip, panel);
 }
 
@@ -176,8 +247,9 @@ static void choose_shape(pd_figure *figure)
  * to MOST_DPI. */
 static double matching_dpi(const pd_figure *figure, const grid_frame *shown)
 {
-    const double cells_per_inch = PD_POINTS_PER_INCH * fmax((double)shown->columns / figure->width,
-                                                            (double)shown->rows / figure->height);
+    const double cells_per_inch =
+        PD_POINTS_PER_INCH * fmax((shown->across.to - shown->across.from) / figure->width,
+                                  (shown->up.to - shown->up.from) / figure->height);
     return fmin(cells_per_inch * ceil(LEAST_DPI / cells_per_inch), MOST_DPI);
 }
 
@@ -198,11 +270,15 @@ pd_status pd_map_draw(pd_plot_context *plot, const char *name, const pd_figure *
     grid_frame shown = first_frame(plot->result, cells);
     shown.overlay = figure->paint ? figure : NULL;
     const pd_raster raster = raster_of(&shown);
-    const pd_axis y =
+    pd_axis y =
         axis_count > 1 ? pd_map_axis(plot, 1) : (pd_axis){.unit = "", .spacing = PD_NO_TICKS};
     pd_figure map = *figure;
     map.x = pd_map_axis(plot, 0);
     map.y = &y;
+    if (!plot->taker) /* which gets all the cells */
+        shown.across = pd_crop_map_axis(plot, 0, &map.x);
+    if (!plot->taker && axis_count > 1)
+        shown.up = pd_crop_map_axis(plot, 1, &y);
     map.panel_count = 1;
     map.paint = paint_frame;
     map.context = &shown;

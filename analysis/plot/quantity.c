@@ -2,12 +2,14 @@
 #include "analysis/plot/quantity.h"
 
 #include "analysis/drawing/pen.h"
+#include "analysis/plot/limits.h"
 
-/* The quantity's axis, with ends that cover the given bounds or the user's `range`. */
+/* The quantity's axis, with ends that cover the given bounds or the user's limits. */
 static pd_axis quantity_axis(const pd_plot_quantity *quantity, pd_bounds bounds, double margin)
 {
     pd_axis axis = quantity->axis;
-    if (quantity->is_main && pd_apply_user_scale(quantity->plot, axis.spacing, &axis)) {
+    if (quantity->is_main ? pd_apply_user_scale(quantity->plot, quantity->name, axis.spacing, &axis)
+                          : pd_apply_limits(quantity->plot, quantity->name, &axis)) {
         axis.floor = 0;
         return axis;
     }

@@ -15,6 +15,7 @@ typedef struct {
     pd_plot_context *plot;
     const char *title, *subtitle; /* `subtitle` may be NULL */
     pd_axis axis;                 /* without its ends */
+    const char *name;             /* by which the user gives limits */
     bool is_main;                 /* whether the user's `scale` and `range` apply */
     bool includes_zero;           /* whether a linear axis must include 0 */
     const pd_part *parts;

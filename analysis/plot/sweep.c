@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "analysis/plot/limits.h"
 #include "analysis/plot/map.h"
 
 static const double MARGIN = 0.05;
@@ -29,20 +30,35 @@ static pd_spacing choose_spacing(const double *values, size_t count, pd_bounds b
     return fabs(offsets[PD_LOGARITHMIC]) <= fabs(offsets[PD_LINEAR]) ? PD_LOGARITHMIC : PD_LINEAR;
 }
 
+/* Unlike a map's axis, a curve's may reach beyond the grid. */
+static pd_stretch limit_cells(const pd_plot_context *plot, size_t index, pd_axis *axis)
+{
+    const pd_variable *variable = plot->result->axes[index];
+    const pd_axis whole = *axis;
+    const bool has_ends = whole.spacing == PD_LINEAR || whole.spacing == PD_LOGARITHMIC;
+    if (has_ends && pd_apply_limits(plot, variable->name, axis) && axis->spacing == whole.spacing)
+        return pd_stretch_of(&whole, variable->count, axis);
+    *axis = whole;
+    return pd_crop_map_axis(plot, index, axis);
+}
+
 pd_sweep pd_sweep_along(const pd_plot_context *plot, size_t axis)
 {
     pd_sweep sweep = {pd_map_axis(plot, axis), .count = plot->result->axes[axis]->count};
     pd_bounds bounds = PD_NO_BOUNDS;
     for (size_t i = 0; sweep.axis.spacing == PD_LISTED && i < sweep.count; i++)
         pd_bounds_add(&bounds, sweep.axis.listed[i]);
-    if (!(bounds.least < bounds.most && isfinite(2 * (bounds.most - bounds.least))))
+    const bool is_listed = bounds.least < bounds.most && isfinite(2 * (bounds.most - bounds.least));
+    pd_sweep_point *points =
+        is_listed ? pd_result_alloc(plot->result, sweep.count, sizeof *points) : NULL;
+    if (!points) {
+        sweep.cells = limit_cells(plot, axis, &sweep.axis);
         return sweep;
-    pd_sweep_point *points = pd_result_alloc(plot->result, sweep.count, sizeof *points);
-    if (!points)
-        return sweep;
+    }
     sweep.values = sweep.axis.listed;
     sweep.axis.spacing = choose_spacing(sweep.values, sweep.count, bounds);
     pd_axis_cover(&sweep.axis, bounds.least, bounds.most, MARGIN);
+    pd_apply_limits(plot, plot->result->axes[axis]->name, &sweep.axis);
     for (size_t i = 0; i < sweep.count; i++)
         points[i] = (pd_sweep_point){i, pd_sweep_across(&sweep, i)};
     qsort(points, sweep.count, sizeof *points, compare_points);
@@ -52,8 +68,9 @@ pd_sweep pd_sweep_along(const pd_plot_context *plot, size_t axis)
 
 double pd_sweep_across(const pd_sweep *sweep, size_t index)
 {
-    return sweep->values ? pd_axis_fraction(&sweep->axis, sweep->values[index])
-                         : ((double)index + 0.5) / (double)sweep->count;
+    return sweep->values
+               ? pd_axis_fraction(&sweep->axis, sweep->values[index])
+               : ((double)index + 0.5 - sweep->cells.from) / (sweep->cells.to - sweep->cells.from);
 }
 
 pd_sweep_point pd_sweep_point_at(const pd_sweep *sweep, size_t rank)

@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     pd_axis axis;
     size_t count;
+    pd_stretch cells; /* that the axis shows, if the values are evenly spaced */
     /* These live as long as the result. Both are NULL if the values are evenly spaced. */
     const double *values;
     const pd_sweep_point *points; /* from left to right */

@@ -24,12 +24,6 @@ static inline bool pd_elapsed_is_t(const pd_result *result)
     return pd_result_time_after(result, 0) == 0 && !pd_runs_backward(result);
 }
 
-/* The name of an axis of elapsed times. */
-static inline const char *pd_elapsed_name(const pd_result *result)
-{
-    return pd_elapsed_is_t(result) ? "time" : "elapsed time";
-}
-
 /* A variable of times, as the time that has elapsed beyond the first `skipped`. An infinite time
  * stays +inf. */
 static inline pd_slice pd_slice_of_elapsed(pd_variable *times, double skipped)

@@ -9,3 +9,4 @@ gravity: g
 contacts:
   floor: {gap: y, restitution: e}
 draw: {walls: [{through: [0, 0], normal: [0, 1]}]}
+labels: {y: y, p_y: p, energy: E}

@@ -14,3 +14,4 @@ bodies:
   rod2: {mass: m2, at: [(x1 + x2)/2, (y1 + y2)/2], inertia: m2*l2^2/12, angle: q2}
 gravity: g
 draw: {links: [[[0, 0], [x1, y1], [x2, y2]]], trace: [x2, y2]}
+labels: {q1: θ₁, q2: θ₂, p1: p₁, p2: p₂, m1: m₁, m2: m₂, l1: l₁, l2: l₂, energy: E}

@@ -9,3 +9,4 @@ gravity: g
 contacts:
   dome: {gap: sqrt(x^2 + y^2) - R, restitution: e}
 draw: {curves: [{at: [R*cos(s), R*sin(s)], from: 0, to: 2*pi, filled: true}]}
+labels: {x: x, y: y, energy: E}

@@ -26,3 +26,5 @@ draw:
     - {at: [s, ka*s^2], from: -1.25*(l1 + l2), to: 1.25*(l1 + l2)}
     - {at: [s, kb*s^2 - h], from: -(l1 + l2), to: l1 + l2}
   trace: middle
+labels: {x: x, y: y, q1: θ₁, q2: θ₂, p1: p₁, p2: p₂, m0: m₀, m1: m₁, m2: m₂, l1: l₁, l2: l₂,
+  ka: k_a, kb: k_b, energy: E}

@@ -13,3 +13,4 @@ bodies:
   bob2: {mass: m2, at: [x1 + l2*sin(q1 + q2), y1 - l2*cos(q1 + q2)]}
 gravity: g
 draw: {links: [[[0, 0], bob1, bob2]], trace: bob2}
+labels: {q1: θ₁, q2: θ₂, p1: p₁, p2: p₂, m1: m₁, m2: m₂, l1: l₁, l2: l₂, energy: E}

@@ -9,3 +9,4 @@ bodies:
 gravity: g
 forces: {theta: torque*cos(w*t) - damping*theta_dot}
 draw: {links: [[[0, 0], bob]], trace: bob}
+labels: {theta: θ, p_theta: p, damping: γ, torque: τ, w: ω, energy: E}

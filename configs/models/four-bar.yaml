@@ -22,3 +22,5 @@ constraints:
   loop_x: x3 + l3*cos(q1 - q2 - q3) - l4
   loop_y: y3 + l3*sin(q1 - q2 - q3)
 draw: {links: [[[0, 0], joint2, joint3, [l4, 0]]], trace: joint3}
+labels: {q1: θ₁, q2: θ₂, q3: θ₃, p1: p₁, p2: p₂, p3: p₃, l1: l₁, l2: l₂, l3: l₃, l4: l₄, m2: m₂,
+  m3: m₃, torque: τ, energy: E}

@@ -124,3 +124,10 @@ initial: {q1: amplitude*sin(1*pi/33), q2: amplitude*sin(2*pi/33), q3: amplitude*
   q28: amplitude*sin(28*pi/33), q29: amplitude*sin(29*pi/33), q30: amplitude*sin(30*pi/33),
   q31: amplitude*sin(31*pi/33), q32: amplitude*sin(32*pi/33)}
 time_unit: ""
+labels: {alpha: α, amplitude: A, energy: E, q1: q₁, q2: q₂, q3: q₃, q4: q₄, q5: q₅, q6: q₆, q7: q₇,
+  q8: q₈, q9: q₉, q10: q₁₀, q11: q₁₁, q12: q₁₂, q13: q₁₃, q14: q₁₄, q15: q₁₅, q16: q₁₆, q17: q₁₇,
+  q18: q₁₈, q19: q₁₉, q20: q₂₀, q21: q₂₁, q22: q₂₂, q23: q₂₃, q24: q₂₄, q25: q₂₅, q26: q₂₆,
+  q27: q₂₇, q28: q₂₈, q29: q₂₉, q30: q₃₀, q31: q₃₁, q32: q₃₂, p1: p₁, p2: p₂, p3: p₃, p4: p₄,
+  p5: p₅, p6: p₆, p7: p₇, p8: p₈, p9: p₉, p10: p₁₀, p11: p₁₁, p12: p₁₂, p13: p₁₃, p14: p₁₄,
+  p15: p₁₅, p16: p₁₆, p17: p₁₇, p18: p₁₈, p19: p₁₉, p20: p₂₀, p21: p₂₁, p22: p₂₂, p23: p₂₃,
+  p24: p₂₄, p25: p₂₅, p26: p₂₆, p27: p₂₇, p28: p₂₈, p29: p₂₉, p30: p₃₀, p31: p₃₁, p32: p₃₂}

@@ -51,3 +51,5 @@ draw:
     - {body: jack, points: [[0, -l_jack/2], [0, l_jack/2]]}
   trace: jack
   follow: box
+labels: {xb: x_box, yb: y_box, thb: θ_box, xj: x_jack, yj: y_jack, thj: θ_jack, torque: τ,
+  energy: E}

@@ -11,3 +11,4 @@ bodies:
   bob: {mass: m, at: [l*sin(theta), pivot - l*cos(theta)]}
 gravity: g
 draw: {links: [[[0, pivot], bob]], trace: bob}
+labels: {theta: θ, p_theta: p, w: ω, energy: E}

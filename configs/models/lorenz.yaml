@@ -8,3 +8,4 @@ equations:
   z: x*y - beta*z
 draw: {trace: [x, z]}
 time_unit: ""
+labels: {x: x, y: y, z: z, sigma: σ, rho: ρ, beta: β, trace_y: z}

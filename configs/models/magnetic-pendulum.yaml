@@ -11,3 +11,4 @@ potential: w^2*(x^2 + y^2)/2 - pull1 - pull2 - pull3
 forces: {x: -damping*x_dot, y: -damping*y_dot}
 draw: {trace: bob}
 time_unit: ""
+labels: {x: x, y: y, w: ω, damping: γ, energy: E}

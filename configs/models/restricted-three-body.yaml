@@ -9,3 +9,4 @@ let:
 hamiltonian: (p_x^2 + p_y^2)/2 + y*p_x - x*p_y - (1 - mu)/r1 - mu/r2
 draw: {trace: [x, y]}
 time_unit: ""
+labels: {x: x, y: y, mu: μ, energy: E}

@@ -13,3 +13,5 @@ bodies:
 gravity: g
 forces: {q1: at_elbow - at_pivot, q2: -at_elbow}
 draw: {links: [[[0, 0], inner], [inner, outer]], trace: outer}
+labels: {q1: θ₁, q2: θ₂, p1: p₁, p2: p₂, m1: m₁, m2: m₂, l1: l₁, l2: l₂, friction1: τ₁,
+  friction2: τ₂, energy: E}

@@ -24,3 +24,5 @@ draw:
   links: [[[0, 0], bob1, bob2, bob3]]
   walls: [{through: [0, 0], normal: [1, 0]}]
   trace: bob3
+labels: {q1: θ₁, q2: θ₂, q3: θ₃, p1: p₁, p2: p₂, p3: p₃, m1: m₁, m2: m₂, m3: m₃, l1: l₁, l2: l₂,
+  l3: l₃, energy: E}

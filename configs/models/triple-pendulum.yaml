@@ -15,3 +15,5 @@ bodies:
   bob3: {mass: m3, at: [x2 + l3*sin(q3), y2 - l3*cos(q3)]}
 gravity: g
 draw: {links: [[[0, 0], bob1, bob2, bob3]], trace: bob3}
+labels: {q1: θ₁, q2: θ₂, q3: θ₃, p1: p₁, p2: p₂, p3: p₃, m1: m₁, m2: m₂, m3: m₃, l1: l₁, l2: l₂,
+  l3: l₃, energy: E}

@@ -176,7 +176,16 @@ pd_status pd_draw_in_folder(pd_result *result, pd_folder *folder, const char *co
     return status;
 }
 
-/* Draws with the study's own options, since an existing result may have been made with others. */
+pd_status pd_open_result_to_draw(const pd_study *study, const pd_folder *folder, pd_result *result,
+                                 pd_error *error)
+{
+    PD_TRY(pd_result_open(result, folder->path.text, error));
+    pd_result_set_text(result, "model", study->model->text);
+    return pd_result_check(result, error);
+}
+
+/* Draws with the study's own options, since an existing result may have been
+ * made with others. */
 static pd_status draw_study(const pd_study *study, pd_folder *folder, const pd_listener *listener,
                             pd_text *report, pd_error *error)
 {
@@ -186,11 +195,13 @@ static pd_status draw_study(const pd_study *study, pd_folder *folder, const pd_l
     if (strcmp(study->pictures.options, "none") == 0)
         return PD_OK;
     pd_text_print(&options, "picture=%s", study->pictures.options);
-    const pd_status status =
-        options.failed
-            ? pd_out_of_memory(error)
-            : pd_draw_in_folder(NULL, folder, (const char *[]){options.data, animation.text}, 2,
-                                listener, report, error);
+    pd_result result = {0};
+    pd_status status = options.failed ? pd_out_of_memory(error)
+                                      : pd_open_result_to_draw(study, folder, &result, error);
+    if (status == PD_OK)
+        status = pd_draw_in_folder(&result, folder, (const char *[]){options.data, animation.text},
+                                   2, listener, report, error);
+    pd_result_close(&result);
     pd_text_free(&options);
     return status;
 }

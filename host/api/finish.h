@@ -18,6 +18,11 @@ pd_status pd_finish_existing(const pd_study *study, const pd_store *store, pd_fo
 /* Pictures that are drawn there get listed as the folder's own. */
 pd_picture_folder pd_pictures_in(pd_folder *folder);
 
+/* Opens the study's result with the labels that its model has now, which may be newer than the
+ * result. That is to be closed even after a failure. */
+pd_status pd_open_result_to_draw(const pd_study *study, const pd_folder *folder, pd_result *result,
+                                 pd_error *error);
+
 /* Draws `result`, or else the folder's result.nc. Lists the pictures as the folder's own, and names
  * them in the report. */
 pd_status pd_draw_in_folder(pd_result *result, pd_folder *folder, const char *const *settings,

@@ -1,4 +1,7 @@
-/* pd_render and pd_export, and their forms for unfinished runs. */
+/* pd_render and pd_export, their forms for unfinished runs, and pd_result_label. */
+#include <string.h>
+
+#include "analysis/labels.h"
 #include "api/finish.h"
 #include "api/partial_result.h"
 #include "api/studies.h"
@@ -76,6 +79,23 @@ pd_status pd_render_partial(const char *folder, const char *const *settings, siz
 {
     const pd_run_options options = {.listener = listener ? *listener : (pd_listener){0}};
     return pd_render_with(folder, settings, setting_count, true, &options, report, error);
+}
+
+pd_status pd_result_label(const char *study, const char *model, const char *name, char **label,
+                          pd_error *error)
+{
+    pd_arena arena = {0};
+    pd_entry *root = NULL;
+    pd_labels labels;
+    pd_text text = {0};
+    pd_status status =
+        pd_document_parse(&arena, "the result's study", study, strlen(study), &root, error);
+    if (status == PD_OK)
+        status = pd_stored_labels(&arena, root, model, &labels, error);
+    if (status == PD_OK)
+        pd_text_add(&text, pd_label_or(labels, name, "").text);
+    pd_arena_free(&arena);
+    return pd_hand_over(status, &text, label, error);
 }
 
 /* ---- Tables ---- */

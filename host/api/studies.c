@@ -14,6 +14,7 @@
 #include "result/netcdf.h"
 #include "store/folder.h"
 #include "study/type.h"
+#include "study/variables.h"
 #include "study/zoom.h"
 
 extern const pd_study_type pd_flip_time, pd_escape_time, pd_lyapunov, pd_energy, pd_poincare,
@@ -63,6 +64,52 @@ static pd_status list_stems(pd_study *study, const pd_analysis *analysis, pd_err
     return study->pictures.stems ? PD_OK : pd_out_of_memory(error);
 }
 
+typedef struct {
+    const pd_ensemble *ensemble;
+    const pd_varied *varied;
+} ensemble_axis;
+
+static void read_axis(const void *context, size_t first, size_t count, double *values)
+{
+    const ensemble_axis *axis = context;
+    for (size_t i = 0; i < count; i++)
+        values[i] = pd_varied_value(axis->ensemble, axis->varied, first + i);
+}
+
+/* The variables that the result will have or list as omitted, apart from its statistics. */
+static void list_variables(const pd_study *study, pd_text *names)
+{
+    const pd_common_plans common = pd_common_variables(study);
+    for (size_t i = 0; i < study->variable_count; i++)
+        if (!study->variables[i].is_temporary)
+            pd_text_add_word(names, study->variables[i].name);
+    for (size_t i = 0; i < study->ensemble.varied_count; i++)
+        pd_text_add_word(names, pd_name_of_varied(study, i).text);
+    for (size_t i = 0; i < PD_COUNT(common.at); i++)
+        pd_text_add_word(names, common.at[i].name);
+}
+
+static pd_status check_picture(const pd_study *study, const pd_analysis *analysis,
+                               const pd_picture_options *options, pd_error *error)
+{
+    const pd_ensemble *ensemble = &study->ensemble;
+    pd_picture_subject subject = {analysis->names, study->model, .study = study->root};
+    ensemble_axis axes[PD_COUNT(subject.axes)];
+    for (size_t i = 0; i < ensemble->axis_count && i < PD_COUNT(axes); i++) {
+        const pd_varied *varied = &ensemble->varied[i];
+        const pd_spacing spacing = varied->spread == PD_VALUES ? PD_LISTED
+                                   : varied->logarithmic       ? PD_LOGARITHMIC
+                                                               : PD_LINEAR;
+        axes[i] = (ensemble_axis){ensemble, varied};
+        subject.axes[subject.axis_count++] =
+            (pd_grid_axis){pd_label_print("%s", pd_name_of_varied(study, i).text),
+                           spacing,
+                           {read_axis, &axes[i], 0, varied->count}};
+    }
+    list_variables(study, &subject.variables);
+    return pd_check_picture(options, &subject, error);
+}
+
 static pd_status read_pictures(pd_study *study, pd_error *error)
 {
     const pd_analysis *analysis = pd_analysis_of(study->type->name);
@@ -74,6 +121,7 @@ static pd_status read_pictures(pd_study *study, pd_error *error)
                              study->ensemble.axis_count, &options, error));
     if (analysis->animates_model && options.animation != PD_NO_VIDEO)
         PD_TRY(pd_expect_drawing(study->model, animation->key_place, error));
+    PD_TRY(check_picture(study, analysis, &options, error));
     pd_picture_options_print(&options, &text);
     study->pictures.options = pd_text_keep(&text, &study->arena);
     study->pictures.animation = pd_video_format_name(options.animation);

@@ -203,7 +203,7 @@ pd_status pd_make_zoom_film(pd_job *job, pd_text *report, pd_error *error)
                             .folder = pd_pictures_in(&job->folder),
                             .listener = &job->options->listener,
                             .written = &written};
-    pd_status status = pd_result_open(&result, plot.folder.path, error);
+    pd_status status = pd_open_result_to_draw(job->study, &job->folder, &result, error);
     if (status == PD_OK)
         status = draw_film(&source, &plot, error);
     if (status == PD_OK)

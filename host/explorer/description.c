@@ -3,6 +3,7 @@
 #include <float.h>
 #include <string.h>
 
+#include "analysis/labels.h"
 #include "analysis/studies/event_time/events.h"
 #include "base/json.h"
 #include "input/fields.h"
@@ -26,7 +27,7 @@ static json_object *list_of_colours(const pd_colour *colours, size_t count)
 
 /* ---- Axes and sliders ---- */
 
-static json_object *describe_axes(const pd_map *map)
+static json_object *describe_axes(const pd_map *map, const pd_picture_options *picture)
 {
     json_object *list = json_object_new_array();
     for (size_t k = 0; k < 2; k++) {
@@ -36,7 +37,8 @@ static json_object *describe_axes(const pd_map *map)
             pd_result_find(&map->overview, pd_label_print(PD_INITIAL_PREFIX "%s", name).text);
         json_object *entry = pd_json_append(list);
         pd_json_set_text(entry, "name", name);
-        pd_json_set_text(entry, "label", name);
+        pd_json_set_text(entry, "label",
+                         pd_label_of(map->subject->study->model, picture, name).text);
         pd_json_set_text(entry, "unit", starts ? starts->units : "");
         pd_json_set_number(entry, "exponent", axis->exponent);
         pd_json_set_flag(entry, "isLog", axis->is_logarithmic);
@@ -46,14 +48,15 @@ static json_object *describe_axes(const pd_map *map)
     return list;
 }
 
-static json_object *describe_sliders(const pd_subject *subject)
+static json_object *describe_sliders(const pd_subject *subject, const pd_picture_options *picture)
 {
     json_object *list = json_object_new_array();
     for (const pd_slider *at = subject->sliders; at < subject->sliders + subject->slider_count;
          at++) {
         json_object *entry = pd_json_append(list);
         pd_json_set_text(entry, "name", at->name);
-        pd_json_set_text(entry, "label", at->name);
+        pd_json_set_text(entry, "label",
+                         pd_label_of(subject->study->model, picture, at->name).text);
         pd_json_set_number(entry, "value", at->value);
         pd_json_set_number(entry, "from", at->from);
         pd_json_set_number(entry, "to", at->to);
@@ -94,13 +97,26 @@ static const char *kind_of(const pd_study *study, const pd_variable *variable)
     return pd_keyword_among(variable->name, spanning_decades) ? "size" : "number";
 }
 
-static json_object *describe_layers(const pd_map *map)
+/* A layer's name is its variable's, and then that of any part, such as "spectrum 2". */
+static pd_label label_of_layer(const pd_model *model, const pd_picture_options *picture,
+                               const pd_layer *layer)
+{
+    const char *name = layer->variable->name;
+    pd_label label = pd_label_of(model, picture, name);
+    if (strcmp(label.text, name) == 0)
+        for (char *at = label.text; (at = strchr(at, '_'));)
+            *at = ' ';
+    return pd_label_print("%s%s", label.text, layer->name.text + strlen(name));
+}
+
+static json_object *describe_layers(const pd_map *map, const pd_picture_options *picture)
 {
     json_object *list = json_object_new_array();
     for (const pd_layer *at = map->layers.at; at < map->layers.at + map->layers.count; at++) {
         json_object *entry = pd_json_append(list);
         pd_json_set_text(entry, "name", at->name.text);
-        pd_json_set_text(entry, "label", at->name.text);
+        pd_json_set_text(entry, "label",
+                         label_of_layer(map->subject->study->model, picture, at).text);
         pd_json_set_text(entry, "meaning", at->variable->long_name);
         pd_json_set_text(entry, "unit", at->variable->units);
         pd_json_set_text(entry, "kind", kind_of(map->subject->study, at->variable));
@@ -165,9 +181,9 @@ pd_status pd_describe_map(const pd_map *map, pd_text *json, pd_error *error)
     pd_json_set_text(root, "timeUnit", study->model->time_unit);
     pd_json_set_number(root, "startTime", study->start_time);
     pd_json_set_flag(root, "canVerify", subject->can_verify);
-    pd_json_set(root, "axes", describe_axes(map));
-    pd_json_set(root, "sliders", describe_sliders(subject));
-    pd_json_set(root, "layers", describe_layers(map));
+    pd_json_set(root, "axes", describe_axes(map, &picture));
+    pd_json_set(root, "sliders", describe_sliders(subject, &picture));
+    pd_json_set(root, "layers", describe_layers(map, &picture));
     pd_json_set(root, "statuses", describe_statuses());
     pd_json_set(root, "failures", list_of_texts(pd_failure_names, PD_FAILURE_COUNT));
     describe_colours(&picture, root);

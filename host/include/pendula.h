@@ -263,6 +263,11 @@ pd_status pd_render_with(const char *folder, const char *const *settings, size_t
                          bool may_be_partial, const pd_run_options *options, char **report,
                          pd_error *error);
 
+/* The text by which a result's figures show `name`, given its attributes `study` and `model`.
+ * It is empty if the name has no label. The caller frees *label. */
+pd_status pd_result_label(const char *study, const char *model, const char *name, char **label,
+                          pd_error *error);
+
 /* Writes `count` variables of a result, or all if that is 0, as CSV. */
 pd_status pd_export(const char *folder, const char *const *variables, size_t count, FILE *out,
                     pd_error *error);

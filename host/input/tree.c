@@ -107,3 +107,15 @@ void pd_document_print(const pd_entry *entry, pd_text *text)
     }
     pd_text_add(text, is_mapping ? "}" : "]");
 }
+
+void pd_keys_print(const pd_entry *mapping, const pd_entry *skipped, pd_text *text)
+{
+    for (size_t i = 0; i < mapping->count; i++) {
+        if (mapping->children[i] == skipped)
+            continue;
+        pd_scalar_print(mapping->children[i]->key, text);
+        pd_text_add(text, ": ");
+        pd_document_print(mapping->children[i], text);
+        pd_text_add(text, "\n");
+    }
+}

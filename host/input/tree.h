@@ -44,5 +44,7 @@ bool pd_means_null(const char *text);
 void pd_scalar_print(const char *string, pd_text *text);
 /* Appends `entry` as YAML in flow style, on one line, so that it parses to the same tree. */
 void pd_document_print(const pd_entry *entry, pd_text *text);
+/* Appends a line for each entry of the mapping but `skipped`, which may be NULL. */
+void pd_keys_print(const pd_entry *mapping, const pd_entry *skipped, pd_text *text);
 
 #endif

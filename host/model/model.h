@@ -57,6 +57,8 @@ typedef struct pd_model {
     pd_arena arena;
     pd_graph graph;
     const char *text, *time_unit;
+    const char *unlabelled_text; /* `text` without its `labels`; a study's identity hashes this */
+    const pd_entry *labels;      /* may be NULL */
     const pd_entry
         *formulation; /* the entry `hamiltonian`, `lagrangian`, `bodies` or `equations` */
 

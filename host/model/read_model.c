@@ -5,6 +5,7 @@
 
 #include "input/encoding.h"
 #include "input/fields.h"
+#include "model/labels.h"
 
 /* Reads a list of names and marks each: `angles` for the kind PD_COORDINATE, or `positive` for
  * PD_QUANTITY. */
@@ -90,12 +91,7 @@ static pd_status keep_text(pd_model *model, const char *source, const char *byte
 static pd_status print_text(pd_model *model, const pd_entry *root, pd_error *error)
 {
     pd_text text = {0};
-    for (size_t i = 0; i < root->count; i++) {
-        pd_scalar_print(root->children[i]->key, &text);
-        pd_text_add(&text, ": ");
-        pd_document_print(root->children[i], &text);
-        pd_text_add(&text, "\n");
-    }
+    pd_keys_print(root, NULL, &text);
     model->text = pd_text_keep(&text, &model->arena);
     return model->text ? PD_OK : pd_out_of_memory(error);
 }
@@ -106,7 +102,7 @@ static pd_status read_model(pd_model *model, const pd_entry *root, pd_error *err
         "coordinates", "momenta", "angles",      "arms",       "parameters",  "positive",
         "initial",     "let",     "hamiltonian", "lagrangian", "bodies",      "gravity",
         "potential",   "forces",  "draw",        "time_unit",  "constraints", "contacts",
-        "guess",       "clock",   "variables",   "equations",  NULL};
+        "guess",       "clock",   "variables",   "equations",  "labels",      NULL};
     PD_TRY(pd_expect_keys(root, keys, error));
     PD_TRY(pd_read_kind_of_system(model, root, error));
     PD_TRY(pd_read_names(model, root, error));
@@ -119,7 +115,8 @@ static pd_status read_model(pd_model *model, const pd_entry *root, pd_error *err
                                                                                    error));
     PD_TRY(pd_check_guess(model, pd_field(root, "guess"), error));
     PD_TRY(read_arms(model, pd_field(root, "arms"), error));
-    return pd_read_drawing(model, root, error);
+    PD_TRY(pd_read_drawing(model, root, error));
+    return pd_read_labels(model, root, error);
 }
 
 static pd_status create(pd_model **model, pd_error *error)

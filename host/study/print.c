@@ -61,8 +61,8 @@ pd_path pd_model_copy_name(const pd_study *study)
 static bool identify(const pd_study *study, bool as_version_1, pd_digits *identity)
 {
     pd_text text = {0};
-    pd_text_print(&text, "%s\n%s\n%016" PRIx64 "\n", study->type->name, study->model->text,
-                  pd_hash_list(&study->ensemble, study->model));
+    pd_text_print(&text, "%s\n%s\n%016" PRIx64 "\n", study->type->name,
+                  study->model->unlabelled_text, pd_hash_list(&study->ensemble, study->model));
     pd_text_add(&text, study->is_backward ? "backward\n" : "");
     print_numerics(study, as_version_1, &text);
     const XXH128_hash_t hash = XXH3_128bits(pd_text_string(&text), text.length);

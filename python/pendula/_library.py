@@ -150,6 +150,7 @@ _FUNCTIONS: dict[str, tuple[Any, ...]] = {  # the result's type, and then the pa
     "pd_integrate": (c_int, c_void_p, POINTER(pd_run_options), _OUT, _ERROR),
     "pd_dataset_open": (c_int, c_char_p, c_bool, _OUT, _ERROR),
     "pd_dataset_free": (None, POINTER(pd_dataset)),
+    "pd_result_label": (c_int, c_char_p, c_char_p, c_char_p, _OUT, _ERROR),
     "free": (None, c_void_p),
 }
 

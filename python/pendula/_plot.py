@@ -93,7 +93,7 @@ def choose_and_draw(d: Drawing, x: xr.DataArray | None, cmap: Any, has_colorbar:
         draw_map(d, cmap, has_colorbar)
     elif d.grid:
         draw_sweep(d)
-    elif code_kinds(d.variable):
+    elif code_kinds(d.result, d.variable):
         draw_counts(d)
     elif "member" in d.variable.dims:
         draw_histogram(d)

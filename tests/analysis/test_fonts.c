@@ -17,6 +17,7 @@ static void symbols_are_spelled_in_ascii(void **state)
     const char *const cases[][2] = {{"−3π/4", "-3pi/4"},
                                     {"2×10⁻¹²", "2x10^-12"},
                                     {"≤ 5°", "<= 5 deg"},
+                                    {"dθ₁/dt, ω", "dtheta1/dt, omega"},
                                     {"日\xff\tx\xc3", "[65E5][FFFD] x[FFFD]"}};
     pd_fonts fonts;
     pd_canvas canvas;

@@ -55,10 +55,32 @@ def test_a_map_has_the_tools_colours(example, keys, variable):
 def test_a_map_has_labels_and_a_legend_of_what_occurs():
     ax = pendula.plot(pendula.run("flip-map", grid=ANGLES, time=10))
     ax.figure.canvas.draw()
-    assert (ax.get_xlabel(), ax.get_ylabel()) == ("q1 (rad)", "q2 (rad)")
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("θ₁ (rad)", "θ₂ (rad)")
     assert ax.figure.axes[1].get_ylabel() == "flip time (s)"
     assert {"−π", "0", "π/2"} <= {each.get_text() for each in ax.get_xticklabels()}
     assert [each.get_text() for each in ax.get_legend().texts] == ["no flip yet", "cannot flip"]
+
+
+def test_labels_are_the_models_and_the_studys():
+    labels = {"q2": "$β$", "flip_time": "T", "fast": "too fast"}
+    keys = {"grid": ANGLES, "time": 5, "exits": {"fast": "q1_dot > 5"}}
+    flips = pendula.run("flip-map", picture={"labels": labels}, **keys)
+    ax = pendula.plot(flips)
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("θ₁ (rad)", "$β$ (rad)")
+    assert not ax.yaxis.label.get_parse_math()
+    assert ax.figure.axes[1].get_ylabel() == "T (s)"
+    assert pendula.plot(flips, "exit").get_legend().texts[0].get_text() == "too fast"
+    del flips.attrs["model"]
+    assert pendula.plot(flips).get_xlabel() == "q1 (rad)"
+
+    model = pendula.Model(coordinates=["x"], hamiltonian="p_x^2 + x^2", labels={"x": "ξ"})
+    keys = {"grid": {"x": [1, 2]}, "record": {"change_x": "x - initial_x"}, "time": 1}
+    swings = pendula.run(study="trajectory", model=model, **keys)
+    ax = pendula.plot(swings, "x_dot")
+    assert ax.get_ylabel() == "dξ/dt"
+    assert [each.get_text() for each in ax.get_legend().texts] == ["ξ = 1", "ξ = 2"]
+    assert pendula.plot(swings, "change_x").get_ylabel() == "change_x"
+    pyplot.close("all")
 
 
 def test_an_unordered_axis_is_drawn_at_its_true_positions():

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analysis/drawing/pen.h"
+#include "analysis/plot/limits.h"
 #include "analysis/plot/sweep.h"
 #include "analysis/stats/fit.h"
 #include "analysis/stats/slice.h"
@@ -122,10 +123,13 @@ pd_status pd_draw_basin_fractions(pd_plot_context *plot, const pd_basins_table *
     if (!self.fractions || !self.errors || self.fractions->count != self.count * self.places ||
         self.errors->count != self.fractions->count)
         return pd_result_refuse(result, "variable", name, error);
-    pd_axis y = {.name = {"fraction of the members"}, .unit = ""};
+    pd_axis y = {.name = pd_plot_label(plot, "basin_fraction", "fraction of the members"),
+                 .unit = ""};
     pd_axis_cover(&y, 0, 1, 0.04);
+    pd_apply_limits(plot, "basin_fraction", &y);
     pd_figure figure = pd_default_figure("Basin fractions", &y, paint_fractions, &self);
-    figure.x = axis < 0 ? (pd_axis){.name = {"attractor"}, .unit = ""} : sweep.axis;
+    figure.x = axis < 0 ? (pd_axis){.name = pd_plot_label(plot, "attractor", NULL), .unit = ""}
+                        : sweep.axis;
     if (axis < 0)
         pd_axis_cover(&figure.x, 0, (double)self.count + 1, 0);
     pd_legend_entry legend[PD_MOST_NAMED_BASINS];

@@ -50,7 +50,10 @@ static pd_status draw_times(pd_plot_context *plot, pd_error *error)
     const pd_plot_quantity quantity = {
         .plot = plot,
         .title = "Settling time",
-        .axis = {.name = {"settling time"}, .unit = times->units, .spacing = PD_LOGARITHMIC},
+        .axis = {.name = pd_plot_label(plot, times->name, "settling time"),
+                 .unit = times->units,
+                 .spacing = PD_LOGARITHMIC},
+        .name = times->name,
         .is_main = true,
         .parts = &(pd_part){.values = pd_slice_series(&values)},
         .part_count = 1,
@@ -118,5 +121,10 @@ static pd_status summarise(pd_summary *summary, pd_error *error)
     return PD_OK;
 }
 
-const pd_analysis pd_basins_analysis = {
-    derive, summarise, draw, .picture_stems = "basins basin_fraction settling_time " PD_EXIT_STEMS};
+const pd_analysis pd_basins_analysis = {derive,
+                                        summarise,
+                                        draw,
+                                        .picture_stems =
+                                            "basins basin_fraction settling_time " PD_EXIT_STEMS,
+                                        .names.further = "attractor basin_fraction settling_time",
+                                        .names.logarithmic = "settling_time"};

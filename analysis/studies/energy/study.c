@@ -5,6 +5,7 @@
 #include "analysis/analysis.h"
 #include "analysis/drawing/pen.h"
 #include "analysis/plot/curves.h"
+#include "analysis/plot/limits.h"
 #include "analysis/plot/quantity.h"
 #include "analysis/stats/elapsed.h"
 #include "analysis/studies/energy/integrators.h"
@@ -28,10 +29,11 @@ static const char *growth_name(pd_growth_kind kind)
 
 static pd_axis time_axis(const comparison *self)
 {
-    pd_axis axis = {.name = pd_label_print("%s", pd_elapsed_name(self->plot->result)),
+    pd_axis axis = {.name = pd_elapsed_label(self->plot, "time", NULL),
                     .unit = self->plot->result->time_unit,
                     .spacing = PD_LOGARITHMIC};
     pd_axis_cover(&axis, pd_slice_at(&self->times, 0), self->plot->result->time_limit, 0);
+    pd_apply_limits(self->plot, "time", &axis);
     return axis;
 }
 
@@ -125,7 +127,8 @@ static void paint_sizes(const void *context, const pd_panel *panel)
         pen.pattern = at->entry.shape;
         for (int i = GUIDE_POINTS / 4; i <= GUIDE_POINTS; i++) {
             const double time = pd_axis_value(panel->x, (double)i / GUIDE_POINTS);
-            pd_pen_plot(&pen, time, at->last * pow(time / panel->x->to, at->exponent));
+            pd_pen_plot(&pen, time,
+                        at->last * pow(time / self->plot->result->time_limit, at->exponent));
         }
         pd_pen_lift(&pen);
     }
@@ -143,7 +146,8 @@ static pd_label describe_growth(const pd_integrator_errors *integrator)
 
 static pd_status draw_sizes(const comparison *self, pd_error *error)
 {
-    pd_axis y = {.name = {"relative energy error"}, .unit = ""};
+    pd_axis y = {.name = pd_plot_label(self->plot, "energy_error", "relative energy error"),
+                 .unit = ""};
     pd_figure figure = pd_default_figure("Growth of the energy error", &y, paint_sizes, self);
     pd_bounds bounds = PD_NO_BOUNDS;
     for (size_t i = 0; i < self->count; i++) {
@@ -160,7 +164,7 @@ static pd_status draw_sizes(const comparison *self, pd_error *error)
             self->legend[figure.legend_count++] = at->entry;
             pd_bounds_add(&bounds, at->last);
         }
-    if (!pd_apply_user_scale(self->plot, PD_LOGARITHMIC, &y))
+    if (!pd_apply_user_scale(self->plot, "energy_error", PD_LOGARITHMIC, &y))
         pd_cover_bounds(&y, bounds, 0.06);
     figure.x = time_axis(self);
     figure.height = 270;
@@ -199,8 +203,11 @@ static pd_status draw_quantiles(const comparison *self, pd_error *error)
             pd_bounds_add_series(&bounds, pd_slice_series(&self->each[i].quantiles[level]));
         y[i] = (pd_axis){.name = pd_label_print("%s", self->each[i].label), .unit = ""};
         pd_cover_bounds(&y[i], bounds, 0.08);
+        pd_apply_limits(self->plot, "energy_error_quantile", &y[i]);
     }
-    pd_figure figure = pd_default_figure("Signed relative energy error", y, paint_quantiles, self);
+    const pd_label title =
+        pd_plot_label(self->plot, "energy_error_quantile", "Signed relative energy error");
+    pd_figure figure = pd_default_figure(title.text, y, paint_quantiles, self);
     figure.x = time_axis(self);
     pd_stack_panels(&figure, self->count);
     const size_t members = pd_count_started(self->plot->result);
@@ -247,12 +254,19 @@ static pd_status draw_costs(const comparison *self, pd_error *error)
         self->legend[i] = (pd_legend_entry){pd_label_print("%s", self->each[i].label),
                                             pd_distinct_colour(i), PD_LEGEND_DOT};
     }
-    pd_axis y = {.name = {"largest relative energy error"}, .unit = "", .spacing = PD_LOGARITHMIC};
+    pd_axis y = {
+        .name = pd_plot_label(self->plot, "largest_energy_error", "largest relative energy error"),
+        .unit = "",
+        .spacing = PD_LOGARITHMIC};
     pd_figure figure = pd_default_figure("Energy error against cost", &y, paint_costs, &all);
     figure.x = (pd_axis){
-        .name = {"evaluations of the forces, per member"}, .unit = "", .spacing = PD_LOGARITHMIC};
+        .name = pd_plot_label(self->plot, "evaluations", "evaluations of the forces, per member"),
+        .unit = "",
+        .spacing = PD_LOGARITHMIC};
     pd_cover_bounds(&figure.x, costs, 0.15);
     pd_cover_bounds(&y, errors, 0.1);
+    pd_apply_limits(self->plot, "evaluations", &figure.x);
+    pd_apply_limits(self->plot, "largest_energy_error", &y);
     figure.legend = self->legend;
     figure.legend_count = self->count;
     const pd_label note = {"Dots: medians over the members. Bars: from the least to the greatest"};
@@ -289,10 +303,13 @@ static pd_status draw_final_errors(const comparison *self, pd_part *parts, pd_er
     pd_slice *sizes = pd_result_alloc(self->plot->result, self->count, sizeof *sizes);
     if (!sizes)
         return pd_out_of_memory(error);
-    pd_plot_quantity quantity = {.plot = self->plot,
-                                 .title = "Energy error at the end",
-                                 .axis = {.name = {"relative energy error"}, .unit = ""},
-                                 .part_count = 1};
+    static const char variable[] = "final_energy_error";
+    pd_plot_quantity quantity = {
+        .plot = self->plot,
+        .title = "Energy error at the end",
+        .axis = {.name = pd_plot_label(self->plot, variable, "relative energy error"), .unit = ""},
+        .name = variable,
+        .part_count = 1};
     for (size_t i = 0; i < self->count; i++) {
         const pd_part part = part_of(self, i, &self->each[i].final_errors);
         const pd_label name = pd_label_print("final_energy_error%s%s", self->count > 1 ? "." : "",
@@ -304,7 +321,9 @@ static pd_status draw_final_errors(const comparison *self, pd_part *parts, pd_er
         sizes[i].drops_sign = true;
         parts[i] = part_of(self, i, &sizes[i]);
     }
-    quantity.axis.name = (pd_label){"size of the relative energy error"};
+    quantity.axis.name = pd_label_print(
+        "size of %s", pd_plot_label(self->plot, variable, "the relative energy error").text);
+    quantity.name = ""; /* the limits are those of the signed errors */
     quantity.axis.spacing = PD_LOGARITHMIC;
     quantity.subtitle = NULL;
     quantity.parts = parts;
@@ -321,7 +340,10 @@ static pd_status draw_grid(const comparison *self, pd_part *parts, pd_error *err
     const pd_plot_quantity quantity = {
         .plot = self->plot,
         .title = "Largest energy error",
-        .axis = {.name = {"relative energy error"}, .unit = "", .spacing = PD_LOGARITHMIC},
+        .axis = {.name = pd_plot_label(self->plot, "largest_energy_error", "relative energy error"),
+                 .unit = "",
+                 .spacing = PD_LOGARITHMIC},
+        .name = "largest_energy_error",
         .is_main = true,
         .parts = parts,
         .part_count = self->count};
@@ -402,6 +424,10 @@ static pd_status summarise(pd_summary *summary, pd_error *error)
 }
 
 const pd_analysis pd_energy_analysis = {
-    pd_derive_energy_statistics, summarise, draw,
+    pd_derive_energy_statistics,
+    summarise,
+    draw,
     .picture_stems = "energy_error energy_error_quantile energy_cost final_energy_error* "
-                     "largest_energy_error* " PD_EXIT_STEMS};
+                     "largest_energy_error* " PD_EXIT_STEMS,
+    .names.further = "energy_error_quantile",
+    .names.logarithmic = "time energy_error largest_energy_error evaluations"};

@@ -1,6 +1,7 @@
 /* Finds the events in a result, and gives the axis and the legends that their figures share. */
 #include "analysis/studies/event_time/events.h"
 
+#include "analysis/plot/limits.h"
 #include "analysis/stats/elapsed.h"
 
 /* A logarithmic axis spans at most this ratio, or a few very early events would take up most of
@@ -52,8 +53,7 @@ double pd_trust_bound(const pd_result *result)
 
 pd_label pd_event_time_name(const pd_events *events)
 {
-    return pd_label_print("%s%s", pd_elapsed_is_t(events->result) ? "" : "elapsed ",
-                          events->kind->quantity);
+    return pd_elapsed_label(events->plot, events->kind->time_variable, events->kind->quantity);
 }
 
 pd_axis pd_event_time_axis(const pd_events *events, pd_bounds bounds, double margin)
@@ -62,7 +62,7 @@ pd_axis pd_event_time_axis(const pd_events *events, pd_bounds bounds, double mar
     const char *statistic = result->axis_count > 0 && result->members_per_cell > 1 ? "median " : "";
     pd_axis axis = {.name = pd_label_print("%s%s", statistic, pd_event_time_name(events).text),
                     .unit = result->time_unit};
-    if (pd_apply_user_scale(events->plot, PD_LOGARITHMIC, &axis))
+    if (pd_apply_user_scale(events->plot, events->kind->time_variable, PD_LOGARITHMIC, &axis))
         return axis;
     if (!(bounds.most > 0))
         bounds = (pd_bounds){0, result->time_limit / 100, result->time_limit};
@@ -90,9 +90,12 @@ const char *pd_forestalled_name(const pd_events *events)
 
 size_t pd_exit_legend(const pd_events *events, pd_legend_shape shape, pd_legend_entry *legend)
 {
-    legend[0] = (pd_legend_entry){{"exit:"}, 0, PD_LEGEND_HEADING};
+    legend[0] =
+        (pd_legend_entry){pd_label_print("%s:", pd_plot_label(events->plot, "exit", NULL).text), 0,
+                          PD_LEGEND_HEADING};
     for (size_t code = 1; code < events->codes->code_count; code++)
-        legend[code] = (pd_legend_entry){pd_label_print("%s", events->codes->code_names[code]),
-                                         pd_distinct_colour(code - 1), shape};
+        legend[code] =
+            (pd_legend_entry){pd_plot_label(events->plot, events->codes->code_names[code], NULL),
+                              pd_distinct_colour(code - 1), shape};
     return events->codes->code_count;
 }

@@ -37,7 +37,7 @@ double pd_trust_bound(const pd_result *result);
 pd_label pd_event_time_name(const pd_events *events);
 
 /* An axis for event times within `bounds`. It may leave out the earliest times, and those outside
- * the user's `range`. */
+ * the user's limits. */
 pd_axis pd_event_time_axis(const pd_events *events, pd_bounds bounds, double margin);
 
 /* pd_status_legend, with "no flip yet" or "no escape yet" for members that reached the time

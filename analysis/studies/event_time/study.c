@@ -37,9 +37,13 @@ static pd_status summarise(pd_summary *summary, pd_error *error)
 const pd_analysis pd_flip_time_analysis = {
     .summarise = summarise,
     .draw = draw,
-    .picture_stems = "flip_time flip_time_error survival boundary trust horizon " PD_EXIT_STEMS};
+    .picture_stems = "flip_time flip_time_error survival boundary trust horizon " PD_EXIT_STEMS,
+    .names.further = "survival",
+    .names.logarithmic = "time flip_time flip_time_error"};
 
 const pd_analysis pd_escape_time_analysis = {
     .summarise = summarise,
     .draw = draw,
-    .picture_stems = "escape_time escape_time_error exit survival boundary trust horizon"};
+    .picture_stems = "escape_time escape_time_error exit survival boundary trust horizon",
+    .names.further = "survival",
+    .names.logarithmic = "time escape_time_error"};

@@ -1,6 +1,7 @@
 /* Survival curves: the fraction of members with no event yet, against time. Members that failed or
  * had no initial state are left out of the fractions, and the caption counts them. */
 #include "analysis/drawing/pen.h"
+#include "analysis/plot/limits.h"
 #include "analysis/stats/elapsed.h"
 #include "analysis/studies/event_time/parts.h"
 
@@ -42,7 +43,8 @@ static void count_members(survival *self)
     if (bounds.most > 0)
         bounds = (pd_bounds){0, bounds.least_positive / 1.5, events->result->time_limit};
     self->time = pd_event_time_axis(events, bounds, 0);
-    self->time.name = pd_label_print("%s", pd_elapsed_name(events->result));
+    self->time.name = pd_elapsed_label(events->plot, "time", NULL);
+    pd_apply_limits(events->plot, "time", &self->time);
 }
 
 static size_t *bins_of(size_t *bins, size_t code)
@@ -99,10 +101,10 @@ static void paint_survivors(const void *context, const pd_panel *panel)
     const survival *self = context;
     if (self->statuses.of[PD_STATUS_CANNOT_FLIP] > 0) {
         const double share = (double)self->statuses.of[PD_STATUS_CANNOT_FLIP] / (double)self->total;
-        const double top = pd_axis_fraction(panel->y, share);
+        const double top = fmin(fmax(pd_axis_fraction(panel->y, share), 0), 1);
         pd_box band = panel->box;
         band.y += (1 - top) * band.height;
-        band.height *= top - pd_axis_fraction(panel->y, 0);
+        band.height *= top - fmin(fmax(pd_axis_fraction(panel->y, 0), 0), 1);
         pd_canvas_fill(panel->canvas, band, pd_status_legend(PD_STATUS_CANNOT_FLIP).colour);
     }
     draw_steps(self, panel, 0, 1, -1);
@@ -123,7 +125,8 @@ static pd_label describe_members(const survival *self)
         return (pd_label){"One member: it left by an exit first"};
     if (count == 1 && self->statuses.of[PD_STATUS_OK] == 1)
         return pd_label_print(
-            "One member: %s %s", events->kind->quantity,
+            "One member: %s %s",
+            pd_plot_label(events->plot, events->times->name, events->kind->quantity).text,
             pd_label_amount(pd_value(events->times, 0), 9, events->result->time_unit).text);
     if (count == 1)
         return pd_label_print(
@@ -158,8 +161,11 @@ pd_status pd_draw_event_survival(const pd_events *events, pd_error *error)
     pd_reduce((pd_reduction){events->times->count, count_events, &self, pd_add_counts}, self.bins,
               code_count * (BIN_COUNT + 1) * sizeof *self.bins);
 
-    pd_axis y = {.name = pd_label_print("%s", events->kind->survivors), .unit = ""};
+    pd_axis y = {.name = pd_plot_label(events->plot, "survival", events->kind->survivors),
+                 .unit = ""};
     pd_axis_cover(&y, 0, 1, 0.03);
+    const pd_axis all_fractions = y;
+    pd_apply_limits(events->plot, "survival", &y);
     const pd_label note = describe_members(&self);
     pd_figure figure = pd_default_figure(events->kind->title, &y, paint_survivors, &self);
     figure.x = self.time;
@@ -175,6 +181,7 @@ pd_status pd_draw_event_survival(const pd_events *events, pd_error *error)
     if (!shows_exits)
         return PD_OK;
 
+    y = all_fractions;
     y.name = (pd_label){"fraction that left by the exit"};
     figure.title = "Exits taken";
     figure.paint = paint_exits;

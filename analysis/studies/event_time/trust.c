@@ -2,6 +2,7 @@
  * times differ by less than a bound. The horizon is the time after which most events are not
  * confirmed. */
 #include "analysis/drawing/pen.h"
+#include "analysis/plot/limits.h"
 #include "analysis/plot/map.h"
 #include "analysis/plot/quantity.h"
 #include "analysis/studies/event_time/parts.h"
@@ -151,10 +152,12 @@ static pd_status draw_errors(const verification *self, pd_error *error)
     const pd_plot_quantity quantity = {
         .plot = events->plot,
         .title = title.text,
-        .axis = {.name = {"difference from a second run"},
+        .axis = {.name = pd_plot_label(events->plot, events->errors->name,
+                                       "difference from a second run"),
                  .unit = events->result->time_unit,
                  .spacing = PD_LOGARITHMIC,
                  .floor = self->bound * self->bound * self->bound},
+        .name = events->errors->name,
         .parts = &part,
         .part_count = 1,
         .missing = {
@@ -176,9 +179,9 @@ static pd_status draw_cells(const verification *self, pd_error *error)
     const char *forestalled = pd_forestalled_name(events);
     const pd_label waiting =
         pd_label_join(events->kind->not_yet, " or ", forestalled ? forestalled : "");
+    const pd_label time = pd_plot_label(events->plot, events->times->name, events->kind->quantity);
     const pd_legend_entry legend[] = {
-        [CONFIRMED_EVENT] = {pd_label_print("%s confirmed", events->kind->quantity), 0x0072b2,
-                             PD_LEGEND_PATCH},
+        [CONFIRMED_EVENT] = {pd_label_print("%s confirmed", time.text), 0x0072b2, PD_LEGEND_PATCH},
         [CONFIRMED_WAIT] = {pd_label_print("%s, confirmed", waiting.text), 0x56b4e9,
                             PD_LEGEND_PATCH},
         [UNCONFIRMED] = {{"not confirmed"}, 0xd55e00, PD_LEGEND_PATCH}};
@@ -236,6 +239,7 @@ static pd_status draw_horizon(const verification *self, pd_error *error)
     figure.x = (pd_axis){.name = pd_event_time_name(events),
                          .unit = result->time_unit,
                          .to = fmin(result->time_limit, 3 * self->horizon)};
+    pd_apply_limits(events->plot, events->times->name, &figure.x);
     const pd_label share = describe_share(self);
     const pd_label horizon = pd_label_amount(self->horizon, 3, result->time_unit);
     const pd_legend_entry entry = pd_guide_legend(pd_label_print("horizon, %s", horizon.text).text);

@@ -5,8 +5,10 @@
 
 #include "analysis/drawing/pen.h"
 #include "analysis/plot/cells.h"
+#include "analysis/plot/limits.h"
 #include "analysis/studies/event_time/events.h"
 #include "base/integer.h"
+#include "input/fields.h"
 
 pd_estimate pd_chaotic_fraction(pd_variable *chaotic, size_t first, size_t count)
 {
@@ -66,9 +68,15 @@ pd_status pd_derive_chaotic_fraction(pd_result *result, pd_error *error)
 
 enum { MOST_ERROR_BARS = 100 };
 
-static pd_label describe_rule(const pd_chaos_indicators *found)
+const char *pd_labelled_rule(const pd_plot_context *plot, const pd_chaos_indicators *found)
 {
-    return pd_label_print("chaotic if %s", found->rule);
+    const bool is_formula = pd_field(plot->study, "chaotic_if") != NULL;
+    return is_formula ? pd_plot_formula(plot, found->rule) : found->rule;
+}
+
+static pd_label describe_rule(const pd_plot_context *plot, const pd_chaos_indicators *found)
+{
+    return pd_label_print("chaotic if %s", pd_labelled_rule(plot, found));
 }
 
 pd_legend_entry pd_no_verdict_legend(const pd_result *result)
@@ -93,7 +101,7 @@ pd_status pd_draw_chaotic_cells(pd_plot_context *plot, const pd_chaos_indicators
     const pd_legend_entry kinds[] = {
         [PD_REGULAR] = {{"regular"}, pd_distinct_colour(0), PD_LEGEND_PATCH},
         [PD_CHAOTIC] = {{"chaotic"}, pd_distinct_colour(1), PD_LEGEND_PATCH}};
-    const pd_label rule = describe_rule(found);
+    const pd_label rule = describe_rule(plot, found);
     pd_cell_values cells = pd_cells_of(plot, (pd_series){read_codes, &codes, 0, codes.count});
     cells.missing[PD_STATUS_FAILED] = pd_no_verdict_legend(plot->result);
     return pd_draw_kinds(plot, "chaotic",
@@ -168,9 +176,11 @@ pd_status pd_draw_chaotic_fraction(pd_plot_context *plot, const pd_chaos_indicat
     self.cells.missing[PD_STATUS_FAILED] = pd_no_verdict_legend(result);
     pd_cells_scan(&self.cells);
 
-    pd_axis axis = {.name = {"chaotic fraction"}, .unit = ""};
+    pd_axis axis = {.name = pd_plot_label(plot, variable->name, "chaotic fraction"), .unit = ""};
     pd_axis_cover(&axis, 0, 1, result->axis_count == 1 ? 0.04 : 0);
-    const pd_label rule = describe_rule(found), note = describe_members(result, found->chaotic);
+    pd_apply_limits(plot, variable->name, &axis);
+    const pd_label rule = describe_rule(plot, found),
+                   note = describe_members(result, found->chaotic);
     pd_legend_entry legend[PD_MISSING_COUNT];
     pd_figure figure = pd_default_figure("Chaotic fraction", &axis, paint_fractions, &self);
     figure.subtitle = rule.text;

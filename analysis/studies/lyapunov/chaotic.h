@@ -25,4 +25,7 @@ pd_status pd_draw_chaotic_cells(pd_plot_context *plot, const pd_chaos_indicators
 pd_status pd_draw_chaotic_fraction(pd_plot_context *plot, const pd_chaos_indicators *found,
                                    pd_error *error);
 
+/* The rule for chaos as figures show it. It lives as long as the result. */
+const char *pd_labelled_rule(const pd_plot_context *plot, const pd_chaos_indicators *found);
+
 #endif

@@ -3,6 +3,7 @@
 #include "analysis/analysis.h"
 #include "analysis/drawing/pen.h"
 #include "analysis/plot/curves.h"
+#include "analysis/plot/limits.h"
 #include "analysis/plot/quantity.h"
 #include "analysis/stats/elapsed.h"
 #include "analysis/studies/lyapunov/chaotic.h"
@@ -13,19 +14,20 @@ static const double LEAST_ALIGNMENT = 1e-16;
 static const double LEAST_MEGNO = 1, REGULAR_MEGNO = 2;
 enum { MOST_PANELS = 5, FEW_MEMBERS = 16 };
 
-static pd_axis axis_of(const pd_chaos_indicator *indicator)
+static pd_axis axis_of(const pd_plot_context *plot, const pd_chaos_indicator *indicator)
 {
     const double floors[] = {
         [PD_EXPONENT] = 0, [PD_ALIGNMENT] = LEAST_ALIGNMENT, [PD_GROWTH_FACTOR] = LEAST_MEGNO};
-    return (pd_axis){.name = pd_label_print("%s", indicator->symbol),
+    return (pd_axis){.name = pd_plot_label(plot, indicator->name, indicator->symbol),
                      .unit = indicator->units,
                      .spacing = indicator->kind == PD_EXPONENT ? PD_LINEAR : PD_LOGARITHMIC,
                      .floor = floors[indicator->kind]};
 }
 
-static pd_label part_name(const pd_chaos_indicator *indicator, size_t part)
+static pd_label part_name(const pd_plot_context *plot, const pd_chaos_indicator *indicator,
+                          size_t part)
 {
-    return pd_label_subscript(indicator->symbol, indicator->first_number + part);
+    return pd_label_subscript(axis_of(plot, indicator).name.text, indicator->first_number + part);
 }
 
 /* ---- At the end ---- */
@@ -44,7 +46,7 @@ static pd_status draw_values(pd_plot_context *plot, const pd_chaos_indicators *f
         parts[i].values = pd_slice_series(&slices[i]);
         parts[i].tag = pd_label_print("%zu", indicator->first_number + i);
         if (indicator->numbered)
-            parts[i].name = part_name(indicator, i);
+            parts[i].name = part_name(plot, indicator, i);
     }
     const size_t members = plot->result->member_count;
     const bool is_sample = found->chaotic && plot->result->axis_count == 0 && members > FEW_MEMBERS;
@@ -52,11 +54,12 @@ static pd_status draw_values(pd_plot_context *plot, const pd_chaos_indicators *f
         is_sample ? pd_chaotic_fraction(found->chaotic, 0, members) : (pd_estimate){NAN, NAN};
     const pd_label subtitle =
         pd_label_print("chaotic fraction %s", pd_label_estimate(fraction).text);
-    const pd_label marked = pd_label_print("chaotic: %s", found->rule);
+    const pd_label marked = pd_label_print("chaotic: %s", pd_labelled_rule(plot, found));
     const pd_plot_quantity quantity = {.plot = plot,
                                        .title = indicator->title,
                                        .subtitle = isfinite(fraction.value) ? subtitle.text : NULL,
-                                       .axis = axis_of(indicator),
+                                       .axis = axis_of(plot, indicator),
+                                       .name = indicator->name,
                                        .is_main = index == 0,
                                        .includes_zero = true,
                                        .parts = parts,
@@ -116,7 +119,8 @@ static void paint_convergence(const void *context, const pd_panel *panel)
 static pd_axis convergence_axis(const convergence *self, size_t panel, bool is_main)
 {
     const pd_chaos_indicator *indicator = self->indicator;
-    pd_axis axis = axis_of(indicator);
+    const pd_plot_context *plot = self->shown->plot;
+    pd_axis axis = axis_of(plot, indicator);
     pd_bounds bounds = PD_NO_BOUNDS;
     bool ends_positive = true;
     for (size_t i = 0; i < self->parts_in_panel; i++) {
@@ -127,14 +131,15 @@ static pd_axis convergence_axis(const convergence *self, size_t panel, bool is_m
         }
     }
     if (indicator->numbered && self->parts_in_panel == 1)
-        axis.name = part_name(indicator, panel);
+        axis.name = part_name(plot, indicator, panel);
     if (indicator->kind == PD_EXPONENT && ends_positive)
         axis.spacing = PD_LOGARITHMIC;
     if (indicator->kind == PD_GROWTH_FACTOR) {
         axis.floor = LEAST_MEGNO / 10;
         pd_bounds_add(&bounds, REGULAR_MEGNO);
     }
-    if (!is_main || !pd_apply_user_scale(self->shown->plot, axis.spacing, &axis))
+    if (!(is_main ? pd_apply_user_scale(plot, indicator->name, axis.spacing, &axis)
+                  : pd_apply_limits(plot, indicator->name, &axis)))
         pd_cover_bounds(&axis, bounds, 0.05);
     return axis;
 }
@@ -152,13 +157,15 @@ static pd_status draw_convergence(const pd_selection *shown, const pd_chaos_indi
     pd_stack_panels(&figure, indicator->part_count / self.parts_in_panel);
     for (size_t i = 0; i < figure.panel_count; i++)
         y[i] = convergence_axis(&self, i, is_main);
-    figure.x = (pd_axis){.name = pd_label_print("%s", pd_elapsed_name(result)),
+    figure.x = (pd_axis){.name = pd_elapsed_label(shown->plot, "time", NULL),
                          .unit = result->time_unit,
                          .spacing = PD_LOGARITHMIC};
     if (self.transient > 0)
-        figure.x.name = (pd_label){"time since the transient"};
+        figure.x.name =
+            pd_label_print("%s since the transient", pd_plot_label(shown->plot, "time", NULL).text);
     const pd_slice times = pd_slice_of_elapsed(result->time, self.transient);
     pd_axis_cover(&figure.x, pd_slice_at(&times, 0), result->time_limit - self.transient, 0);
+    pd_apply_limits(shown->plot, "time", &figure.x);
 
     pd_legend_entry legend[PD_MOST_SHOWN + 1];
     figure.legend = legend;
@@ -254,7 +261,11 @@ static pd_status derive(pd_result *result, pd_error *error)
 }
 
 const pd_analysis pd_lyapunov_analysis = {
-    derive, summarise, draw,
+    derive,
+    summarise,
+    draw,
     .picture_stems = "lyapunov lyapunov_history spectrum spectrum_history ftle ftle_history sali "
                      "sali_history gali gali_history megno megno_history chaotic "
-                     "chaotic_fraction " PD_EXIT_STEMS};
+                     "chaotic_fraction " PD_EXIT_STEMS,
+    .names.further = "chaotic_fraction " PD_KAPLAN_YORKE,
+    .names.logarithmic = "time sali gali megno"};

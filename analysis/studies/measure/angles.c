@@ -41,7 +41,9 @@ pd_status pd_draw_two_angles(pd_plot_context *plot, pd_variable *const angles[2]
     angle_map self = {pd_cells_of(plot, pd_slice_series(&first)), angles[1]};
     pd_cells_scan(&self.cells);
     pd_legend_entry legend[1 + PD_COUNT(quarters) + PD_MISSING_COUNT] = {
-        {pd_label_print("%s, %s:", angles[0]->name, angles[1]->name), .shape = PD_LEGEND_HEADING}};
+        {pd_label_print("%s, %s:", pd_plot_label(plot, angles[0]->name, NULL).text,
+                        pd_plot_label(plot, angles[1]->name, NULL).text),
+         .shape = PD_LEGEND_HEADING}};
     size_t count = 1;
     for (size_t i = 0; i < PD_COUNT(quarters); i++)
         legend[count++] =

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/plot/curves.h"
+#include "analysis/plot/limits.h"
 #include "analysis/plot/quantity.h"
 #include "analysis/studies/measure/angles.h"
 
@@ -66,11 +67,13 @@ static pd_status draw_quantity(pd_plot_context *plot, const recorded_variables *
     }
     pd_legend_entry undefined = pd_status_legend(PD_STATUS_FAILED);
     undefined.label = (pd_label){"failed, or undefined"};
-    const pd_label formula = pd_label_print("%s", variable->long_name);
+    const pd_axis axis = pd_variable_axis(plot, variable);
+    const pd_label formula = pd_label_print("%s", pd_plot_formula(plot, variable->long_name));
     const pd_plot_quantity quantity = {plot,
-                                       variable->name,
+                                       axis.name.text,
                                        formula.text,
-                                       pd_variable_axis(plot, variable),
+                                       axis,
+                                       variable->name,
                                        .is_main = plot->written->length == 0,
                                        .parts = parts,
                                        .part_count = found->passes,
@@ -94,13 +97,12 @@ static void paint_histories(const void *context, const pd_panel *panel)
             pd_curves_paint(&self->curves[i], panel);
 }
 
-/* The length of a name without the number at its end. */
-static size_t stem_length(const char *name)
+pd_label pd_recorded_stem(const char *name)
 {
     size_t length = strlen(name);
     while (length > 0 && strchr("0123456789", name[length - 1]))
         length--;
-    return length;
+    return pd_label_print("%.*s", (int)length, name);
 }
 
 /* One member's quantities share a panel if they are numbered alike, as E1 and E2 are. */
@@ -112,12 +114,11 @@ static pd_status draw_histories(pd_plot_context *plot, pd_variable *const *varia
     histories *self = pd_result_alloc(plot->result, 1, sizeof *self);
     if (!self)
         return pd_out_of_memory(error);
-    const size_t stem = stem_length(variables[0]->name);
+    const pd_label stem = pd_recorded_stem(variables[0]->name);
     self->count = count;
     self->shares_panel = shown.count == 1 && count > 1;
     for (size_t i = 1; i < count; i++)
-        self->shares_panel &= stem_length(variables[i]->name) == stem &&
-                              strncmp(variables[i]->name, variables[0]->name, stem) == 0;
+        self->shares_panel &= strcmp(pd_recorded_stem(variables[i]->name).text, stem.text) == 0;
 
     pd_axis axes[MOST_CURVES];
     pd_legend_entry legend[MOST_CURVES];
@@ -135,13 +136,16 @@ static pd_status draw_histories(pd_plot_context *plot, pd_variable *const *varia
             legend[i] = (pd_legend_entry){axes[i].name,
                                           self->curves[i].curves->colour = pd_distinct_colour(i),
                                           PD_LEGEND_LINE};
+        else
+            pd_apply_limits(plot, variables[i]->name, &axes[i]);
     }
     if (self->shares_panel) {
-        axes->name.text[stem] = '\0';
+        axes->name = pd_plot_label(plot, stem.text, NULL);
         pd_axis_cover(axes, all.least, all.most, MARGIN);
+        pd_apply_limits(plot, stem.text, axes);
     }
     pd_stack_panels(&figure, self->shares_panel ? 1 : count);
-    figure.x = pd_time_axis(plot->result);
+    figure.x = pd_time_axis(plot);
     figure.caption = shown.note.text;
     return pd_save_figure(plot, "recorded", &figure, error);
 }

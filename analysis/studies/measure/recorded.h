@@ -12,4 +12,7 @@
 pd_status pd_draw_recorded(pd_plot_context *plot, pd_error *error);
 pd_status pd_summarise_recorded(pd_summary *summary, pd_error *error);
 
+/* A name without the number at its end. It names the axis that E1 and E2 share. */
+pd_label pd_recorded_stem(const char *name);
+
 #endif

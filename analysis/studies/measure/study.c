@@ -46,7 +46,8 @@ static pd_status draw(pd_plot_context *plot, pd_error *error)
     const pd_plot_quantity quantity = {
         plot,
         "Largest Floquet multiplier",
-        .axis = {{"modulus"}, .unit = "", PD_LOGARITHMIC},
+        .axis = {pd_plot_label(plot, multipliers->name, "modulus"), .unit = "", PD_LOGARITHMIC},
+        .name = multipliers->name,
         .is_main = true,
         .parts = &(pd_part){.values = pd_slice_series(&values)},
         .part_count = 1,
@@ -70,4 +71,5 @@ static pd_status summarise(pd_summary *summary, pd_error *error)
 const pd_analysis pd_measure_analysis = {.summarise = summarise,
                                          .draw = draw,
                                          .picture_stems =
-                                             "stable largest_multiplier " PD_EXIT_STEMS};
+                                             "stable largest_multiplier " PD_EXIT_STEMS,
+                                         .names.logarithmic = "largest_multiplier"};

@@ -1,5 +1,6 @@
 /* Draws the branches of orbits against the followed quantity, with their changes of stability. */
 #include "analysis/drawing/pen.h"
+#include "analysis/plot/limits.h"
 #include "analysis/studies/periodic_orbits/figures.h"
 
 /* The panels show the period and one axis of the section, or both axes if the period is fixed; and
@@ -100,17 +101,19 @@ static void set_axes(const diagram *self, const char *const names[PANELS], pd_fi
             pd_bounds_add(&bounds, height_of(&self->points, panel, i));
         if (panel < MULTIPLIER) {
             y[panel] = pd_variable_axis(plot, self->points.up[panel]);
-            y[panel].name = pd_label_print("%s", names[panel]);
+            y[panel].name = pd_plot_label(plot, names[panel], NULL);
         } else {
             pd_bounds_add(&bounds, 1.1);
-            y[panel] = (pd_axis){{"largest |multiplier|"},
-                                 .unit = "",
-                                 .spacing = bounds.most > 10 ? PD_LOGARITHMIC : PD_LINEAR};
+            y[panel] =
+                (pd_axis){pd_plot_label(plot, "largest_multiplier", "largest |multiplier|"),
+                          .unit = "", .spacing = bounds.most > 10 ? PD_LOGARITHMIC : PD_LINEAR};
         }
         pd_cover_bounds(&y[panel], bounds, MARGIN);
+        pd_apply_limits(plot, panel < MULTIPLIER ? names[panel] : "largest_multiplier", &y[panel]);
     }
-    figure->x = (pd_axis){pd_label_print("%s", names[MULTIPLIER]), .unit = ""};
+    figure->x = (pd_axis){pd_plot_label(plot, names[MULTIPLIER], NULL), .unit = ""};
     pd_cover_bounds(&figure->x, bounds_of(self->points.across), MARGIN / 2);
+    pd_apply_limits(plot, names[MULTIPLIER], &figure->x);
 }
 
 static size_t add_kinds(const diagram *self, pd_legend_entry *legend)
@@ -160,7 +163,7 @@ pd_status pd_draw_branches(const pd_orbit_table *orbits, const char *followed, p
     pd_figure figure = pd_default_figure("Branches of periodic orbits", y, paint_branches, &self);
     pd_stack_panels(&figure, PANELS);
     set_axes(&self, names, &figure, y);
-    figure.subtitle = pd_result_text(result, "section");
+    figure.subtitle = pd_plot_formula(orbits->plot, pd_result_text(result, "section"));
     figure.caption = "Unstable orbits are dashed. The legend has each orbit's period at the start.";
     figure.legend = legend;
     figure.legend_break = pd_orbit_legend(orbits, PD_LEGEND_LINE, legend);

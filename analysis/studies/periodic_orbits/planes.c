@@ -1,5 +1,6 @@
 /* Draws orbits in a plane: where they cross the section, and their whole paths. */
 #include "analysis/drawing/pen.h"
+#include "analysis/plot/limits.h"
 #include "analysis/studies/periodic_orbits/figures.h"
 
 static const double SIDE = 320, MARGIN = 0.06, DPI = 300;
@@ -18,35 +19,45 @@ static double shown_value(const plane *self, pd_variable *const pair[2], size_t 
     return isnan(centre) ? value : centre + remainder(value - centre, 2 * M_PI);
 }
 
-/* An angle is shown about pi if the orbits lie mostly there, and otherwise about 0. */
-static double centre_of(pd_variable *variable)
+/* Such as q1 for path_q1. */
+static const char *quantity_of(const pd_variable *variable)
+{
+    return strchr(variable->name, '_') + 1;
+}
+
+/* Without limits, an angle is shown about pi if the orbits lie mostly there, and else about 0. */
+static double centre_of(const pd_plot_context *plot, pd_variable *variable)
 {
     double sum = 0;
     for (size_t i = 0; i < variable->count; i++)
         sum += cos(pd_value(variable, i));
-    return strcmp(variable->units, "rad") != 0 ? NAN : sum < 0 ? M_PI : 0;
+    return strcmp(variable->units, "rad") != 0
+               ? NAN
+               : pd_middle_of_turn(plot, quantity_of(variable), sum < 0 ? M_PI : 0);
 }
 
 static pd_status draw_plane(plane *self, const char *name, pd_figure figure, pd_error *error)
 {
+    pd_plot_context *plot = self->orbits->plot;
     pd_axis axes[2];
     for (size_t axis = 0; axis < 2; axis++) {
         pd_bounds bounds = PD_NO_BOUNDS;
-        self->centre[axis] = centre_of(self->points[axis]);
+        self->centre[axis] = centre_of(plot, self->points[axis]);
         for (size_t i = 0; i < self->points[axis]->count; i++)
             pd_bounds_add(&bounds, shown_value(self, self->points, axis, i));
         for (size_t i = 0; self->kinds && i < self->kinds->count; i++)
             pd_bounds_add(&bounds, shown_value(self, self->manifolds, axis, i));
-        axes[axis] = pd_variable_axis(self->orbits->plot, self->points[axis]);
-        axes[axis].name = pd_label_print("%s", strchr(self->points[axis]->name, '_') + 1);
+        axes[axis] = pd_variable_axis(plot, self->points[axis]);
+        axes[axis].name = pd_plot_label(plot, quantity_of(self->points[axis]), NULL);
         pd_cover_bounds(&axes[axis], bounds, MARGIN);
+        pd_apply_limits(plot, quantity_of(self->points[axis]), &axes[axis]);
     }
-    if (self->orbits->plot->written->length == 0)
-        pd_apply_user_scale(self->orbits->plot, PD_LINEAR, &axes[1]);
+    if (plot->written->length == 0)
+        pd_apply_user_scale(plot, quantity_of(self->points[1]), PD_LINEAR, &axes[1]);
     figure.x = axes[0];
     figure.y = &axes[1];
     figure.width = figure.height = SIDE;
-    return pd_save_figure(self->orbits->plot, name, &figure, error);
+    return pd_save_figure(plot, name, &figure, error);
 }
 
 static size_t points_per_orbit(const plane *self)
@@ -102,7 +113,7 @@ pd_status pd_draw_orbit_section(const pd_orbit_table *orbits, pd_error *error)
     pd_figure figure =
         pd_default_figure(self.kinds ? "Periodic orbits and their manifolds" : "Periodic orbits",
                           NULL, paint_section, &self);
-    figure.subtitle = pd_result_text(result, "section");
+    figure.subtitle = pd_plot_formula(orbits->plot, pd_result_text(result, "section"));
     figure.caption = orbits->count ? "Discs are stable orbits, and rings unstable ones"
                                    : "No guess led to an orbit";
     figure.legend = legend;

@@ -93,5 +93,8 @@ static pd_status summarise(pd_summary *summary, pd_error *error)
     return followed[0] ? say_branches(summary, followed, error) : PD_OK;
 }
 
-const pd_analysis pd_periodic_orbits_analysis = {
-    .summarise = summarise, .draw = draw, .picture_stems = "branches section paths " PD_EXIT_STEMS};
+const pd_analysis pd_periodic_orbits_analysis = {.summarise = summarise,
+                                                 .draw = draw,
+                                                 .picture_stems =
+                                                     "branches section paths " PD_EXIT_STEMS,
+                                                 .names.further = "period largest_multiplier"};

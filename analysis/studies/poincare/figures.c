@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/drawing/pen.h"
+#include "analysis/plot/limits.h"
 #include "analysis/plot/map.h"
 #include "analysis/plot/selection.h"
 #include "analysis/plot/sweep.h"
@@ -17,6 +18,8 @@ static const double MARGIN = 0.04, DPI = 300;
 typedef struct {
     pd_plot_context *plot;
     pd_variable *variables[2];
+    const char *names[2];          /* of their quantities */
+    double middles[2];             /* of the turns in which angles are shown */
     size_t per_member, frame_size; /* crossings of a member, and members of a frame */
     pd_section_hamiltonian hamiltonian;
 
@@ -36,11 +39,13 @@ typedef struct {
     pd_label caption;
 } section_plot;
 
-/* Angles are stored unwrapped, and are shown in [-pi, pi]. */
+/* Angles are stored unwrapped, and are shown within one turn. */
 static double value_at(const section_plot *self, size_t which, size_t index)
 {
-    const double value = pd_value(self->variables[which], index);
-    return strcmp(self->variables[which]->units, "rad") == 0 ? remainder(value, 2 * M_PI) : value;
+    const double value = pd_value(self->variables[which], index), middle = self->middles[which];
+    return strcmp(self->variables[which]->units, "rad") == 0
+               ? middle + remainder(value - middle, 2 * M_PI)
+               : value;
 }
 
 /* ---- Colours ---- */
@@ -133,12 +138,14 @@ static void set_axes(const section_plot *self, const pd_bounds bounds[2], pd_axi
 {
     for (size_t i = 0; i < 2; i++) {
         axes[i] = pd_variable_axis(self->plot, self->variables[i]);
+        axes[i].name = pd_plot_label(self->plot, self->names[i], self->variables[i]->name);
         pd_cover_bounds(&axes[i], bounds[i], MARGIN);
         if (strcmp(axes[i].unit, "rad") == 0 && axes[i].to - axes[i].from > 2 * M_PI)
             pd_axis_cover(&axes[i], -M_PI, M_PI, 0);
+        pd_apply_limits(self->plot, self->names[i], &axes[i]);
     }
-    if (self->plot->options.has_range)
-        pd_apply_user_scale(self->plot, PD_LINEAR, &axes[1]);
+    if (self->plot->options.has_range || pd_find_limits(&self->plot->options, self->names[1]))
+        pd_apply_user_scale(self->plot, self->names[1], PD_LINEAR, &axes[1]);
     figure->x = self->swept ? self->sweep.axis : axes[0];
     figure->y = self->swept ? axes : &axes[1];
 }
@@ -219,7 +226,7 @@ static pd_status draw_frames(section_plot *self, const char *name, pd_figure fig
         pd_bounds_join(&bounds[1], self->bounds[1]);
     }
     set_axes(self, bounds, axes, &figure);
-    figure.subtitle = pd_result_text(plot->result, "section");
+    figure.subtitle = pd_plot_formula(plot, pd_result_text(plot->result, "section"));
     figure.dpi = DPI;
     return pd_draw_frames(plot, name, &figure, (pd_frames){select_frame, .context = self}, error);
 }
@@ -253,6 +260,16 @@ static pd_status draw_figures(section_plot *self, pd_error *error)
     return draw_plane(self, error);
 }
 
+/* A rate that is also an axis of the grid has its crossings in crossing_NAME. */
+static const char *quantity_of(const pd_result *result, const char *variable)
+{
+    static const char prefix[] = "crossing_";
+    for (size_t i = 0; i < result->axis_count; i++)
+        if (strcmp(pd_label_print("%s%s", prefix, result->axes[i]->name).text, variable) == 0)
+            return variable + strlen(prefix);
+    return variable;
+}
+
 pd_status pd_draw_sections(pd_plot_context *plot, pd_error *error)
 {
     pd_result *result = plot->result;
@@ -261,8 +278,11 @@ pd_status pd_draw_sections(pd_plot_context *plot, pd_error *error)
     const char **names = pd_result_words(result, pd_result_text(result, "section_axes"), &count);
     if (count != 2)
         return pd_result_refuse(result, "attribute", "section_axes", error);
-    for (size_t i = 0; i < 2; i++)
+    for (size_t i = 0; i < 2; i++) {
         PD_TRY(pd_result_require_over(result, names[i], "* crossing", &self.variables[i], error));
+        self.names[i] = quantity_of(result, names[i]);
+        self.middles[i] = pd_middle_of_turn(plot, self.names[i], 0);
+    }
     self.per_member = self.variables[0]->count / result->member_count;
     const pd_status status = draw_figures(&self, error);
     pd_section_hamiltonian_close(&self.hamiltonian);

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "analysis/plot/limits.h"
+
 /* The lightest colours of a map do not show on white, so the scale goes on beyond the values by
  * this share of their range. */
 static const double UNUSED_LIGHT_END = 0.2;
@@ -32,7 +34,7 @@ static double value_of(pd_variable *varied, size_t member)
 static void set_scale(pd_overlay *self, pd_variable *varied, pd_bounds bounds)
 {
     pd_axis axis = pd_variable_axis(self->plot, varied);
-    axis.name = pd_label_print("%s", pd_varied_name(varied));
+    axis.name = pd_plot_label(self->plot, pd_varied_name(varied), NULL);
     axis.spacing =
         strcmp(varied->scale, "log") == 0 && bounds.least > 0 ? PD_LOGARITHMIC : PD_LINEAR;
     pd_axis_cover(&axis, bounds.least, bounds.most, 0);
@@ -41,6 +43,9 @@ static void set_scale(pd_overlay *self, pd_variable *varied, pd_bounds bounds)
         self->scale.axis.from = pd_axis_value(&axis, -UNUSED_LIGHT_END);
     else
         self->scale.axis.to = pd_axis_value(&axis, 1 + UNUSED_LIGHT_END);
+    pd_apply_limits(self->plot, pd_varied_name(varied), &self->scale.axis);
+    self->scale.clips_below = bounds.least < self->scale.axis.from;
+    self->scale.clips_above = bounds.most > self->scale.axis.to;
 }
 
 static void add_if_varied(pd_overlay *self, pd_variable *variable)
@@ -129,7 +134,9 @@ pd_label pd_overlay_note(const pd_overlay *overlay)
 {
     pd_label names = {""};
     for (size_t i = 1; overlay->count == 0 && i < overlay->varied_count; i++)
-        names = pd_label_join(names.text, ", ", pd_varied_name(overlay->varied[i]));
+        names = pd_label_join(
+            names.text, ", ",
+            pd_plot_label(overlay->plot, pd_varied_name(overlay->varied[i]), NULL).text);
     return names.text[0] ? pd_label_print("Each colour overlays several values of %s", names.text)
                          : names;
 }

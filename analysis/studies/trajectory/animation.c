@@ -3,6 +3,7 @@
 #include "analysis/studies/trajectory/animation.h"
 
 #include "analysis/drawing/text.h"
+#include "analysis/plot/limits.h"
 #include "analysis/progress.h"
 #include "analysis/studies/trajectory/scene.h"
 #include "input/fields.h"
@@ -16,6 +17,7 @@ static const double STILL_SIDE = 130, CLOCK_SIZE = 10;
 enum { COLUMNS = 4, ROWS = 2, STILL_COUNT = COLUMNS * ROWS, LEAST_TRAIL = 8 };
 
 typedef struct {
+    const pd_plot_context *plot;
     pd_playback playback;
     pd_variable *times;
     bool is_uneven; /* the study lists the times of its samples */
@@ -76,9 +78,13 @@ static pd_status set_view(animation *self, pd_figure *figure, pd_error *error)
             PD_TRY(pd_progress_poll(error));
         }
     const char *frame = self->playback.model->drawing.follows ? ", from the followed point" : "";
-    figure->x = (pd_axis){.name = pd_label_print("x%s", frame), .unit = ""};
-    self->y = (pd_axis){.name = pd_label_print("y%s", frame), .unit = ""};
-    pd_cover_plane(figure, &self->y, x, y, MARGIN);
+    figure->x = (pd_axis){
+        .name = pd_label_print("%s%s", pd_plot_label(self->plot, "trace_x", "x").text, frame),
+        .unit = ""};
+    self->y = (pd_axis){
+        .name = pd_label_print("%s%s", pd_plot_label(self->plot, "trace_y", "y").text, frame),
+        .unit = ""};
+    pd_cover_plane(self->plot, figure, &self->y, x, y, MARGIN);
     self->x = figure->x;
     return PD_OK;
 }
@@ -88,15 +94,17 @@ static pd_status set_view(animation *self, pd_figure *figure, pd_error *error)
 static pd_label clock_label(const animation *self, size_t sample)
 {
     const pd_result *result = self->times->result;
+    const pd_label t = pd_plot_label(self->plot, "t", NULL);
     const double time = pd_value(self->times, sample);
     const int decimals = (int)fmax(ceil(log10((double)self->frame_count / result->time_limit)), 0);
     if (self->is_uneven || decimals > 9 || !(fabs(time) < 1e9))
-        return pd_label_print("t = %s", pd_time_label(result, time).text);
+        return pd_label_print("%s = %s", t.text, pd_time_label(result, time).text);
     const long long unit = llround(pow(10, decimals)), ticks = llround(fabs(time) * (double)unit);
     const pd_label digits =
         pd_label_print("%s%lld%s%.*lld", time < 0 && ticks > 0 ? "−" : "", ticks / unit,
                        decimals ? "." : "", decimals, ticks % unit);
-    return pd_label_print("t = %s", pd_label_with_unit(digits.text, result->time_unit).text);
+    return pd_label_print("%s = %s", t.text,
+                          pd_label_with_unit(digits.text, result->time_unit).text);
 }
 
 static void paint_scene(const animation *self, pd_scene scene, const pd_panel *panel)
@@ -170,7 +178,7 @@ static pd_status draw_stills_and_video(animation *self, const pd_selection *show
 
 pd_status pd_draw_animation(const pd_selection *shown, pd_error *error)
 {
-    animation self = {.times = shown->plot->result->time,
+    animation self = {shown->plot, .times = shown->plot->result->time,
                       .is_uneven = pd_field(shown->plot->study, "times") != NULL};
     pd_status status = pd_playback_open(&self.playback, shown, error);
     if (status == PD_OK)

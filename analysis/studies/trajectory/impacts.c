@@ -2,6 +2,7 @@
 #include "analysis/studies/trajectory/impacts.h"
 
 #include "analysis/drawing/pen.h"
+#include "analysis/plot/limits.h"
 
 static const double TICK_LENGTH = 5; /* in points */
 enum { MOST_NAMED = 6, MOST_STEMS = 400 };
@@ -103,8 +104,9 @@ static size_t name_contacts(stem_plot *self, pd_legend_entry *legend)
             return self->named_count = 0;
         self->named[place] = code;
         self->named_count += place == self->named_count;
-        legend[place] = (pd_legend_entry){pd_label_print("%s", contacts->code_names[code]),
-                                          pd_distinct_colour(place), PD_LEGEND_DOT};
+        legend[place] =
+            (pd_legend_entry){pd_plot_label(self->shown->plot, contacts->code_names[code], NULL),
+                              pd_distinct_colour(place), PD_LEGEND_DOT};
     }
     return self->named_count;
 }
@@ -147,11 +149,13 @@ pd_status pd_draw_impulses(const pd_impacts *impacts, const pd_selection *shown,
         pd_bounds_add_series(&bounds, pd_slice_series(&impulses));
         self.count += count;
     }
-    const pd_axis y = {
-        .name = {"impulse"}, .unit = "", .to = bounds.most > 0 ? 1.06 * bounds.most : 1};
+    pd_axis y = {.name = pd_plot_label(shown->plot, impacts->impulses->name, "impulse"),
+                 .unit = "",
+                 .to = bounds.most > 0 ? 1.06 * bounds.most : 1};
+    pd_apply_limits(shown->plot, impacts->impulses->name, &y);
     pd_legend_entry legend[MOST_NAMED + PD_MOST_SHOWN];
     pd_figure figure = pd_default_figure("Impacts", &y, paint_stems, &self);
-    figure.x = pd_time_axis(shown->plot->result);
+    figure.x = pd_time_axis(shown->plot);
     const pd_label note = pd_note_on_impacts(impacts, shown);
     figure.caption = note.text;
     figure.legend = legend;

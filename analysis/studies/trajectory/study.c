@@ -7,6 +7,7 @@
 #include "analysis/analysis.h"
 #include "analysis/drawing/pen.h"
 #include "analysis/plot/curves.h"
+#include "analysis/plot/limits.h"
 #include "analysis/studies/trajectory/animation.h"
 #include "analysis/studies/trajectory/impacts.h"
 #include "model/dynamics.h"
@@ -30,10 +31,9 @@ static void paint_history(const void *context, const pd_panel *panel)
     pd_curves_paint(&self->contents[panel->index], panel);
 }
 
-/* Adds a panel of the variable against time, in multiples of `unit`, and returns the panel's
- * curves. */
-static pd_curves *add_panel(time_panels *self, pd_variable *variable, size_t part, pd_axis axis,
-                            double unit)
+/* Adds a panel of the variable against time, in multiples of `unit`. */
+static void add_panel(time_panels *self, pd_variable *variable, size_t part, pd_axis axis,
+                      double unit)
 {
     pd_curves *lines = &self->contents[self->count];
     *lines = pd_selection_curves(self->shown, variable->result->time, variable, part);
@@ -41,8 +41,11 @@ static pd_curves *add_panel(time_panels *self, pd_variable *variable, size_t par
         lines->curves[i].y.divisor = unit;
     const pd_bounds values = pd_curves_bounds(lines, PD_UP);
     pd_axis_cover(&axis, values.least, values.most, MARGIN);
+    if (pd_apply_limits(self->shown->plot, variable->name, &axis)) {
+        axis.from /= unit;
+        axis.to /= unit;
+    }
     self->axes[self->count++] = axis;
-    return lines;
 }
 
 /* Draws the panels that were added, and removes them. */
@@ -52,7 +55,7 @@ static pd_status draw_panels(time_panels *self, const char *name, const char *ti
     pd_legend_entry legend[PD_MOST_SHOWN + 1];
     pd_figure figure = pd_default_figure(title, self->axes, paint_history, self);
     figure.subtitle = subtitle;
-    figure.x = pd_time_axis(self->shown->plot->result);
+    figure.x = pd_time_axis(self->shown->plot);
     pd_stack_panels(&figure, self->count);
     const pd_label note = pd_note_on_impacts(&self->impacts, self->shown);
     figure.caption = note.text;
@@ -89,7 +92,7 @@ static pd_status add_rate(time_panels *self, const char *name, pd_error *error)
     if (units[0])
         *unit = pd_label_print("%s/%s", in_degrees ? "deg" : units,
                                result->time_unit[0] ? result->time_unit : "time");
-    add_panel(self, rate, 0, (pd_axis){pd_label_print("%s", rate->name), .unit = unit->text},
+    add_panel(self, rate, 0, (pd_axis){pd_plot_label(plot, rate->name, NULL), .unit = unit->text},
               in_degrees ? M_PI / 180 : 1);
     return PD_OK;
 }
@@ -126,17 +129,20 @@ static pd_status draw_energy_error(time_panels *self, pd_error *error)
     pd_variable *signed_errors = NULL, *scales = NULL;
     PD_TRY(pd_result_require(result, "energy_error_history", PD_PER_SAMPLE, &signed_errors, error));
     PD_TRY(pd_result_require(result, "energy_scale", PD_PER_MEMBER, &scales, error));
-    pd_curves *errors =
-        add_panel(self, signed_errors, 0, (pd_axis){{"relative energy error"}, .unit = ""}, 1);
+    const pd_label name = pd_plot_label(shown->plot, "energy_error", "relative energy error");
+    add_panel(self, signed_errors, 0, (pd_axis){name, .unit = ""}, 1);
+    pd_curves *errors = self->contents;
     pd_axis *y = self->axes;
-    const bool has_ends = pd_apply_user_scale(shown->plot, PD_LINEAR, y);
+    const bool has_ends = pd_apply_user_scale(shown->plot, "energy_error", PD_LINEAR, y);
     const bool drops_sign = y->spacing == PD_LOGARITHMIC;
     for (size_t i = 0; i < errors->count; i++) {
         errors->curves[i].y.divisor = pd_value(scales, shown->members[i]);
         errors->curves[i].y.drops_sign = drops_sign;
     }
     if (drops_sign)
-        y->name = (pd_label){"size of the relative energy error"};
+        y->name = pd_label_print(
+            "size of %s",
+            pd_plot_label(shown->plot, "energy_error", "the relative energy error").text);
     pd_bounds values = pd_curves_bounds(errors, PD_UP);
     const bool is_zero = values.least == 0 && values.most == 0;
     if (!has_ends && is_zero)
@@ -151,7 +157,8 @@ static pd_status draw_energy_error(time_panels *self, pd_error *error)
 static pd_status draw_constraints(time_panels *self, const char *name, const char *title,
                                   pd_error *error)
 {
-    const pd_result *result = self->shown->plot->result;
+    const pd_plot_context *plot = self->shown->plot;
+    const pd_result *result = plot->result;
     const pd_label kind = pd_label_print("%.*s", (int)strcspn(name, "_"), name);
     pd_variable *values = NULL, *labels = NULL;
     if (!pd_result_find(result, name))
@@ -165,10 +172,11 @@ static pd_status draw_constraints(time_panels *self, const char *name, const cha
         const pd_bounds bounds = pd_curves_bounds(&curves, PD_UP);
         if (bounds.least < 0 || bounds.most > 0)
             add_panel(self, values, i,
-                      (pd_axis){pd_label_print("%s", names[i]), .unit = values->units}, 1);
+                      (pd_axis){pd_plot_label(plot, names[i], NULL), .unit = values->units}, 1);
     }
-    return self->count > 0 ? draw_panels(self, name, title, NULL, error)
-                           : pd_result_check(result, error);
+    return self->count > 0
+               ? draw_panels(self, name, pd_plot_label(plot, name, title).text, NULL, error)
+               : pd_result_check(result, error);
 }
 
 static void paint_trace(const void *context, const pd_panel *panel)
@@ -188,11 +196,12 @@ static pd_status draw_trace(const pd_selection *shown, pd_error *error)
     PD_TRY(pd_result_require(result, "trace_x", PD_PER_SAMPLE, &trace_x, error));
     PD_TRY(pd_result_require(result, "trace_y", PD_PER_SAMPLE, &trace_y, error));
     const pd_curves trace = pd_selection_curves(shown, trace_x, trace_y, 0);
-    pd_axis y = {.name = {"y"}, .unit = trace_y->units};
+    pd_axis y = {.name = pd_plot_label(shown->plot, trace_y->name, "y"), .unit = trace_y->units};
     pd_figure figure = pd_default_figure("Trace", &y, paint_trace, &trace);
     figure.caption = shown->note.text;
-    figure.x = (pd_axis){.name = {"x"}, .unit = trace_x->units};
-    pd_cover_plane(&figure, &y, pd_curves_bounds(&trace, PD_ACROSS),
+    figure.x =
+        (pd_axis){.name = pd_plot_label(shown->plot, trace_x->name, "x"), .unit = trace_x->units};
+    pd_cover_plane(shown->plot, &figure, &y, pd_curves_bounds(&trace, PD_ACROSS),
                    pd_curves_bounds(&trace, PD_UP), MARGIN);
     pd_legend_entry legend[PD_MOST_SHOWN + 1];
     figure.legend = legend;

@@ -7,6 +7,7 @@ import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
 
+from .labels import given_label
 from .style import EVENT_TIMES, Colour, distinct_colour
 
 OK, TIME_REACHED, CANNOT_FLIP, NO_INITIAL_STATE, FAILED, UNFINISHED = range(6)
@@ -47,9 +48,15 @@ def reason_kinds(name: str) -> dict[int, Kind]:
     }
 
 
-def code_kinds(variable: xr.DataArray) -> dict[int, Kind]:
+def code_names(result: xr.Dataset, variable: xr.DataArray) -> list[str]:
+    """Exits, arms and contacts may have labels."""
+    names: list[str] = variable.attrs.get("flag_meanings", "").split()
+    return [given_label(result, name) or name for name in names]
+
+
+def code_kinds(result: xr.Dataset, variable: xr.DataArray) -> dict[int, Kind]:
     """Empty unless the variable holds codes."""
-    names = variable.attrs.get("flag_meanings", "").split()
+    names = code_names(result, variable)
     first = 1 if variable.name in EVENT_CODES else 0
     kinds = {
         code: Kind(names[code], distinct_colour(code - first)) for code in range(first, len(names))
@@ -121,7 +128,7 @@ def cells_of(result: xr.Dataset, variable: xr.DataArray) -> Cells:
                 ~((reasons == reason) & ~np.isfinite(values)).any("member"), reason
             )
         reasons = merged
-        if code_kinds(variable):
+        if code_kinds(result, variable):
             values = xr.apply_ufunc(commonest, values, input_core_dims=[["member"]])
             statistic = "commonest "
         else:

@@ -8,7 +8,7 @@ from matplotlib.artist import Artist
 
 from .cells import HAS_VALUE, TIME_REACHED, Kind, cells_of, code_kinds, reason_kinds
 from .drawing import Drawing, edges_of, name_of_selection, patches, selections
-from .style import describe_axis, distinct_colour
+from .style import distinct_colour
 
 MOST_CURVES = 6
 MOST_DOTS = 40
@@ -26,7 +26,7 @@ def draw_sweep(d: Drawing) -> None:
             cells.values.isel(part),
             color=distinct_colour(i),
             marker="." if axis.size <= MOST_DOTS else "",
-            label=name_of_selection(cells.values, part),
+            label=name_of_selection(d.result, cells.values, part),
         )
         handles += line if parts else []
     if d.variable.name == "chaotic_fraction":
@@ -42,9 +42,9 @@ def draw_sweep(d: Drawing) -> None:
         d.ax.broken_barh(spans, (0, 1), facecolor=colour, transform=upright, antialiased=False)
     if axis.attrs.get("scale") == "log":
         d.ax.set_xscale("log")
-    describe_axis(d.ax.xaxis, axis)
+    d.describe_axis(d.ax.xaxis, axis)
     d.describe_value_axis(cells.statistic)
-    if kinds := code_kinds(d.variable):
+    if kinds := code_kinds(d.result, d.variable):
         d.ax.set_yticks(list(kinds), [kind.label for kind in kinds.values()], parse_math=False)
     d.add_legend(handles + [*patches(missing, reasons)], below=bool(patches(missing, reasons)))
 
@@ -67,11 +67,11 @@ def draw_curves(d: Drawing, x: xr.DataArray, along: str) -> None:
             color=distinct_colour(len(lines)),
             linewidth=1,
             marker="." if d.variable.sizes[along] <= MOST_DOTS else "",
-            label=name_of_selection(d.variable, selection),
+            label=name_of_selection(d.result, d.variable, selection),
         )
     has_spaced_samples = d.result.attrs.get("study_type") in ("lyapunov", "energy")
     if has_spaced_samples and x.name == "time" and (x > 0).all():
         d.ax.set_xscale("log")
-    describe_axis(d.ax.xaxis, x)
+    d.describe_axis(d.ax.xaxis, x)
     d.describe_value_axis()
     d.add_legend(lines if len(lines) > 1 else [], below=False)

@@ -5,9 +5,9 @@ import xarray as xr
 from matplotlib.artist import Artist
 from matplotlib.colors import LogNorm
 
-from .cells import code_kinds, values_of
+from .cells import code_kinds, code_names, values_of
 from .drawing import Drawing, name_of_selection, selections
-from .style import describe_axis, distinct_colour, label_of, member_colour
+from .style import distinct_colour, label_of, member_colour
 
 MOST_VECTOR_DOTS = 20_000
 HISTOGRAM_BINS = 40
@@ -35,7 +35,7 @@ def draw_dots(d: Drawing, x: xr.DataArray, along: str | None) -> None:
         linewidths=0,
         rasterized=is_dense,
     )
-    describe_axis(d.ax.xaxis, x)
+    d.describe_axis(d.ax.xaxis, x)
     d.describe_value_axis()
 
 
@@ -49,27 +49,27 @@ def draw_histogram(d: Drawing) -> None:
         found = values.isel(part).values
         found = found[np.isfinite(found)]
         counts, _ = np.histogram(found if d.scale.limits else found.clip(bins[0], bins[-1]), bins)
-        label = name_of_selection(values, part)
+        label = name_of_selection(d.result, values, part)
         handles.append(
             d.ax.stairs(counts, bins, fill=not parts, color=distinct_colour(i), label=label)
         )
     if isinstance(norm, LogNorm):
         d.ax.set_xscale("log")
-    describe_axis(d.ax.xaxis, d.variable)
+    d.describe_axis(d.ax.xaxis, d.variable)
     lacking = int((~np.isfinite(values)).sum())
     d.ax.set_ylabel("members" + (f" ({lacking} of {values.size} have no value)" if lacking else ""))
     d.add_legend(handles if parts else [], below=False)
 
 
 def draw_counts(d: Drawing) -> None:
-    names = d.variable.attrs["flag_meanings"].split()
-    kinds = code_kinds(d.variable)
+    names = code_names(d.result, d.variable)
+    kinds = code_kinds(d.result, d.variable)
     values = d.variable.values
     codes, counts = np.unique(values[np.isfinite(values)].astype(int), return_counts=True)
     colours = [kinds[code].colour if code in kinds else "white" for code in codes]
     d.ax.bar(range(len(codes)), counts, color=colours, edgecolor="0.4", linewidth=0.5)
     d.ax.set_xticks(range(len(codes)), [names[code] for code in codes], parse_math=False)
-    d.ax.set_xlabel(label_of(d.variable), parse_math=False)
+    d.ax.set_xlabel(label_of(d.result, d.variable), parse_math=False)
     d.ax.set_ylabel("count")
 
 
@@ -77,6 +77,6 @@ def draw_values(d: Drawing) -> None:
     """Of one member, or of a statistic: a dot for each part."""
     parts = list(selections(d.variable, d.variable.dims))
     d.ax.plot(values_of(d.result, d.variable).values.ravel(), "o", color=distinct_colour(0))
-    labels = [name_of_selection(d.variable, part) for part in parts]
+    labels = [name_of_selection(d.result, d.variable, part) for part in parts]
     d.ax.set_xticks(range(len(parts)), labels, parse_math=False)
     d.describe_value_axis()

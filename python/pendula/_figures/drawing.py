@@ -9,11 +9,13 @@ import numpy as np
 import xarray as xr
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
 from .cells import Kind, values_of
-from .style import Scale, describe_axis
+from .labels import given_label
+from .style import Scale, describe_axis, label_of
 
 Array = NDArray[np.float64]
 
@@ -43,12 +45,15 @@ class Drawing:
         for text in self.ax.legend(**options).get_texts():
             text.set_parse_math(False)
 
+    def describe_axis(self, axis: Axis, variable: xr.DataArray, statistic: str = "") -> None:
+        describe_axis(axis, variable, label_of(self.result, variable, statistic))
+
     def describe_value_axis(self, statistic: str = "") -> None:
         if self.scale.is_log(self.variable) and (values_of(self.result, self.variable) > 0).any():
             self.ax.set_yscale("log")
         if self.scale.limits:
             self.ax.set_ylim(self.scale.limits)
-        describe_axis(self.ax.yaxis, self.variable, statistic)
+        self.describe_axis(self.ax.yaxis, self.variable, statistic)
 
 
 def patches(kinds: Mapping[int, Kind], found: NDArray[Any]) -> list[Patch]:
@@ -66,16 +71,15 @@ def selections(array: xr.DataArray, dimensions: Iterable[Hashable]) -> Iterator[
         yield dict(zip(names, indices, strict=True))
 
 
-def name_of_selection(array: xr.DataArray, selection: Mapping[Any, int]) -> str:
+def name_of_selection(result: xr.Dataset, array: xr.DataArray, selection: Mapping[Any, int]) -> str:
     def named(dimension: str, index: int) -> str:
         if dimension not in array.coords:
             return f"{dimension} {index}"
         value = array[dimension].values[index]
-        return (
-            value
-            if isinstance(value, str)
-            else f"{dimension.removeprefix('initial_')} = {value:.8g}"
-        )
+        if isinstance(value, str):
+            return given_label(result, value) or value
+        name = dimension.removeprefix("initial_")
+        return f"{given_label(result, name) or name} = {value:.8g}"
 
     return ", ".join(named(*each) for each in selection.items())
 

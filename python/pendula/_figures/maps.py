@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from .cells import Kind, cells_of, code_kinds, reason_kinds
 from .drawing import Array, Drawing, edges_of, patches
-from .style import describe_axis
 
 
 def paint(ax: Axes, across: Array, up: Array, values: NDArray[Any], **colours: Any) -> Any:
@@ -36,7 +35,7 @@ def draw_map(d: Drawing, cmap: Any, has_colorbar: bool) -> None:
     )
     axes = [d.variable[name] for name in d.grid]
     edges = [edges_of(axis) for axis in axes]
-    kinds, missing = code_kinds(d.variable), reason_kinds(str(d.variable.name))
+    kinds, missing = code_kinds(d.result, d.variable), reason_kinds(str(d.variable.name))
     if kinds:
         paint_kinds(d.ax, edges, kinds, values)
     else:
@@ -49,13 +48,13 @@ def draw_map(d: Drawing, cmap: Any, has_colorbar: bool) -> None:
             beyond = [np.any(side.filled(False)) for side in (finite < low, finite > high)]
             extend = ("neither", "min", "max", "both")[beyond[0] + 2 * beyond[1]]
             bar = d.ax.figure.colorbar(image, ax=d.ax, extend=extend)
-            describe_axis(bar.ax.yaxis, d.variable, cells.statistic)
+            d.describe_axis(bar.ax.yaxis, d.variable, cells.statistic)
     paint_kinds(d.ax, edges, missing, reasons)
 
     if axes[0].attrs.get("scale") == "log":
         d.ax.set_xscale("log")
     if axes[1].attrs.get("scale") == "log":
         d.ax.set_yscale("log")
-    describe_axis(d.ax.xaxis, axes[0])
-    describe_axis(d.ax.yaxis, axes[1])
+    d.describe_axis(d.ax.xaxis, axes[0])
+    d.describe_axis(d.ax.yaxis, axes[1])
     d.add_legend(patches(kinds, values) + patches(missing, reasons), below=True)

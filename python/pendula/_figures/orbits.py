@@ -7,7 +7,7 @@ from matplotlib.artist import Artist
 from .._errors import InputError
 from .distributions import MOST_VECTOR_DOTS
 from .drawing import Drawing
-from .style import describe_axis, distinct_colour
+from .style import distinct_colour
 
 ORBIT_DIMENSIONS = ("point", "path_phase", "manifold_point", "change", "orbit")
 MANIFOLDS = (("unstable manifold", "#c24400"), ("stable manifold", "#005a9c"))
@@ -71,6 +71,6 @@ def draw_orbits(d: Drawing, x: xr.DataArray | None) -> None:
     else:
         across, up = xr.broadcast(x, d.variable)
         d.ax.plot(across.values.ravel(), up.values.ravel(), "o", color=distinct_colour(0))
-    describe_axis(d.ax.xaxis, x)
+    d.describe_axis(d.ax.xaxis, x)
     d.describe_value_axis()
     d.add_legend(handles, below=False)

@@ -13,6 +13,8 @@ from matplotlib.colors import LogNorm, Normalize
 from matplotlib.ticker import FuncFormatter, LogFormatter, MultipleLocator
 from numpy.typing import NDArray
 
+from .labels import given_label
+
 Colour = str | tuple[float, float, float]
 
 # Masataka Okabe and Kei Ito's palette, which stays apart for readers who are colour-blind.
@@ -53,9 +55,11 @@ def member_colour(index: int) -> Colour:
     return numbered_hue(index, mean, mean - 5)
 
 
-def label_of(variable: xr.DataArray, statistic: str = "") -> str:
+def label_of(result: xr.Dataset, variable: xr.DataArray, statistic: str = "") -> str:
     name = str(variable.name)
-    name = statistic + SYMBOLS.get(name.removesuffix("_history"), name)
+    name = statistic + (
+        given_label(result, name) or SYMBOLS.get(name.removesuffix("_history"), name)
+    )
     units = variable.attrs.get("units")
     return f"{name} ({units})" if units else name
 
@@ -103,9 +107,9 @@ def multiple_of_pi(angle: float, _position: Any = None) -> str:
     return f"{sign}{size if size > 1 else ''}π{divisor}"
 
 
-def describe_axis(axis: Axis, variable: xr.DataArray, statistic: str = "") -> None:
+def describe_axis(axis: Axis, variable: xr.DataArray, label: str) -> None:
     """Sets the label. An angle gets ticks at multiples of π, unless its range is too narrow."""
-    axis.set_label_text(label_of(variable, statistic), parse_math=False)
+    axis.set_label_text(label, parse_math=False)
     low, high = axis.get_view_interval()
     span = abs(high - low)
     if variable.dims == (variable.name,) and variable.size == 1:  # a cell's width means nothing
