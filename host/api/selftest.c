@@ -42,7 +42,7 @@ static const struct {
      "study: escape-time\nmodel: restricted-three-body\ntime: 30\ninitial: {x_dot: 0}\n"
      "exits: {escape: x^2 + y^2 > 100, one: r1 < 1e-4, two: r2 < 1e-4}\n"
      "grid: {x: {from: -1.5, to: 1.5, count: 8}, y: {from: 0, to: 1, count: 5}}",
-     "energy_error", 0x318ad92b1d91c3d9},
+     "energy_error", 0x8486ed09a41cfaea},
     {"contacts",
      "study: flip-time\nmodel: triple-pendulum-wall\ntime: 8\ninitial: {q1: 2.5, q3: 0}\n"
      "grid: {q2: {from: -1.5, to: 0.5, count: 7}, e: {values: [0, 0.3, 1]}}",

@@ -1,14 +1,18 @@
 /* The tutorial's zoom shows what its text says. manual.sh only checks that its commands run. */
-#include "support/run.h"
+#include "support/tool.h"
 
 static void the_zoom_is_mostly_noise(void **state)
 {
     (void)state;
-    const char *zoom = strstr(read_text(PD_SOURCE_DIR "/docs/tutorial.md"), "# zoom.yaml");
-    assert_non_null(zoom);
+    static const char command[] = "pendula zoom results/map";
+    const char *options = strstr(read_text(PD_SOURCE_DIR "/docs/tutorial.md"), command);
+    assert_non_null(options);
+    options += strlen(command);
+    write_text("map.yaml", read_text(PD_SOURCE_DIR "/configs/flip-map.yaml"));
+    const char *line = text_of("zoom map.yaml%.*s", (int)strcspn(options, ">") - 1, options);
     /* Columns as far apart as the tutorial's own, in a few rows from its bottom to its top. */
-    const job study = {text_of("%.*s", (int)strcspn(zoom, "`"), zoom),
-                       .settings = {"grid.q2.count=5", "verify=false", "picture=none"}};
+    const job study = {run_tool_well((invocation){.line = line}).out,
+                       .settings = {"grid.q1.count=200", "grid.q2.count=5", "picture=none"}};
     const series times = read_variable(run_job(study).folder, "flip_time");
     size_t jumps = 0;
     for (size_t i = 1; i < times.count; i++)
