@@ -57,6 +57,7 @@ void pd_find_layers(pd_result *result, pd_layers *layers)
 {
     /* These come first or last, or are shown in other ways. */
     static const char *const placed[] = {"attractor",
+                                         "largest_energy_error",
                                          "energy_error",
                                          "mean_step",
                                          "status",
@@ -69,6 +70,7 @@ void pd_find_layers(pd_result *result, pd_layers *layers)
     const size_t own_room = PD_MOST_LAYERS - 2;
     layers->count = 0;
     add_variable(pd_result_find(result, "attractor"), own_room, layers);
+    add_variable(pd_result_find(result, "largest_energy_error"), own_room, layers);
     for (size_t i = 0; i < result->variable_count; i++)
         if (!pd_keyword_among(result->variables[i].name, placed))
             add_variable(&result->variables[i], own_room, layers);

@@ -91,11 +91,12 @@ static size_t most_samples(const pd_model *model)
     return pd_least(MOST_SAMPLES, 2 + MOST_NUMBERS / numbers);
 }
 
-/* A first run finds the mean step. */
+/* A first run finds the mean step. It need not follow a slider to a far longer time. */
 static pd_status integrate_in_samples(motion_run *run, pd_error *error)
 {
     const double time = run->settings.values[0];
-    PD_TRY(integrate(run, time, 2, error));
+    const double longest = 16 * fabs(run->subject->sliders[0].value);
+    PD_TRY(integrate(run, copysign(fmin(fabs(time), longest), time), 2, error));
     const double step = fabs(pd_value(pd_result_find(&run->result, "mean_step"), 0));
     const double needed = step > 0 ? ceil(SAMPLES_PER_STEP * fabs(time) / step) + 1 : 0;
     const double samples =

@@ -2,6 +2,7 @@
 
 #include "analysis/drawing/colour.h"
 #include "input/fields.h"
+#include "study/type.h"
 
 enum { LONGEST_SIDE = 8192 };
 
@@ -94,6 +95,16 @@ static void set_colours(const colour_choice *choice, pd_draft *draft)
 
 /* ---- The studies ---- */
 
+/* Refuses what `run` would refuse, such as a slider's value that the model does not allow. */
+static pd_status check_loads(const pd_subject *subject, const pd_text *text, pd_error *error)
+{
+    pd_study *study = NULL;
+    const pd_status status =
+        pd_study_parse(subject->study->path, text->data, NULL, 0, NULL, &study, error);
+    pd_study_free(study);
+    return status;
+}
+
 pd_status pd_answer_view_study(const pd_subject *subject, pd_query query, pd_text *reply,
                                pd_error *error)
 {
@@ -105,6 +116,10 @@ pd_status pd_answer_view_study(const pd_subject *subject, pd_query query, pd_tex
     PD_TRY(read_colours(query, &colours, error));
     pd_text_add(reply,
                 "# A view of the explorer, cell for cell. Other counts give it at another size.\n");
+    if (subject->study->type->finds_attractors)
+        pd_text_add(
+            reply,
+            "# A run numbers only the attractors that it meets, so their numbers may differ.\n");
     pd_draft draft;
     pd_draft_map(subject, &settings, &draft, error);
     for (size_t k = 0; k < 2; k++) {
@@ -115,7 +130,8 @@ pd_status pd_answer_view_study(const pd_subject *subject, pd_query query, pd_tex
             list_values(subject, &block, k, &draft, reply);
     }
     set_colours(&colours, &draft);
-    return pd_draft_finish(&draft, reply);
+    PD_TRY(pd_draft_finish(&draft, reply));
+    return check_loads(subject, reply, error);
 }
 
 pd_status pd_answer_member_study(const pd_subject *subject, pd_query query, pd_text *reply,
@@ -129,5 +145,6 @@ pd_status pd_answer_member_study(const pd_subject *subject, pd_query query, pd_t
     pd_draft_members(subject, &settings, &draft, error);
     for (size_t k = 0; k < 2; k++)
         pd_draft_fix(&draft, subject->axes[k].quantity, pd_cell_value(subject->axes, &cell, k, 0));
-    return pd_draft_finish_cell(&draft, reply);
+    PD_TRY(pd_draft_finish_cell(&draft, reply));
+    return check_loads(subject, reply, error);
 }

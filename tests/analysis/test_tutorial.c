@@ -8,8 +8,8 @@ static void the_zoom_is_mostly_noise(void **state)
     const char *options = strstr(read_text(PD_SOURCE_DIR "/docs/tutorial.md"), command);
     assert_non_null(options);
     options += strlen(command);
-    write_text("map.yaml", read_text(PD_SOURCE_DIR "/configs/flip-map.yaml"));
-    const char *line = text_of("zoom map.yaml%.*s", (int)strcspn(options, ">") - 1, options);
+    const pd_path map = scratch_file("map.yaml", read_text(PD_SOURCE_DIR "/configs/flip-map.yaml"));
+    const char *line = text_of("zoom %s%.*s", map.text, (int)strcspn(options, ">") - 1, options);
     /* Columns as far apart as the tutorial's own, in a few rows from its bottom to its top. */
     const job study = {run_tool_well((invocation){.line = line}).out,
                        .settings = {"grid.q1.count=200", "grid.q2.count=5", "picture=none"}};

@@ -103,6 +103,15 @@ def test_sliders_change_the_numbers(page, flips, run):
     assert_shows_what_run_gives(page, run, FLIPS, ["q1", "q2", "energy_error"])
 
 
+def test_a_map_of_earlier_settings_fades_and_cannot_be_saved(page, flips):
+    """These regular orbits would take years."""
+    page.open(flips.address + "#at=1.85,1.5&zoom=12&range=1,2")
+    page.type("[name=time]", "1e12")
+    wait_for(lambda: page.find(".leaflet-tile-pane").value_of_css_property("opacity") == "0.25")
+    assert not page.find("#save-picture").is_enabled()
+    assert page.find("#high").get_attribute("value") == "2"
+
+
 def test_a_bad_value_is_explained_and_can_be_taken_back(page, flips):
     page.open(flips.address)
     page.type("[name=m1]", "-1")
@@ -175,6 +184,8 @@ def test_the_zoom_stops_at_the_limit_of_the_numbers(small, flips):
     small.wait_for_field("zoom", "42")
     assert "This is the limit of double precision" in small.find("#limit").text
     assert "leaflet-disabled" in small.find(".leaflet-control-zoom-in").get_attribute("class")
+    readout = small.find("#readout")
+    assert readout.get_property("scrollWidth") == readout.get_property("clientWidth")
     assert small.hover((5, 0))[0] - small.hover((0, 0))[0] == 4 * 32 * math.ulp(2.5)
 
 
@@ -288,6 +299,7 @@ OTHER_MAPS = {
         jacobian: true
         grid: {q: {from: 0, to: 4, count: 9}, a: {from: -1, to: 9, count: 9}}
         time: pi
+        picture: {range: [1, 50], scale: log}
         """,
         ["q", "a", "stable"],
         "stable, unstable",
@@ -320,4 +332,7 @@ def test_other_maps(small, run, kind):
         assert small.find("#scene").is_displayed()
         assert len(small.browser.find_elements("tag name", "img")) == 1
         assert (small.find("#title").text == MARKUP) == (kind == "exits")
+        if kind == "stability":
+            small.choose("#variable", "largest_multiplier")
+            small.wait_for_field("range", "1,50")
         assert small.errors() == []

@@ -76,6 +76,8 @@ def test_host_and_origin_are_checked(flips, headers, status):
         ("tiles?layers=0&cells=0,0,0,1,1&sliders=1,nan", 400, "only finite numbers"),
         ("tiles?layers=0&cells=0,0,0,1,1&sliders=60,1", 400, "'sliders' has 60"),
         ("tiles?layers=0&cells=0,0,0,1,1&sliders=1,-1", 400, "m1"),
+        ("view.yaml?cells=0,0,0,1,1&sliders=1,-1", 400, "m1"),
+        ("member.yaml?cells=0,0,0,1,1&sliders=1,-1", 400, "m1"),
         ("motion?cells=0,0,0,2,1", 400, "from 1 to 1"),
         ("view.yaml?cells=0,0,0,9000,1", 400, "from 1 to 8192"),
         ("view.yaml?cells=0,0,0,1,1&colours=6,0", 400, "'colours' has 6"),
@@ -135,6 +137,11 @@ def test_the_motion_is_that_of_a_trajectory_study(flips, run):
     errors, trace = numbers[samples : 2 * samples], numbers[2 * samples : 4 * samples]
     np.testing.assert_array_equal(errors, member.energy_error_history / member.energy_scale)
     np.testing.assert_allclose(trace[::2], np.sin(member.q1) + np.sin(member.q2) / 2, atol=1e-14)
+
+
+def test_an_endless_motion_is_cut_short(flips):
+    _, body = get(flips, "motion?cells=2,130,40,1,1&sliders=0,1e12")
+    assert json.loads(body[8 : 8 + int(np.frombuffer(body[:8])[0])])["isCutShort"]
 
 
 def test_a_folder_will_do_for_the_study_and_further_axes_get_sliders(run):

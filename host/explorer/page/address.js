@@ -1,7 +1,7 @@
 /* The page's state as the fragment of its address, so that a view can be shared. Anything in a
  * fragment that makes no sense gets its default. */
 import { clamp } from "./numbers.js";
-import { layersFor } from "./palette.js";
+import { layersFor, mainLayer } from "./palette.js";
 import { LEAST_ZOOM, deepestZoom } from "./view.js";
 
 /**
@@ -21,7 +21,7 @@ function colormapCalled({ colormaps }, name) {
 export function usualScale(description, layer) {
   const { kind } = description.layers[layersFor(description, layer).slice(-1)[0]];
   /** @type {Partial<Description>} */
-  const { low, high, isLog } = layer === 0 ? description : {};
+  const { low, high, isLog } = layer === mainLayer(description) ? description : {};
   const range = low === undefined || high === undefined ? null : [low, high];
   const suitsLog = kind !== "number" && (!range || range[0] > 0);
   return { layer, range, isLog: isLog === undefined ? suitsLog : isLog };

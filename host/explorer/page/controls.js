@@ -1,7 +1,7 @@
 /* The controls for the colours and the parameters. */
 import { isValidRange, usualScale } from "./address.js";
 import { create, element } from "./dom.js";
-import { clamp, rounded } from "./numbers.js";
+import { clamp, format, rounded } from "./numbers.js";
 import { isCategorical, layersFor } from "./palette.js";
 
 const SLIDER_STEPS = 200;
@@ -54,7 +54,7 @@ export class ColourControls {
     this.reversed.checked = isReversed;
     this.log.checked = isLog;
     this.ends.forEach((end, i) => {
-      end.value = range ? String(range[i]) : "";
+      end.value = end.title = range ? format(range[i]).replace(/−/g, "-") : "";
       end.setCustomValidity("");
     });
     this.colormap.disabled = this.reversed.disabled = isCategorical(layers[layer]);

@@ -4,7 +4,7 @@ import { ColourControls, SettingControls } from "./controls.js";
 import { download, element, freshContext, setText } from "./dom.js";
 import { drawFrame, pictureOf } from "./frame.js";
 import { format } from "./numbers.js";
-import { Palette, isCategorical, layersFor } from "./palette.js";
+import { Palette, layersFor, mainLayer } from "./palette.js";
 import { Player } from "./player.js";
 import { readingEntries } from "./readout.js";
 import { cellsQuery, listOf, request, settingsQuery } from "./server.js";
@@ -36,6 +36,8 @@ class Explorer {
       new SettingControls(description, (change) => this.changeSettings(change));
     /** @type {L.LatLng | null} Where the mouse is; without it, the centre is read. */
     this.pointer = null;
+    /** @type {number[] | null} The latest range that was fitted, and not given. */
+    this.fittedRange = null;
     this.addressTimer = 0;
     this.goTo(this.state.view);
     this.tiles = new Tiles(this.map, this.source(), this.palette(), () => this.onTiles());
@@ -130,7 +132,8 @@ class Explorer {
   changeSettings(change) {
     const { settings, look } = this.state;
     const changesTime = change.values && change.values[0] !== settings.values[0];
-    if (changesTime && this.tiles.palette.scaled.kind === "time") look.range = null;
+    const isFitted = look.range === this.fittedRange;
+    if (changesTime && isFitted && this.tiles.palette.scaled.kind === "time") look.range = null;
     Object.assign(settings, change);
     this.showState();
   }
@@ -167,7 +170,7 @@ class Explorer {
   fitRange() {
     const { look } = this.state;
     if (look.range || this.tiles.progress().passes === 0) return false;
-    look.range = this.palette().rangeFor(this.tiles.sample());
+    look.range = this.fittedRange = this.palette().rangeFor(this.tiles.sample());
     return look.range !== null;
   }
 
@@ -205,7 +208,9 @@ class Explorer {
     setText("limit", limitNotice(description, view));
     setText("magnification", `× ${format(factor, factor < 1e6 ? 6 : 2)}`);
     element("progress", HTMLProgressElement).value = share;
+    element("save-picture", HTMLButtonElement).disabled = passes === 0;
     map.getContainer().dataset.passes = String(passes);
+    map.getContainer().classList.toggle("is-outdated", this.tiles.isOutdated());
     this.showReading();
   }
 
@@ -237,7 +242,7 @@ class Explorer {
   /** A study's range applies to its main variable alone. */
   async saveStudy() {
     const { layer, colormap, isReversed, isLog, range } = this.state.look;
-    const hasRange = layer === 0 && !isCategorical(this.description.layers[0]);
+    const hasRange = layer === mainLayer(this.description);
     const query = [this.source().query, cellsQuery([blockInView(this.map)]),
       `colours=${listOf([colormap, Number(isReversed)])}`,
       `range=${listOf(range && hasRange ? [...range, Number(isLog)] : [])}`];

@@ -30,6 +30,14 @@ export function isCategorical({ kind }) {
   return kind === "code" || kind === "attractor";
 }
 
+/**
+ * The layer that a study's `range` and `scale` apply to.
+ * @param {Description} description
+ */
+export function mainLayer({ layers }) {
+  return layers.findIndex((layer) => !isCategorical(layer));
+}
+
 export class Palette {
   /**
    * @param {Description} description

@@ -61,6 +61,7 @@ export class Player {
     this.loading.abort();
     const { signal } = this.loading = new AbortController();
     if (this.panel.hidden) setText("member-hint", "Integrating…");
+    element("save-member", HTMLAnchorElement).href = `member.yaml?${query}`;
     this.panel.ariaBusy = "true";
     const motion = query
       ? await fetchMotion(query, signal).catch((/** @type {Error} */ error) => error.message)
@@ -78,14 +79,14 @@ export class Player {
     const { axes, statuses } = this.description, [member, neighbour] = motion.members;
     const status = statuses[member.status].name;
     const isCutShort = motion.isCutShort && motion.paths[0].last === motion.samples - 1;
-    const notes = [member.status > 1 ? `Its status is: ${inWords(status)}.` : "",
+    const ending = motion.paths[0].last === 0 ? "It ends as soon as it starts." : "";
+    const notes = [member.status > 1 ? `Its status is: ${inWords(status)}.` : ending,
       isCutShort ? "Only the first part of so long a motion is shown." : ""];
     setText("member-hint", notes.join(" ").trim());
     setText("neighbour",
       `Orange is the next cell: ${axes[0].label} + ${format(neighbour.x - member.x, 2)}.`);
     element("member-start", HTMLElement)
       .replaceChildren(...startEntries(axes, [member.x, member.y]));
-    element("save-member", HTMLAnchorElement).href = `member.yaml?${this.query}`;
     element("energy", HTMLElement).hidden = !motion.paths[0].energyErrors.some(Number.isFinite);
     this.scene = new Scene(element("scene", HTMLCanvasElement), motion);
     this.slider.max = String(Math.max(...motion.paths.map(({ last }) => last)));

@@ -29,7 +29,7 @@ export function startEntries(axes, start) {
  */
 function valueText({ kind, codes, unit }, value) {
   if (!Number.isFinite(value) || kind === "attractor" && value === 0) return "none";
-  return kind === "code" ? codes[value] : `${format(value, 10)} ${unit}`.trim();
+  return kind === "code" ? codes[value] : `${format(value)} ${unit}`.trim();
 }
 
 /**

@@ -127,6 +127,10 @@ export class Tiles {
     return this.inView().filter((tile) => tile.source !== this.source);
   }
 
+  isOutdated() {
+    return this.shownSource !== this.source;
+  }
+
   /** How many passes are complete, and which share of the view's cells. */
   progress() {
     const count = (/** @type {Tile[]} */ tiles) =>
