@@ -1,6 +1,7 @@
 #include "closer.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -100,6 +101,10 @@ static void open_browser(const char *address)
 
 pd_status command_explore(const arguments *given, pd_error *error)
 {
+#ifdef M_ARENA_MAX
+    /* Otherwise each connection's thread keeps the memory of the tiles that it once computed. */
+    mallopt(M_ARENA_MAX, 1);
+#endif
     console screen = console_create(given->values[OPTION_QUIET]);
     pd_run_options options = pd_run_defaults();
     options.device = given->values[OPTION_DEVICE] ? given->values[OPTION_DEVICE] : options.device;

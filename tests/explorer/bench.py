@@ -11,15 +11,16 @@ import time
 
 from driver import ROOT, SHARP, Page, Server, explore
 
-# Goes to a view, and reports the seconds until that many of its passes have been painted.
+# Goes to a view, and reports the seconds until its first tiles and then each pass have been painted.
 TIME_VIEW = """
 const [fragment, last, report] = arguments, map = document.getElementById("map");
 const began = performance.now(), seconds = [];
 const observer = new MutationObserver(() => {
-  while (seconds.length < Number(map.dataset.passes)) {
+  const hasTiles = document.getElementById("progress").value > 0;
+  while (hasTiles && seconds.length <= Number(map.dataset.passes)) {
     seconds.push((performance.now() - began) / 1000);
   }
-  if (seconds.length < last) return;
+  if (seconds.length <= last) return;
   observer.disconnect();
   report(seconds);
 });
@@ -47,7 +48,7 @@ def time_views(page: Page, chance: random.Random) -> None:
         "24 random views, slowest": [max(t) for t in zip(*times, strict=True)],
         "A view in which nothing flips": time_view(page, NO_FLIPS),
     }
-    print(f"{'Seconds until the view is':32}{'coarse':>8}{'finer':>8}{'sharp':>8}")
+    print(f"{'Seconds until the view is':32}{'begun':>8}{'coarse':>8}{'finer':>8}{'sharp':>8}")
     for name, seconds in rows.items():
         print(f"{name:32}" + "".join(f"{s:8.2f}" for s in seconds))
     print(f"{sum(t[-1] <= 5 for t in times)} of the random views were sharp within 5 s.")
@@ -74,7 +75,7 @@ def page_megabytes(page: Page) -> float:
 
 
 def pan(page: Page, server: Server, chance: random.Random, minutes: int) -> None:
-    print(f"\n{'Minute':8}{'server, MB':>12}{'page, MB':>12}{'slowest coarse view, s':>26}")
+    print(f"\n{'Minute':8}{'server, MB':>12}{'page, MB':>12}{'slowest first tiles, s':>26}")
     for minute in range(1, minutes + 1):
         waits = []
         for _ in range(4):
@@ -82,7 +83,7 @@ def pan(page: Page, server: Server, chance: random.Random, minutes: int) -> None
             while time.monotonic() < end:
                 move_wildly(page, chance)
             time.sleep(0.3)  # for Leaflet's own animation to end
-            waits.append(time_view(page, random_view(chance), 1)[0])
+            waits.append(time_view(page, random_view(chance), 0)[0])
         sizes = f"{server.megabytes():12.0f}{page_megabytes(page):12.0f}"
         print(f"{minute:<8}{sizes}{max(waits):26.2f}", flush=True)
 

@@ -8,8 +8,9 @@ import { fetchTiles } from "./server.js";
 import { CELL_PIXELS, LEAST_ZOOM, MOST_ZOOM, blockInView, cellAt } from "./view.js";
 
 /** A tile's side in cells, and how many levels its cells are above the finest. */
-const PASSES = [{ side: 32, coarser: 3 }, { side: 32, coarser: 2 }, { side: 128, coarser: 0 }];
-const MOST_REQUESTED = 128;
+const PASSES = [{ side: 16, coarser: 3 }, { side: 32, coarser: 2 }, { side: 64, coarser: 0 }];
+/** The server cannot know what a new view's cells cost, so the first request there is short. */
+const MOST_REQUESTED = 128, FIRST_REQUESTED = 6;
 /** A coarse request gets this long to finish, so that a dragged slider still shows something. */
 const GRACE_MS = 250;
 
@@ -143,7 +144,8 @@ export class Tiles {
   /* ---- Requesting ---- */
 
   update() {
-    const wanted = this.wanted().slice(0, MOST_REQUESTED), { request } = this;
+    const most = this.loaded().length > 0 ? MOST_REQUESTED : FIRST_REQUESTED;
+    const wanted = this.wanted().slice(0, most), { request } = this;
     if (request) {
       const isUseful = request.source === this.source && request.tiles.includes(wanted[0]) &&
         wanted.includes(request.tiles[0]);
