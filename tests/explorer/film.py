@@ -44,7 +44,7 @@ def perform(page: Page, camera: Camera) -> None:
         camera.shoot_passes()
     page.click((20, -30))
     page.wait_for_member()
-    for sample in range(0, 900, 12):
+    for sample in range(1350, 1800, 5):
         page.script(SET_SLIDER, "#instant", sample)
         camera.shoot()
     page.find("#home").click()
