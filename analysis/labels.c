@@ -26,12 +26,9 @@ pd_status pd_stored_labels(pd_arena *arena, const pd_entry *study, const char *m
 {
     const char *text = text_with_labels(study, model);
     pd_entry *root = NULL;
-    const pd_status status =
-        pd_document_parse(arena, "the result's model", text, strlen(text), &root, error);
-    if (status == PD_BAD_INPUT)
+    pd_error unread;
+    if (pd_document_parse(arena, "the result's model", text, strlen(text), &root, &unread) != PD_OK)
         root = NULL; /* most figures can do without the model */
-    else
-        PD_TRY(status);
     *labels = (pd_labels){pd_field(pd_field(study, "picture"), "labels"), pd_field(root, "labels")};
     PD_TRY(pd_expect_labels(labels->of_picture, error));
     return pd_expect_labels(labels->of_model, error);

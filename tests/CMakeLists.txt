@@ -116,6 +116,10 @@ endforeach()
 set_tests_properties(test_checkpoints test_cuda test_numerics test_constrained_studies test_lyapunov test_mechanisms test_diagnostics
   PROPERTIES COST 60)
 
+# './quickstart test' leaves these to .ci/run, to stay within ten minutes on two slow cores. Their
+# time goes to compiling optimised kernels.
+set_tests_properties(test_checkpoints test_cuda test_diagnostics test_numerics PROPERTIES LABELS long)
+
 if(PENDULA_MPI AND MPI_C_FOUND)
   target_compile_definitions(test_mpi PRIVATE PD_MPIEXEC="${MPIEXEC_EXECUTABLE}")
   target_compile_definitions(test_slurm PRIVATE PD_HAS_MPI)

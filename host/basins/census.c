@@ -17,6 +17,9 @@ enum { CANDIDATES = SETTLED_CANDIDATES + UNSETTLED_CANDIDATES };
 enum { FOLLOW_UP_FACTOR = 8 };
 #define FOLLOW_UP_TOLERANCE 1e-8
 #define DISPLACEMENT 1e-6
+/* A member on a hilltop may move only by rounding, and so small a move would not free it. So a
+ * scale counts as at least this share of the ensemble's largest. */
+#define LEAST_SCALE 1e-6
 
 typedef struct {
     size_t settled, unsettled;
@@ -32,6 +35,7 @@ typedef struct {
     candidate_list *of_set;
     size_t row_size;
     double *block, *starts, *points;
+    double largest_scales[PD_MAX_STATES]; /* of the settled members */
     pd_batch batch;
 } census_taker;
 
@@ -140,6 +144,8 @@ static void visit(census_taker *t, uint64_t member, const double *own_numbers, u
     const pd_member_end end = {t->study, own_numbers - PD_ROW_HEAD};
     if (status != (pd_has_settled(end) ? PD_STATUS_OK : PD_STATUS_TIME_REACHED))
         return;
+    if (pd_has_settled(end))
+        pd_larger_scales(t->study, pd_scales_of(end), t->largest_scales, t->largest_scales);
     const size_t set = census->set_of[member], found = match(&census->sets[set], end);
     census->attractor_of[member] = (uint8_t)found;
     if (found)
@@ -185,7 +191,8 @@ static void write_start(const census_taker *t, size_t set, pd_member_end end, do
     for (size_t v = 0; v < t->study->output_count; v++) {
         const bool moves = constraints->bilateral == 0 && (v >= n || constraints->count == 0);
         const bool wraps = v < n && t->study->settling.wrapped >> v & 1;
-        const double scale = pd_scales_of(end)[v], value = pd_latest_state(end)[v];
+        const double scale = fmax(pd_scales_of(end)[v], LEAST_SCALE * t->largest_scales[v]);
+        const double value = pd_latest_state(end)[v];
         const double move = DISPLACEMENT * (scale == 0 ? 1 : scale) / sqrt((double)v + 2);
         quantities[(size_t)model->parameter_count + v] =
             (wraps ? remainder(value, 2 * M_PI) : value) + (moves ? move : 0);

@@ -53,9 +53,7 @@ static pd_node raise_to(pd_graph *graph, pd_node largest, pd_node candidate)
 {
     const pd_node size = pd_call(graph, PD_ABS, candidate);
     const pd_node raised = pd_apply(graph, PD_MAX, size, largest, PD_ZERO);
-    /* This is positive for a finite size, and otherwise NaN. 1 / size would do, but slowly. */
-    const pd_node test = pd_sub(graph, pd_add(graph, PD_ONE, size), pd_scale(graph, 0.5, size));
-    return pd_apply(graph, PD_IF, test, raised, largest);
+    return pd_apply(graph, PD_IF, pd_div(graph, PD_ONE, size), raised, largest);
 }
 
 /* State shared by the calls of time_curvature. */
