@@ -54,11 +54,17 @@ if(NOT PENDULA_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
     COMMAND ${CMAKE_COMMAND} -E copy_directory ${PROJECT_SOURCE_DIR}/python/pendula ${package}
     COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:libpendula_shared> ${package}/libpendula.so
     COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:pendula> ${package}/bin/pendula)
-  add_test(NAME python COMMAND ${PENDULA_PYTHON} -B -m pytest -q -p no:cacheprovider
-    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set(pytest ${PENDULA_PYTHON} -B -m pytest -q -p no:cacheprovider)
+  set(long_files basins examples friction orbits)
+  list(TRANSFORM long_files REPLACE ".+" "tests/python/test_\\0.py")
+  list(TRANSFORM long_files PREPEND --ignore= OUTPUT_VARIABLE ignored)
+  add_test(NAME python COMMAND ${pytest} ${ignored} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  add_test(NAME python_long COMMAND ${pytest} ${long_files} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(python_long PROPERTIES LABELS long)
   set(environment XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache
     PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR}/python STAND_IN=${CMAKE_CURRENT_BINARY_DIR}/stand_in)
-  set_tests_properties(python PROPERTIES TIMEOUT ${timeout} COST 60 ENVIRONMENT "${environment}")
+  set_tests_properties(python python_long PROPERTIES TIMEOUT ${timeout} COST 60
+    ENVIRONMENT "${environment}")
 endif()
 
 # The explorer, in Chromium. Under the sanitizers or an emulator, only its server is tested.
@@ -116,9 +122,9 @@ endforeach()
 set_tests_properties(test_checkpoints test_cuda test_numerics test_constrained_studies test_lyapunov test_mechanisms test_diagnostics
   PROPERTIES COST 60)
 
-# './quickstart test' leaves these to .ci/run, to stay within ten minutes on two slow cores. Their
-# time goes to compiling optimised kernels.
-set_tests_properties(test_checkpoints test_cuda test_diagnostics test_numerics PROPERTIES LABELS long)
+# './quickstart test' leaves the long suites to .ci/run, to stay within ten minutes on two slow cores.
+set_tests_properties(test_checkpoints test_constrained_studies test_cuda test_diagnostics test_numerics
+  PROPERTIES LABELS long)
 
 if(PENDULA_MPI AND MPI_C_FOUND)
   target_compile_definitions(test_mpi PRIVATE PD_MPIEXEC="${MPIEXEC_EXECUTABLE}")
