@@ -7,11 +7,14 @@
 
 /* ---- One lane's stepper, for the hot loop ---- */
 
-/* With a single lane, unrolling lets a GPU keep the stepper in its registers. */
+/* With a single lane, unrolling lets a GPU keep the stepper in its registers. Clang unrolls in time
+ * for that only if the loop's bound is a plain constant. */
 #if PD_LANES == 1
 #define PD_UNROLL_FIELDS PD_UNROLL_SMALL
+#define PD_FIELD_BOUND(count) PD_FIELDS(pd_stepper)
 #else
 #define PD_UNROLL_FIELDS PD_UNROLL_BY_8
+#define PD_FIELD_BOUND(count) (count)
 #endif
 
 PD_INLINE void pd_load_stepper(pd_pool_buffers pool, unsigned slot, pd_stepper *stepper, int lane,
@@ -20,8 +23,9 @@ PD_INLINE void pd_load_stepper(pd_pool_buffers pool, unsigned slot, pd_stepper *
     /* The substeps that locate an extreme need all fields. */
     const int count = varies || PD_EXTREMES ? PD_FIELDS(pd_stepper) : PD_HOT_FIELDS(stepper);
     PD_UNROLL_FIELDS
-    for (int i = 0; i < count; i++)
-        PD_LANE(stepper, i, lane) = *pd_field_of(pool, slot, PD_STEPPER_AT + i);
+    for (int i = 0; i < PD_FIELD_BOUND(count); i++)
+        if (i < count)
+            PD_LANE(stepper, i, lane) = *pd_field_of(pool, slot, PD_STEPPER_AT + i);
 }
 
 /* A GPU leaves out the model's constants, so that it need not keep those that it has rounded to
@@ -32,8 +36,8 @@ PD_INLINE void pd_store_stepper(pd_pool_buffers pool, unsigned slot, pd_stepper 
     const int constants = (int)(stepper->params.constants - (real *)stepper);
     const int count = varies ? PD_FIELDS(pd_stepper) : PD_CHANGING_FIELDS(stepper);
     PD_UNROLL_FIELDS
-    for (int i = 0; i < count; i++)
-        if (PD_LANES > 1 || i < constants || i >= constants + PD_CONSTANTS)
+    for (int i = 0; i < PD_FIELD_BOUND(count); i++)
+        if (i < count && (PD_LANES > 1 || i < constants || i >= constants + PD_CONSTANTS))
             *pd_field_of(pool, slot, PD_STEPPER_AT + i) = PD_LANE(stepper, i, lane);
 }
 
