@@ -76,10 +76,8 @@ static pd_status check_inside(const pd_study *study, size_t index, double value,
 static pd_status hand_over(pd_status status, pd_text *text, const pd_listener *listener,
                            char **printed, pd_error *error)
 {
-    pd_study *checked = NULL;
     if (status == PD_OK)
-        status = pd_study_parse("the new study", text->data, NULL, 0, listener, &checked, error);
-    pd_study_free(checked);
+        status = pd_check_study_text("the new study", text->data, listener, error);
     return pd_hand_over(status, text, printed, error);
 }
 

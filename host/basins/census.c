@@ -46,9 +46,7 @@ static pd_status sort_members(const pd_study *study, pd_initialiser *initialiser
 {
     const pd_model *model = study->model;
     const size_t bytes = (size_t)model->parameter_count * sizeof(double);
-    bool varies = false;
-    for (int i = 0; i < model->parameter_count; i++)
-        varies |= !pd_is(&model->graph, study->definitions.values[i], PD_NUMBER);
+    const bool varies = pd_parameters_vary(study);
     for (uint64_t member = 0, set = 0; member < (varies ? study->ensemble.count : 1); member++) {
         const double *parameters = pd_given_quantities(initialiser, member);
         size_t tried = 0;

@@ -13,7 +13,7 @@
 /* ---- Which studies have a map ---- */
 
 /* Whether any parameter changes along the map's axes. */
-static bool varies_parameters(const pd_study *study)
+static bool axes_vary_parameters(const pd_study *study)
 {
     const pd_model *model = study->model;
     pd_graph graph = model->graph;
@@ -47,7 +47,7 @@ static pd_status check_study(const pd_study *study, pd_error *error)
                             "%s=null",
                             key, key);
     }
-    if (study->type->finds_attractors && varies_parameters(study))
+    if (study->type->finds_attractors && axes_vary_parameters(study))
         return pd_bad_input(error, grid->key_place,
                             "the attractors change from cell to cell along a parameter's axis, so "
                             "tiles could not agree on them; make the first two axes initial "

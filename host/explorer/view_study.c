@@ -95,16 +95,6 @@ static void set_colours(const colour_choice *choice, pd_draft *draft)
 
 /* ---- The studies ---- */
 
-/* Refuses what `run` would refuse, such as a slider's value that the model does not allow. */
-static pd_status check_loads(const pd_subject *subject, const pd_text *text, pd_error *error)
-{
-    pd_study *study = NULL;
-    const pd_status status =
-        pd_study_parse(subject->study->path, text->data, NULL, 0, NULL, &study, error);
-    pd_study_free(study);
-    return status;
-}
-
 pd_status pd_answer_view_study(const pd_subject *subject, pd_query query, pd_text *reply,
                                pd_error *error)
 {
@@ -131,7 +121,7 @@ pd_status pd_answer_view_study(const pd_subject *subject, pd_query query, pd_tex
     }
     set_colours(&colours, &draft);
     PD_TRY(pd_draft_finish(&draft, reply));
-    return check_loads(subject, reply, error);
+    return pd_check_study_text(subject->study->path, reply->data, NULL, error);
 }
 
 pd_status pd_answer_member_study(const pd_subject *subject, pd_query query, pd_text *reply,
@@ -146,5 +136,5 @@ pd_status pd_answer_member_study(const pd_subject *subject, pd_query query, pd_t
     for (size_t k = 0; k < 2; k++)
         pd_draft_fix(&draft, subject->axes[k].quantity, pd_cell_value(subject->axes, &cell, k, 0));
     PD_TRY(pd_draft_finish_cell(&draft, reply));
-    return check_loads(subject, reply, error);
+    return pd_check_study_text(subject->study->path, reply->data, NULL, error);
 }

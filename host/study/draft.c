@@ -170,3 +170,12 @@ pd_status pd_draft_load(pd_draft *draft, const pd_study_array *arrays, size_t ar
     pd_text_free(&text);
     return status;
 }
+
+pd_status pd_check_study_text(const char *path, const char *text, const pd_listener *listener,
+                              pd_error *error)
+{
+    pd_study *study = NULL;
+    const pd_status status = pd_study_parse(path, text, NULL, 0, listener, &study, error);
+    pd_study_free(study);
+    return status;
+}

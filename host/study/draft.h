@@ -37,6 +37,10 @@ pd_status pd_draft_finish_cell(pd_draft *draft, pd_text *text);
 pd_status pd_draft_load(pd_draft *draft, const pd_study_array *arrays, size_t array_count,
                         pd_study **study);
 
+/* Loads a finished draft's text once, under the name `path`, to refuse what `run` would refuse. */
+pd_status pd_check_study_text(const char *path, const char *text, const pd_listener *listener,
+                              pd_error *error);
+
 /* Appends the study's model as one YAML mapping, on one line. */
 pd_status pd_print_model(const pd_study *study, pd_text *text, pd_error *error);
 

@@ -219,4 +219,13 @@ bool pd_study_identify(const pd_study *study, pd_digits *identity);
 /* The identity that the same study file had in numerics version 1, where some defaults differed. */
 bool pd_study_identify_as_version_1(const pd_study *study, pd_digits *identity);
 
+/* Whether any parameter differs from member to member. */
+static inline bool pd_parameters_vary(const pd_study *study)
+{
+    bool varies = false;
+    for (int i = 0; i < study->model->parameter_count; i++)
+        varies |= !pd_is(&study->model->graph, study->definitions.values[i], PD_NUMBER);
+    return varies;
+}
+
 #endif

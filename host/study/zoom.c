@@ -62,14 +62,6 @@ pd_varied pd_zoom_narrowed_axis(const pd_study *study, size_t axis, double from,
 
 /* ---- Which studies have a map to dive into ---- */
 
-static bool varies_parameters(const pd_study *study)
-{
-    bool varies = false;
-    for (int i = 0; i < study->model->parameter_count; i++)
-        varies |= !pd_is(&study->model->graph, study->definitions.values[i], PD_NUMBER);
-    return varies;
-}
-
 static pd_status check_type(const pd_study *study, pd_location place, pd_error *error)
 {
     static const char *const with_maps[] = {"flip-time", "escape-time", "lyapunov", "energy",
@@ -79,7 +71,7 @@ static pd_status check_type(const pd_study *study, pd_location place, pd_error *
                             "a %s study has no map to dive into; use flip-time, escape-time, "
                             "lyapunov, energy, measure or basins",
                             study->type->name);
-    if (study->type->finds_attractors && varies_parameters(study))
+    if (study->type->finds_attractors && pd_parameters_vary(study))
         return pd_bad_input(error, place,
                             "the attractors change with the parameters that vary, so the film's "
                             "scales could not agree on them; vary only initial values");
